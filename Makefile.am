@@ -1,0 +1,28 @@
+# One build for the whole tree. Each folder lists its own files in a local.mk.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_builddir) \
+	$(FFTW_CFLAGS) $(LAPACKE_CFLAGS) $(SNDFILE_CFLAGS) $(JANSSON_CFLAGS) $(LIBLO_CFLAGS) \
+	$(JACK_CFLAGS) $(LWS_CFLAGS) $(SYSTEMD_CFLAGS) $(INIH_CFLAGS) $(QRENCODE_CFLAGS) \
+	$(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fno-math-errno $(WARNING_CFLAGS)
+AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+noinst_LIBRARIES =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST = COPYING
+
+include dsp/local.mk
+include protocol/local.mk
+include web/local.mk
+include daemon/local.mk
+include cli/local.mk
+include systemd/local.mk
+include docs/local.mk
+include tests/local.mk

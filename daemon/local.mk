@@ -1,0 +1,1 @@
+include daemon/net/local.mk

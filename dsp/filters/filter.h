@@ -1,0 +1,44 @@
+// The table of filters. A filter is one file that defines a struct gj_filter, and one row in
+// table.c.
+#pragma once
+
+#include "dsp/canceller.h"
+
+// The members of struct gj_tuning, as bits.
+enum gj_tunable {
+    GJ_TUNE_MEMORY = 1 << 0,
+    GJ_TUNE_MU = 1 << 1,
+    GJ_TUNE_RULE = 1 << 2,
+    GJ_TUNE_TAPS = 1 << 3,
+    GJ_TUNE_ORDER = 1 << 4,
+    GJ_TUNE_ODD_ONLY = 1 << 5,
+    GJ_TUNE_BIAS = 1 << 6,
+    GJ_TUNE_HIDDEN = 1 << 7,
+    GJ_TUNE_DENSITY = 1 << 8,
+    GJ_TUNE_JAMMER_DELAY = 1 << 9,
+    GJ_TUNE_PREEMPHASIS = 1 << 10,
+    GJ_TUNE_SENSITIVITY = 1 << 11,
+    GJ_TUNE_RATE = 1 << 12,
+    GJ_TUNE_WEIGHTS = 1 << 13,
+};
+
+struct gj_filter {
+    const char *name;
+    const char *summary; // one line, for users
+    unsigned tunables;   // the gj_tunable bits that apply
+    unsigned densities;  // bit n is set if the gj_density n is allowed
+    struct gj_tuning defaults;
+    struct gj_tuning least, most; // ranges of the numeric tunables; memory_ms may also be 0
+    struct gj_canceller *(*create)(const struct gj_canceller_setup *setup, struct gj_error *error);
+};
+
+// The first is the default. Users pick a filter by its index too, so new ones go last.
+extern const struct gj_filter *const gj_filters[];
+extern const size_t gj_filter_count;
+enum { GJ_MAX_FILTERS = 16 };
+
+// NULL if there is none of that name.
+const struct gj_filter *gj_filter_find(const char *name);
+
+// The tunables that have an effect under this tuning: NLMS has no memory, RLS no step size.
+unsigned gj_filter_active_tunables(const struct gj_filter *filter, const struct gj_tuning *tuning);

@@ -1,0 +1,20 @@
+# Every source in KERNEL_SOURCES is compiled once for each instruction set.
+KERNEL_SOURCES = dsp/kernels/vector.h
+KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
+
+libdsp_a_SOURCES += dsp/kernels/isa.c dsp/kernels/isa.h
+
+KERNEL_ARCHIVES = libbaseline.a
+libbaseline_a_SOURCES = $(KERNEL_SOURCES)
+libbaseline_a_CFLAGS = $(KERNEL_CFLAGS) -DGJ_ISA_SUFFIX=baseline -DGJ_VECTOR_BYTES=16
+
+if X86_64
+KERNEL_ARCHIVES += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(KERNEL_SOURCES)
+libavx2_a_CFLAGS = $(KERNEL_CFLAGS) -DGJ_ISA_SUFFIX=avx2 -DGJ_VECTOR_BYTES=32 -mavx2 -mfma
+libavx512_a_SOURCES = $(KERNEL_SOURCES)
+libavx512_a_CFLAGS = $(KERNEL_CFLAGS) -DGJ_ISA_SUFFIX=avx512 -DGJ_VECTOR_BYTES=64 \
+	-mavx512f -mavx512dq -mavx512vl -mfma
+endif
+
+noinst_LIBRARIES += $(KERNEL_ARCHIVES)
