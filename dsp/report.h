@@ -42,3 +42,6 @@ struct gj_report {
 
 // The gain over the speech band for a distant source at `angle_deg`, without the post-filter.
 double gj_report_beam_db(const struct gj_report *report, double angle_deg);
+
+// The frequency of one of the beam's points: from 400 Hz to 4 kHz.
+double gj_report_beam_hz(int point);

@@ -1,0 +1,57 @@
+// Delay-and-sum: the engine steers and sums, and nothing is taken away.
+#include "dsp/filters/filter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
+                    float *const estimate[GJ_MAX_PATHS])
+{
+    (void)canceller;
+    for (int path = 0; path < GJ_MAX_PATHS && chunk->sum[path]; path++)
+        memset(estimate[path], 0, chunk->n_frames * sizeof(float));
+}
+
+static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
+{
+    (void)canceller;
+    (void)settings;
+}
+
+static void reset(struct gj_canceller *canceller)
+{
+    (void)canceller;
+}
+
+static struct gj_response response(const struct gj_canceller *canceller, double hz)
+{
+    (void)canceller;
+    (void)hz;
+    return (struct gj_response){0};
+}
+
+static void destroy(struct gj_canceller *canceller)
+{
+    free(canceller);
+}
+
+static struct gj_canceller *create(const struct gj_canceller_setup *setup, struct gj_error *error)
+{
+    static const struct gj_canceller_ops ops = {process, retune, reset, response, destroy};
+    (void)setup;
+    struct gj_canceller *canceller = calloc(1, sizeof *canceller);
+    if (canceller)
+        canceller->ops = &ops;
+    else
+        gj_fail(error, "out of memory");
+    return canceller;
+}
+
+const struct gj_filter gj_filter_sum = {
+    .name = "sum",
+    .summary = "Adds the two microphones and adapts to nothing: the baseline for all the others.",
+    .defaults = {.memory_ms = 1000, .mu = 1},
+    .least = {.memory_ms = 0.04},
+    .most = {.memory_ms = 600000, .mu = 2},
+    .create = create,
+};
