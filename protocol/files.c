@@ -1,0 +1,112 @@
+#include "protocol/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Leaves errno as it was.
+static bool fail_on(const char *action, const char *path, struct gj_error *error)
+{
+    const int cause = errno;
+    gj_fail(error, "cannot %s %s: %s", action, path, strerror(cause));
+    errno = cause;
+    return false;
+}
+
+bool gj_path_join(char path[PATH_MAX], const char *folder, const char *name, struct gj_error *error)
+{
+    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX ||
+           gj_fail(error, "the path is too long: %s", folder);
+}
+
+bool gj_folder_make(const char *path, struct gj_error *error)
+{
+    char folder[PATH_MAX];
+    if (!gj_path_join(folder, path, "", error))
+        return false;
+    for (char *slash = folder; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(folder, 0700) != 0 && errno != EEXIST)
+            return fail_on("make the folder", folder, error);
+        *slash = '/';
+    }
+    return true;
+}
+
+static char *read_open_file(int fd, size_t most_bytes, size_t *size)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return NULL;
+    if (!S_ISREG(status.st_mode) || (size_t)status.st_size > most_bytes) {
+        errno = S_ISREG(status.st_mode) ? EFBIG : S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return NULL;
+    }
+    char *bytes = calloc(status.st_size + 1, 1);
+    const ssize_t n_read = bytes ? read(fd, bytes, status.st_size) : -1;
+    if (n_read < 0) {
+        free(bytes);
+        return NULL;
+    }
+    *size = n_read;
+    return bytes;
+}
+
+char *gj_file_read(const char *path, size_t most_bytes, size_t *size, struct gj_error *error)
+{
+    // Non-blocking, so that a named pipe is refused and not waited for.
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char *bytes = fd < 0 ? NULL : read_open_file(fd, most_bytes, size);
+    if (!bytes)
+        fail_on("read", path, error);
+    if (fd >= 0)
+        close(fd);
+    return bytes;
+}
+
+static bool write_all(int fd, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t n_written = write(fd, bytes + done, size - done);
+        if (n_written < 0)
+            return false;
+        done += n_written;
+    }
+    return true;
+}
+
+// Makes a rename last through a power cut. Some file systems cannot, which is no failure to save.
+static void sync_folder_of(char *path)
+{
+    const int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+}
+
+bool gj_file_replace(const char *path, const void *bytes, size_t size, struct gj_error *error)
+{
+    // A fixed name, so that crashes leave one stray file at most.
+    char draft[PATH_MAX];
+    if (snprintf(draft, sizeof draft, "%s.new", path) >= PATH_MAX)
+        return gj_fail(error, "the path is too long: %s", path);
+    unlink(draft);
+    const int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return fail_on("write", path, error);
+    const bool done = write_all(fd, bytes, size) && fsync(fd) == 0 && rename(draft, path) == 0;
+    if (done) {
+        sync_folder_of(draft);
+    } else {
+        fail_on("write", path, error);
+        unlink(draft);
+    }
+    close(fd);
+    return done;
+}

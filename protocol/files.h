@@ -1,0 +1,22 @@
+// Small files that are read and replaced whole.
+#pragma once
+
+#include "dsp/error.h"
+
+#include <limits.h>
+#include <stddef.h>
+
+// Writes "folder/name" into `path`. False if that is too long.
+bool gj_path_join(char path[PATH_MAX], const char *folder, const char *name,
+                  struct gj_error *error);
+
+// Makes the folder and its missing parents, for their owner alone.
+bool gj_folder_make(const char *path, struct gj_error *error);
+
+// The contents with a NUL after them, to be freed. NULL, with the cause and errno, if the file
+// cannot be read, is no regular file (EINVAL), or is longer than `most_bytes` (EFBIG).
+char *gj_file_read(const char *path, size_t most_bytes, size_t *size, struct gj_error *error);
+
+// Whatever happens, a power cut included, the file holds its old contents or the new ones. Only
+// its owner can read it. Waits for the disk. One writer at a time for each path.
+bool gj_file_replace(const char *path, const void *bytes, size_t size, struct gj_error *error);
