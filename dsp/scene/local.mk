@@ -1,0 +1,1 @@
+libdsp_a_SOURCES += dsp/scene/demo.h
