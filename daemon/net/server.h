@@ -1,0 +1,77 @@
+// The daemon's face on the network: the page, WebSocket calls, downloads, metrics, OSC and
+// OSCQuery. It keeps the parameter values and tells clients of each change. Control thread only.
+#pragma once
+
+#include "daemon/net/address.h"
+#include "daemon/net/loop.h"
+#include "protocol/host.h"
+#include "protocol/meters.h"
+
+#include <limits.h>
+
+enum { SERVER_MAX_SUBNETS = 16, SERVER_MAX_HOSTS = 16, SERVER_HOST_SIZE = 256 };
+
+// Plain data.
+struct server_options {
+    union net_address http, osc;
+    struct net_subnet osc_allow[SERVER_MAX_SUBNETS]; // besides this machine
+    size_t n_osc_allow;
+    char hosts[SERVER_MAX_HOSTS][SERVER_HOST_SIZE]; // besides addresses and the machine's own name
+    size_t n_hosts;
+    char tls_cert[PATH_MAX], tls_key[PATH_MAX]; // both empty for plain HTTP
+};
+
+struct server_setup {
+    struct loop *loop;
+    const struct server_options *options;
+    const struct gj_host *host;     // copied
+    const struct gj_values *values; // those that the host starts with; they are not committed
+    const struct gj_token *token;
+    void (*log)(int priority, const char *text); // with a priority of syslog.h
+};
+
+struct server;
+
+// Tries the certificate and the key, and binds nothing. For --check.
+bool server_options_check(const struct server_options *options, struct gj_error *error);
+
+// Listens on return. NULL, with the cause, on failure.
+struct server *server_create(const struct server_setup *setup, struct gj_error *error);
+
+// Accepts NULL.
+void server_destroy(struct server *server);
+
+// Takes all of the new options, and reads the certificate again, or else changes nothing.
+bool server_reconfigure(struct server *server, const struct server_options *options,
+                        struct gj_error *error);
+
+// As really bound, so never port 0.
+const union net_address *server_http_address(const struct server *server);
+const union net_address *server_osc_address(const struct server *server);
+
+// If the token is a new one, every connection, ticket and download of the old one ends.
+void server_set_token(struct server *server, const struct gj_token *token);
+
+// Makes a change (see values.h) on the daemon's own behalf, in turn with those of clients and
+// through the host's commit. Takes over `change`. A refusal is logged.
+void server_change(struct server *server, json_t *change);
+
+// Has the host's status, rate and lists read again now, and not only within a second.
+void server_refresh(struct server *server);
+
+// Whether anyone would get what the two calls below publish. They may change on any turn of the
+// loop.
+bool server_wants_meters(const struct server *server);
+bool server_wants_audio(const struct server *server);
+
+// About 30 times a second, while audio runs. A reading with no one to take it is only kept for OSC
+// queries; a few a second are enough for that.
+void server_publish_meters(struct server *server, const struct gj_meter_reading *reading);
+
+struct server_audio_frame {
+    float in[2], out, noise;
+};
+
+// Any number of frames, in order and without gaps.
+void server_publish_audio(struct server *server, const struct server_audio_frame *frames,
+                          size_t n_frames, double rate);

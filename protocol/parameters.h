@@ -1,0 +1,60 @@
+// The one table of parameters. OSC, JSON, --set, presets, the page and the reference page all
+// derive from it. Ranges and defaults of the per-filter ones come from struct gj_filter.
+#pragma once
+
+#include "dsp/filters/filter.h"
+
+#include <stdint.h>
+
+enum gj_parameter_type { GJ_NUMBER, GJ_INTEGER, GJ_SWITCH, GJ_CHOICE, GJ_TEXT };
+
+// How a fader's travel maps to the range.
+enum gj_scale {
+    GJ_SCALE_LINEAR,
+    GJ_SCALE_LOG,    // where the range starts at 0, the lowest position stands for 0
+    GJ_SCALE_MEMORY, // the logarithm of the memory time, with endless at the top
+};
+
+enum gj_parameter_flag {
+    GJ_PARAMETER_ADVANCED = 1 << 0,      // left off the page's first screen
+    GJ_PARAMETER_NOT_IN_PRESET = 1 << 1, // a preset must not make the output louder
+    GJ_PARAMETER_PLACEMENT = 1 << 2,     // describes the microphones; built-in presets keep it
+    GJ_PARAMETER_EVERY_FILTER = 1 << 3,  // stored even by a filter that has no use for it
+    GJ_PARAMETER_OFF_ELSEWHERE = 1 << 4, // a filter without it still accepts "off"
+    GJ_PARAMETER_NAMES_FILE = 1 << 5,    // out of OSC's reach
+};
+
+struct gj_parameter {
+    const char *name;
+    const char *label; // for the page
+    const char *unit;  // or NULL
+    const char *help;
+    enum gj_parameter_type type;
+    enum gj_scale scale;
+    unsigned flags;
+    unsigned tunable;           // its gj_tunable bit; 0 for a global parameter
+    size_t offset;              // in struct gj_tuning, or for a global one in struct gj_settings
+    double least, most;         // of a global number
+    const char *const *choices; // ends with NULL
+};
+
+// The first rows, which other code needs by name.
+enum { GJ_PARAMETER_FILTER, GJ_PARAMETER_LAMBDA, GJ_PARAMETER_MEMORY };
+
+extern const struct gj_parameter gj_parameters[];
+extern const size_t gj_parameter_count;
+
+// A set of parameters: bit n stands for row n.
+typedef uint32_t gj_parameter_set;
+
+// In any letter case. NULL, with a suggestion, if there is none of that name.
+const struct gj_parameter *gj_parameter_find(const char *name, struct gj_error *error);
+
+// Whether the filter keeps a value for it. True of every global parameter.
+bool gj_parameter_applies(const struct gj_parameter *parameter, const struct gj_filter *filter);
+
+// The name of a choice, counted from 0; NULL past the last.
+const char *gj_parameter_choice(const struct gj_parameter *parameter, int index);
+
+bool gj_parameter_allows_choice(const struct gj_parameter *parameter,
+                                const struct gj_filter *filter, int index);
