@@ -16,7 +16,7 @@ noinst_LIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = COPYING
+EXTRA_DIST = COPYING quickstart
 
 include dsp/local.mk
 include protocol/local.mk
