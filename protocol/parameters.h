@@ -44,6 +44,8 @@ enum { GJ_PARAMETER_FILTER, GJ_PARAMETER_LAMBDA, GJ_PARAMETER_MEMORY };
 extern const struct gj_parameter gj_parameters[];
 extern const size_t gj_parameter_count;
 
+enum { GJ_MAX_PARAMETERS = 32 };
+
 // A set of parameters: bit n stands for row n.
 typedef uint32_t gj_parameter_set;
 
@@ -53,8 +55,21 @@ const struct gj_parameter *gj_parameter_find(const char *name, struct gj_error *
 // Whether the filter keeps a value for it. True of every global parameter.
 bool gj_parameter_applies(const struct gj_parameter *parameter, const struct gj_filter *filter);
 
+// Whether it has an effect under these settings.
+bool gj_parameter_active(const struct gj_parameter *parameter, const struct gj_settings *settings);
+
 // The name of a choice, counted from 0; NULL past the last.
 const char *gj_parameter_choice(const struct gj_parameter *parameter, int index);
 
 bool gj_parameter_allows_choice(const struct gj_parameter *parameter,
                                 const struct gj_filter *filter, int index);
+
+static inline bool gj_parameter_is_numeric(const struct gj_parameter *parameter)
+{
+    return parameter->type == GJ_NUMBER || parameter->type == GJ_INTEGER;
+}
+
+static inline gj_parameter_set gj_parameter_bit(const struct gj_parameter *parameter)
+{
+    return (gj_parameter_set)1 << (parameter - gj_parameters);
+}

@@ -8,6 +8,11 @@
 
 enum { GJ_MAX_PRESETS = 64, GJ_PRESET_NAME_SIZE = 65, GJ_MAX_PRESET_FILE_BYTES = 32768 };
 
+// Trims a name and checks it.
+bool gj_preset_name(char clean[GJ_PRESET_NAME_SIZE], const char *name, struct gj_error *error);
+
+bool gj_presets_has(const json_t *saved, const char *name);
+
 // The change of that name, in any letter case, to be released. NULL, with a suggestion, if there
 // is none.
 json_t *gj_preset_find(const json_t *saved, const char *name, struct gj_error *error);
