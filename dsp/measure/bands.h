@@ -10,7 +10,7 @@ extern const double gj_band_centre_hz[GJ_BANDS];
 // Each band's share in the intelligibility of average speech (ANSI S3.5-1997, table 3).
 extern const double gj_band_importance[GJ_BANDS];
 
-// How many bands have their centre below the Nyquist frequency.
+// How many bands have their centre at or below the Nyquist frequency.
 int gj_band_count(double rate);
 
 // The mean of those bands' figures, weighted by importance.

@@ -1,1 +1,3 @@
-libdsp_a_SOURCES += dsp/measure/bands.h dsp/measure/meters.h
+libdsp_a_SOURCES += \
+	dsp/measure/bands.c dsp/measure/bands.h \
+	dsp/measure/meters.c dsp/measure/meters.h
