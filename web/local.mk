@@ -1,7 +1,40 @@
 # The page, as a C table in libweb.a.
 
 PAGE_FILES = \
-	web/index.html
+	web/audio/howl.js \
+	web/audio/player.js \
+	web/connection.js \
+	web/controls/compare.js \
+	web/controls/drag.js \
+	web/controls/fader.js \
+	web/controls/panel.js \
+	web/controls/scale.js \
+	web/dom.js \
+	web/events.js \
+	web/format.js \
+	web/icon.svg \
+	web/index.html \
+	web/main.js \
+	web/messages.js \
+	web/meters/bands.js \
+	web/meters/levels.js \
+	web/meters/polar.js \
+	web/meters/readings.js \
+	web/meters/trace.js \
+	web/settings.js \
+	web/style/base.css \
+	web/style/controls.css \
+	web/style/meters.css \
+	web/views/beam.js \
+	web/views/header.js \
+	web/views/listen.js \
+	web/views/live.js \
+	web/views/pairing.js \
+	web/views/presets.js \
+	web/views/recordings.js \
+	web/views/setup.js \
+	web/views/tune.js \
+	web/views/wiring.js
 
 noinst_LIBRARIES += libweb.a
 libweb_a_SOURCES = web/assets.h

@@ -1,0 +1,45 @@
+// How a fader's travel maps to values, rounded to ones that a person would type.
+
+import { clamp, significant } from '../format.js';
+
+const ENDLESS_FROM = 0.96;
+
+/** @type {(parameter: Parameter) => Scale} */
+export function scaleOf({ scale, type, min, max, fader_min }) {
+  const whole = type === 'integer';
+  if (scale === 'memory') return memory(logarithmic(min, min, max, false));
+  return scale === 'log' ? logarithmic(min, fader_min, max, whole) : linear(min, max, whole);
+}
+
+/** @type {(min: number, max: number, whole: boolean) => Scale} */
+function linear(min, max, whole) {
+  const span = max - min || 1;
+  const step = whole ? 1 : 10 ** Math.floor(Math.log10(span / 30));
+  return {
+    steps: Math.round(span / step),
+    position: (value) => (value - min) / span,
+    value: (at) => clamp(significant(Math.round((min + at * span) / step) * step, 9), min, max),
+  };
+}
+
+/** @type {(min: number, from: number, max: number, whole: boolean) => Scale} */
+function logarithmic(min, from, max, whole) {
+  return {
+    steps: 100,
+    position: (value) => clamp(Math.log(value / from) / Math.log(max / from), 0, 1),
+    value(at) {
+      if (at <= 0 || at >= 1) return at <= 0 ? min : max;
+      const exact = from * (max / from) ** at;
+      return clamp(whole ? Math.round(exact) : significant(exact, 2), min, max);
+    },
+  };
+}
+
+/** @type {(times: Scale) => Scale} the top of the travel is endless, which is written 0 */
+function memory(times) {
+  return {
+    steps: 50,
+    position: (ms) => (ms === 0 ? 1 : ENDLESS_FROM * times.position(ms)),
+    value: (at) => (at > ENDLESS_FROM + 0.01 ? 0 : times.value(at / ENDLESS_FROM)),
+  };
+}

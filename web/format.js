@@ -1,0 +1,41 @@
+// Numbers as people read them.
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
+
+/** @type {(value: number, digits: number) => number} */
+export const significant = (value, digits) => Number(value.toPrecision(digits));
+
+/** @type {(value: number, decimals?: number) => string} with a true minus sign, and never "−0" */
+export const fixed = (value, decimals = 0) =>
+  Number(value.toFixed(decimals)).toFixed(decimals).replace('-', '−');
+
+/** @param {number} ms 0 is endless */
+export function memoryTime(ms) {
+  if (ms === 0) return 'endless';
+  return ms < 1000 ? `${significant(ms, 3)} ms` : `${significant(ms / 1000, 3)} s`;
+}
+
+/** @param {number} lambda shown to two digits of its distance from 1 */
+export const lambdaText = (lambda) => String(Number((1 - significant(1 - lambda, 2)).toFixed(12)));
+
+/** @type {(parameter: Parameter, value: Value) => string} */
+export function valueText({ name, unit }, value) {
+  if (typeof value === 'boolean') return value ? 'on' : 'off';
+  if (typeof value === 'string') return value || 'none';
+  if (name === 'lambda') return lambdaText(value);
+  const number = String(significant(value, 5)).replace('-', '−');
+  return /^(deg|°)/.test(unit) ? `${number}°` : `${number} ${unit.length < 4 ? unit : ''}`.trim();
+}
+
+/** @param {number} seconds */
+export const clock = (seconds) =>
+  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`;
+
+/** @param {number} bytes */
+export const size = (bytes) =>
+  bytes < 1e9 ? `${fixed(bytes / 1e6, 1)} MB` : `${fixed(bytes / 1e9, 1)} GB`;
+
+/** @param {string} text */
+export const sentence = (text) =>
+  text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/([^.?])$/, '$1.');

@@ -1,0 +1,44 @@
+// Peak meters with clip lights, for the two inputs and the output.
+
+import { html, setText } from '../dom.js';
+import { fixed } from '../format.js';
+
+const FLOOR_DB = -60;
+const FALL_DB_PER_S = 24;
+const CLIP_HOLD_MS = 2000;
+
+/** @type {(parent: HTMLElement, name: string) => (peakDb?: number, clipped?: boolean, withText?: boolean) => void} */
+function level(parent, name) {
+  const shade = html('i');
+  const peak = html('span', { class: 'peak' });
+  const light = html('span', { class: 'clip', 'aria-hidden': true }, 'CLIP');
+  const bar = html('span', { class: 'bar' }, shade);
+  parent.append(html('div', { class: 'level' }, html('span', {}, name), bar, peak, light));
+  let shownDb = FLOOR_DB;
+  let shownAt = 0;
+  let clippedAt = -Infinity;
+
+  return (peakDb, clipped, withText) => {
+    const now = performance.now();
+    const fallenDb = shownDb - (FALL_DB_PER_S * (now - shownAt)) / 1000;
+    shownDb = peakDb === undefined ? FLOOR_DB : Math.max(peakDb, fallenDb, FLOOR_DB);
+    shownAt = now;
+    if (clipped) clippedAt = now;
+    shade.style.transform = `scaleX(${Math.max(0, shownDb / FLOOR_DB)})`;
+    if (!withText && !clipped) return;
+    const lit = peakDb !== undefined && now - clippedAt < CLIP_HOLD_MS;
+    light.classList.toggle('lit', lit);
+    light.setAttribute('aria-hidden', String(!lit));
+    setText(peak, shownDb > FLOOR_DB ? fixed(shownDb) : '–');
+  };
+}
+
+/** @type {(parent: HTMLElement) => (meters: Meters | null, withText: boolean) => void} */
+export function createLevels(parent) {
+  const inputs = [level(parent, 'In 1'), level(parent, 'In 2')];
+  const output = level(parent, 'Out');
+  return (meters, withText) => {
+    inputs.forEach((show, i) => show(meters?.input_peak_db[i], meters?.input_clip[i], withText));
+    output(meters?.output_peak_db, meters?.output_clip, withText);
+  };
+}

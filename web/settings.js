@@ -1,0 +1,57 @@
+// The parameters' values: the daemon's, and over them what the user has just asked for.
+
+import { call } from './connection.js';
+import { emit, on } from './events.js';
+
+/** @type {Values} */
+const values = {};
+/** @type {Map<string, Value>} */
+const wishes = new Map();
+/** @type {Description} */
+export let description = { filter: '', filter_rate: 0, filters: [], parameters: [] };
+
+/** @param {string} name */
+export const parameter = (name) => description.parameters.find((each) => each.name === name);
+
+/**
+ * Naming the filter keeps a drag from spilling into one that someone else switches to.
+ * @param {string} name
+ */
+const address = (name) =>
+  parameter(name)?.scope === 'filter' ? `${description.filter}.${name}` : name;
+
+/** @param {string} name */
+export const get = (name) => wishes.get(address(name)) ?? values[name];
+
+/**
+ * Shows the value at once. Each parameter has one call under way, and only its newest value waits,
+ * so a drag builds no backlog. Rejects if the daemon refuses the last value.
+ * @type {(name: string, value: Value) => Promise<void>}
+ */
+export async function set(name, value) {
+  const key = address(name);
+  const underWay = wishes.has(key);
+  wishes.set(key, value);
+  emit('values');
+  if (underWay) return;
+  let sent, refusal;
+  while (sent !== wishes.get(key)) {
+    sent = wishes.get(key);
+    refusal = await call('set', { [key]: sent }).then(accept, (error) => error);
+  }
+  wishes.delete(key);
+  emit('values');
+  if (refusal) throw refusal;
+}
+
+/** @param {Values} news */
+function accept(news) {
+  const differs = (/** @type {string} */ name) => name in values && values[name] !== news[name];
+  const names = Object.keys(news).filter(differs);
+  Object.assign(values, news);
+  emit('values');
+  if (names.length > 0) emit('applied', names);
+}
+
+on('changed', accept);
+on('describe', (news) => (description = news));

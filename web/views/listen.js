@@ -1,0 +1,74 @@
+// Listening in the browser.
+
+import { Player } from '../audio/player.js';
+import { call } from '../connection.js';
+import { byId, setPressed, setText } from '../dom.js';
+import { on } from '../events.js';
+import { ask, complain } from '../messages.js';
+
+/** @type {Record<string, string>} */
+const NOTES = {
+  '': 'Hear the microphones, the cleaned voice, or what was taken out of it.',
+  input: 'The two microphones as they are, left and right.',
+  output: 'The cleaned voice, as it leaves gjbeam.',
+  noise: 'What was removed. The less of the talker you hear in it, the better.',
+};
+const WARNING =
+  'A loudspeaker near the microphones feeds back and howls. Use headphones, or listen from another room.';
+
+const buttons = byId('sources').querySelectorAll('button');
+/** @type {Player | null} */
+let player = null;
+/** @type {Status | undefined} */
+let status;
+let source = '';
+
+/** @param {string} wanted empty for none */
+async function choose(wanted) {
+  const risky = wanted && !player && !status?.demo;
+  if (risky && !(await ask('Headphones on?', WARNING, 'Listen'))) return;
+  if (wanted) player ??= new Player(status?.jack.rate ?? 48000);
+  show(wanted);
+  await call('listen', { source: wanted || null }).catch((error) => {
+    if (wanted) complain(error);
+    show('');
+  });
+}
+
+/** @param {string} now */
+function show(now) {
+  source = now;
+  if (!source) {
+    player?.close();
+    player = null;
+  }
+  for (const button of buttons) setPressed(button, button.value === source);
+  setText(byId('listen-note'), NOTES[source]);
+  byId('stop-listening').hidden = !source;
+}
+
+on('audio', (frame) => {
+  // The demo has no microphones to feed back into.
+  if (!player?.play(frame) || status?.demo) return;
+  choose('');
+  ask('Listening stopped', `That sounded like feedback. ${WARNING}`);
+});
+
+on('status', (news) => {
+  const wentLive = status?.demo && !news.demo;
+  const newRate = status?.jack.rate !== news.jack.rate;
+  status = news;
+  if (player && wentLive) choose('');
+  else if (player && newRate) {
+    player.close();
+    player = new Player(news.jack.rate);
+  }
+});
+
+on('link', (state) => {
+  if (state === 'online' && source) choose(source);
+  else if (state !== 'offline') show('');
+});
+
+for (const button of buttons) button.onclick = () => choose(button.value);
+byId('stop-listening').onclick = () => choose('');

@@ -1,0 +1,91 @@
+// Loading, saving, deleting, exporting and importing presets.
+
+import { call } from '../connection.js';
+import { byId, download, html, iconButton, showList } from '../dom.js';
+import { on } from '../events.js';
+import { ask, complain, toast } from '../messages.js';
+
+const MAX_FILE_BYTES = 32768;
+
+/** @type {HTMLInputElement} */
+const nameField = byId('preset-name');
+/** @type {HTMLInputElement} */
+const fileField = byId('import-file');
+/** @type {Preset[]} */
+let known = [];
+
+/** @param {Preset} preset */
+function row({ name, builtin, summary }) {
+  const load = html('button', { class: 'load' }, html('span', { class: 'unseen' }, 'Load '), name);
+  load.append(html('small', {}, summary ?? ''));
+  load.onclick = () =>
+    call('presets.load', { name }).then(() => toast(`Loaded “${name}”.`), complain);
+  const item = html('li', {}, load);
+  if (!builtin)
+    item.append(iconButton('delete', `Delete ${name}`, () => remove(name).catch(complain)));
+  item.append(iconButton('download', `Export ${name}`, () => exportFile(name).catch(complain)));
+  return item;
+}
+
+/** @param {string} name */
+const isSaved = (name) =>
+  known.some((old) => !old.builtin && old.name.toLowerCase() === name.toLowerCase());
+
+/** @param {string} name */
+const mayReplace = (name) =>
+  ask(`Replace “${name}”?`, 'There is already a preset of that name.', 'Replace');
+
+/** @param {string} name */
+async function save(name) {
+  if (isSaved(name) && !(await mayReplace(name))) return;
+  await call('presets.save', { name });
+  nameField.value = '';
+  toast(`Saved “${name}”.`);
+}
+
+/** @param {string} name */
+async function remove(name) {
+  if (await ask(`Delete “${name}”?`, 'This cannot be undone.', 'Delete'))
+    await call('presets.delete', { name });
+}
+
+/** @param {string} name */
+async function exportFile(name) {
+  const { text } = await call('presets.export', { name });
+  const url = URL.createObjectURL(new Blob([text], { type: 'application/json' }));
+  download(url, `${name}.json`);
+  setTimeout(() => URL.revokeObjectURL(url), 60000);
+}
+
+/** @param {File} file */
+async function importFile(file) {
+  if (file.size > MAX_FILE_BYTES) throw new Error(`“${file.name}” is too large to be a preset`);
+  const text = await file.text();
+  let name = nameInside(text) || file.name.replace(/\.json$/i, '');
+  if (known.some((old) => old.builtin && old.name === name.toLowerCase())) name += ' copy';
+  const replace = isSaved(name);
+  if (replace && !(await mayReplace(name))) return;
+  await call('presets.import', { name, text, replace });
+  toast(`Imported “${name}”. Pick it to load it.`);
+}
+
+/** @param {string} text */
+function nameInside(text) {
+  try {
+    return String(JSON.parse(text).name ?? '').trim();
+  } catch {
+    return ''; // the daemon says what is wrong with it
+  }
+}
+
+on('presets', ({ presets }) => showList(byId('preset-list'), (known = presets), row));
+
+byId('save-preset').onsubmit = (event) => {
+  event.preventDefault();
+  save(nameField.value.trim()).catch(complain);
+};
+byId('import').onclick = () => fileField.click();
+fileField.onchange = async () => {
+  if (fileField.files?.[0]) await importFile(fileField.files[0]).catch(complain);
+  fileField.value = '';
+};
