@@ -1,5 +1,6 @@
 #include "cli/audio_in.h"
 
+#include "cli/audio_format.h"
 #include "cli/options.h"
 #include "dsp/settings.h"
 
@@ -21,24 +22,23 @@ static bool is_placeholder(long long bytes)
     return llabs(bytes - (1LL << 31)) < slack || llabs(bytes - (1LL << 32)) < slack;
 }
 
-// libsndfile reads what there is of a file that was cut short, and says so only in its log.
-static bool log_tells_of_truncation(char *log)
+// libsndfile reads what there is of a file that was cut short, and says so only in its log, with a
+// line such as "data : 4000 (should be 956)".
+static bool is_truncated(SNDFILE *file)
 {
     static const char *const sizes[] = {
-        " data : %lld (should be %lld", " SSND : %lld (should be %lld",
-        " riff : %lld (should be %lld", " Riff size : %lld (should be %lld",
-        " Data Size : %lld (should be %lld"};
+        "data :", "SSND :", "riff :", "Riff size :", "Data Size   :"};
+    char log[8192], *rest = log;
+    sf_command(file, SFC_GET_LOG_INFO, log, sizeof log);
     if (strstr(log, "lacks an end-of-stream bit") || strstr(log, "ended unexpectedly"))
         return true;
-    for (char *line; (line = strsep(&log, "\n"));)
+    for (char *line; (line = strsep(&rest, "\n"));)
         for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+            const char *size = strstr(line, sizes[i]);
             long long promised, present;
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral"
-            if (sscanf(line, sizes[i], &promised, &present) == 2 && promised > present &&
-                !is_placeholder(promised))
+            if (size && sscanf(size, "%*[^:]: %lld (should be %lld", &promised, &present) == 2 &&
+                promised > present && !is_placeholder(promised))
                 return true;
-#pragma GCC diagnostic pop
         }
     return false;
 }
@@ -60,25 +60,50 @@ static bool open_descriptor(struct audio_in *in, const char *path, struct gj_err
     return true;
 }
 
+static bool open_sound(struct audio_in *in, SF_INFO *info, struct gj_error *error)
+{
+    const bool is_pipe = lseek(in->descriptor, 0, SEEK_CUR) < 0;
+    struct gj_error cause;
+    in->file = audio_format_open(in->descriptor, SFM_READ, info, &cause);
+    return in->file ||
+           gj_fail(error, "cannot read %s as audio%s: %s", in->name,
+                   is_pipe ? " (a pipe can carry WAV, AU, AIFF or Ogg)" : "", cause.text);
+}
+
+// Believes the length in a piped WAV unless it is a placeholder. In that case libsndfile would stop
+// there, so the rest is read as bare samples.
+static bool follow_pipe(struct audio_in *in, SF_INFO info, struct gj_error *error)
+{
+    const int container = info.format & SF_FORMAT_TYPEMASK, bits = audio_format_bits(info.format);
+    if ((container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) || bits == 0 ||
+        (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG)
+        return true;
+    if (info.frames > 0 && info.frames <= UINT32_MAX &&
+        !is_placeholder(info.frames * info.channels * bits / 8)) {
+        in->n_frames = info.frames;
+        return true;
+    }
+    sf_close(in->file);
+    info.format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | (info.format & SF_FORMAT_SUBMASK);
+    return open_sound(in, &info, error);
+}
+
 bool audio_in_open(struct audio_in *in, const char *path, struct gj_error *error)
 {
-    if (!open_descriptor(in, path, error))
-        return false;
     SF_INFO info = {0};
-    in->file = sf_open_fd(in->descriptor, SFM_READ, &info, SF_FALSE);
-    if (!in->file)
-        return gj_fail(error, "cannot read %s as audio: %s", in->name, sf_strerror(NULL));
+    if (!open_descriptor(in, path, error) || !open_sound(in, &info, error))
+        return false;
     in->rate = info.samplerate;
     in->n_channels = info.channels;
     in->format = info.format;
-    in->n_frames = info.seekable && info.frames != SF_COUNT_MAX ? info.frames : 0;
-
-    char log[4096];
-    sf_command(in->file, SFC_GET_LOG_INFO, log, sizeof log);
-    if (log_tells_of_truncation(log))
+    if (lseek(in->descriptor, 0, SEEK_CUR) < 0) {
+        if (!follow_pipe(in, info, error))
+            return false;
+    } else if (is_truncated(in->file)) {
         return gj_fail(error, "%s is truncated: it holds less audio than it should", in->name);
-    if (info.frames == 0)
-        return gj_fail(error, "%s is empty: it holds no samples", in->name);
+    } else if (info.frames != SF_COUNT_MAX) {
+        in->n_frames = info.frames;
+    }
     in->interleaved = malloc(BUFFER_SAMPLES * sizeof *in->interleaved);
     return in->interleaved || gj_fail(error, "out of memory");
 }

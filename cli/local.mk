@@ -1,12 +1,18 @@
 bin_PROGRAMS += gjbeam
 gjbeam_SOURCES = \
+	cli/audio_format.c cli/audio_format.h \
 	cli/audio_in.c cli/audio_in.h \
+	cli/audio_out.c cli/audio_out.h \
 	cli/command.h \
 	cli/help.c cli/help.h \
 	cli/main.c \
 	cli/options.c cli/options.h \
+	cli/output_file.c cli/output_file.h \
+	cli/parallel.c cli/parallel.h \
 	cli/print.c cli/print.h \
-	cli/progress.c cli/progress.h
-gjbeam_LDADD = $(DSP_LIBS) $(SNDFILE_LIBS) $(JANSSON_LIBS)
+	cli/process.c \
+	cli/progress.c cli/progress.h \
+	cli/tuning.c cli/tuning.h
+gjbeam_LDADD = $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 
 include cli/remote/local.mk

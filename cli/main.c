@@ -1,4 +1,5 @@
 #include "cli/help.h"
+#include "protocol/text.h"
 
 #include <errno.h>
 #include <string.h>
@@ -6,6 +7,7 @@
 extern const struct command process_command;
 
 static const struct command *const commands[] = {
+    &process_command, // one to a line, in the order of --help
     NULL,
 };
 
@@ -31,7 +33,11 @@ static enum status run_command(int argc, char **argv)
     const int position = command_position(argc, argv);
     const struct command *command = find_command(argv[position]);
     if (!command) {
-        fprintf(stderr, "gjbeam: unknown command \"%s\"; see gjbeam --help\n", argv[position]);
+        struct gj_suggestion suggestion = {.typed = argv[position]};
+        for (size_t i = 0; commands[i]; i++)
+            gj_suggestion_offer(&suggestion, commands[i]->name);
+        fprintf(stderr, "gjbeam: unknown command '%s'%s\n", argv[position],
+                suggestion.hint[0] ? suggestion.hint : "; see gjbeam --help");
         return STATUS_USAGE;
     }
     memmove(argv + 2, argv + 1, (position - 1) * sizeof *argv);

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/help.h"
+#include "protocol/text.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -16,9 +17,10 @@ enum { OPERAND = 1, FIRST_OPTION = 256 };
 static bool parse_span(const char *text, int length, const char *what, double least, double most,
                        double *number, struct gj_error *error)
 {
-    char *end;
-    const double value = strtod(text, &end);
-    if (end == text || end + strspn(end, " ") != text + length || !isfinite(value))
+    char copy[64];
+    double value = 0;
+    if (snprintf(copy, sizeof copy, "%.*s", length, text) >= (int)sizeof copy ||
+        !gj_text_number(copy, &value))
         return gj_fail(error, "%s must be a number, not \"%.*s\"", what, length, text);
     if (value < least || value > most)
         return gj_fail(error, "%s must be from %.10g to %.10g, not %.10g", what, least, most,
@@ -56,8 +58,7 @@ bool parse_choice(const char *text, const char *what, const char *const *choices
             *index = i;
             return true;
         }
-        const size_t used = strlen(all);
-        snprintf(all + used, sizeof all - used, "%s%s", i ? ", " : "", choices[i]);
+        gj_text_list(all, sizeof all, choices[i]);
     }
     return gj_fail(error, "%s must be one of %s; not \"%s\"", what, all, text);
 }
@@ -102,9 +103,17 @@ static bool is_negative_number(const char *word)
 
 static bool refuse_option(struct call *call, const struct option_spec *options, const char *word)
 {
-    if (optopt < FIRST_OPTION)
-        return gj_fail(&call->error, "unknown option %s; see gjbeam %s --help", word,
+    if (optopt < FIRST_OPTION) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+        struct gj_suggestion suggestion = {.typed = name + strspn(name, "-")};
+        for (; options->name; options++)
+            gj_suggestion_offer(&suggestion, options->name);
+        if (suggestion.hint[0])
+            return gj_fail(&call->error, "unknown option %s%s", name, suggestion.hint);
+        return gj_fail(&call->error, "unknown option %s; see gjbeam %s --help", name,
                        call->command->name);
+    }
     const struct option_spec *option = &options[optopt - FIRST_OPTION];
     if (option->flag)
         return gj_fail(&call->error, "--%s takes no value", option->name);
