@@ -5,9 +5,19 @@
 #include <string.h>
 
 extern const struct command process_command;
+extern const struct command get_command, set_command, status_command, watch_command;
+extern const struct command preset_command, record_command, pair_command;
 
 static const struct command *const commands[] = {
     &process_command, // one to a line, in the order of --help
+    // These talk to a daemon.
+    &pair_command,
+    &status_command,
+    &get_command,
+    &set_command,
+    &watch_command,
+    &preset_command,
+    &record_command,
     NULL,
 };
 
