@@ -24,5 +24,7 @@ include web/local.mk
 include daemon/local.mk
 include cli/local.mk
 include systemd/local.mk
+include man/local.mk
 include docs/local.mk
+include debian/local.mk
 include tests/local.mk

@@ -14,6 +14,7 @@ AC_SYS_LARGEFILE
 PKG_PROG_PKG_CONFIG
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 PKG_CHECK_MODULES([FFTW], [fftw3f])
 PKG_CHECK_MODULES([LAPACKE], [lapacke blas])
