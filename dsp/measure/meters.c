@@ -13,7 +13,7 @@ static const double FRAME_S = 0.04;   // resolves the lowest band, which is 37 H
 static const double PERIOD_S = 0.1;   // from one frame to the next
 static const double LEVEL_S = 0.1;    // time constant of levels and the MSE
 static const double BAND_S = 0.25;    // of the band gains
-static const double EXACT_GAIN_S = 3; // of the exact gain
+static const double EXACT_GAIN_S = 2; // of exact ones, which must bridge pauses
 static const double FLOOR = 1e-12;    // GJ_METER_FLOOR_DB as a power
 static const double CEILING = 1e6;    // stands in for anything louder, or not finite
 static const float CLIPPED = 0.999F;
@@ -21,8 +21,8 @@ static const float CLIPPED = 0.999F;
 // Measured in every block.
 enum { IN_1, IN_2, OUT, DRY, CLEANED, N_LEVELS };
 
-// Measured in bands. Without the noise apart, only the first two are.
-enum { MIXTURE_IN, MIXTURE_OUT, NOISE_IN, NOISE_OUT, TALKER_IN, TALKER_OUT, N_SPECTRA };
+// Measured in bands. With the noise apart it is taken out of the mixture, which leaves the talker.
+enum { MIXTURE_IN, MIXTURE_OUT, NOISE_IN, NOISE_OUT, N_SPECTRA };
 
 struct gj_meters {
     struct gj_arena arena;
@@ -40,7 +40,7 @@ struct gj_meters {
     double newest[N_SPECTRA][GJ_BANDS];
     double smoothed[N_SPECTRA][GJ_BANDS];
 
-    struct gj_meter_reading reading;
+    struct gj_meter_figures reading;
 };
 
 struct gj_meters *gj_meters_create(double rate)
@@ -62,7 +62,7 @@ struct gj_meters *gj_meters_create(double rate)
     meters->rate = rate;
     meters->period = (size_t)(PERIOD_S * rate);
     const struct gj_level silent = {GJ_METER_FLOOR_DB, GJ_METER_FLOOR_DB, false};
-    meters->reading = (struct gj_meter_reading){
+    meters->reading = (struct gj_meter_figures){
         .mse_db = GJ_METER_FLOOR_DB, .mse_share = 1, .in = {silent, silent}, .out = silent};
     return meters;
 }
@@ -116,12 +116,9 @@ static void gather(struct gj_meters *meters, int in, const float *dry, const flo
 static void analyse_frames(struct gj_meters *meters)
 {
     const bool apart = meters->reading.gain_is_exact;
-    for (int side = 0; apart && side < 2; side++) {
-        float *talker = meters->frames[TALKER_IN + side];
-        memcpy(talker, meters->frames[MIXTURE_IN + side], meters->frame_size * sizeof *talker);
-        meters->kernels->add_scaled(talker, meters->frames[NOISE_IN + side], -1,
-                                    meters->frame_size);
-    }
+    for (int side = 0; apart && side < 2; side++)
+        meters->kernels->add_scaled(meters->frames[MIXTURE_IN + side],
+                                    meters->frames[NOISE_IN + side], -1, meters->frame_size);
     for (int i = 0; i < (apart ? N_SPECTRA : NOISE_IN); i++)
         gj_band_analyser_run(meters->analyser, meters->frames[i], meters->newest[i]);
 }
@@ -161,7 +158,7 @@ static void read_levels(struct gj_meters *meters)
         power[i] += share * (bounded(meters->energy[i] / (double)meters->n_unread) - power[i]);
         meters->energy[i] = 0;
     }
-    struct gj_meter_reading *reading = &meters->reading;
+    struct gj_meter_figures *reading = &meters->reading;
     struct gj_level *const levels[] = {&reading->in[0], &reading->in[1], &reading->out};
     for (int i = 0; i <= OUT; i++) {
         const double peak = meters->peak[i];
@@ -186,21 +183,22 @@ static void read_change(struct gj_meters *meters, int in, double time_constant_s
     }
 }
 
-struct gj_meter_reading gj_meters_read(struct gj_meters *meters)
+struct gj_meter_figures gj_meters_read(struct gj_meters *meters)
 {
-    struct gj_meter_reading *reading = &meters->reading;
+    struct gj_meter_figures *reading = &meters->reading;
     if (meters->n_unread == 0)
         return *reading;
     read_levels(meters);
-    read_change(meters, MIXTURE_IN, BAND_S, reading->band_gain_db);
-    reading->gain_db = 0;
+    double talker_db[GJ_BANDS] = {0}, noise_db[GJ_BANDS] = {0};
     if (reading->gain_is_exact) {
-        double talker_db[GJ_BANDS], noise_db[GJ_BANDS];
-        read_change(meters, TALKER_IN, EXACT_GAIN_S, talker_db);
+        read_change(meters, MIXTURE_IN, EXACT_GAIN_S, talker_db);
         read_change(meters, NOISE_IN, EXACT_GAIN_S, noise_db);
-        reading->gain_db =
-            gj_bands_weigh(talker_db, meters->rate) - gj_bands_weigh(noise_db, meters->rate);
+    } else {
+        read_change(meters, MIXTURE_IN, BAND_S, noise_db);
     }
+    for (int band = 0; band < GJ_BANDS; band++)
+        reading->band_gain_db[band] = talker_db[band] - noise_db[band];
+    reading->gain_db = gj_bands_weigh(reading->band_gain_db, meters->rate);
     meters->n_unread = 0;
     return *reading;
 }

@@ -26,13 +26,15 @@ struct gj_level {
 };
 
 // Every figure is finite. All but `out` have out_gain taken out, and show no change while muted.
-struct gj_meter_reading {
+struct gj_meter_figures {
     double mse_db;    // the output's power, in dB of full scale
     double mse_share; // the same over the sum's power: below 1 when something was removed
-    double band_gain_db[GJ_BANDS]; // the output over the sum; 0 above the Nyquist frequency
     struct gj_level in[2], out;
-    bool gain_is_exact; // the blocks had the noise apart
-    double gain_db;     // if so, the intelligibility-weighted gain over the last few seconds
+    // More is better, and bands above the Nyquist frequency read 0. With the noise apart, this is
+    // the gain in talker-to-noise ratio over the last seconds; otherwise, the sum over the output.
+    double band_gain_db[GJ_BANDS];
+    double gain_db;     // the bands, weighted for intelligibility
+    bool gain_is_exact; // the noise was apart
 };
 
 struct gj_meters;
@@ -46,4 +48,4 @@ void gj_meters_destroy(struct gj_meters *meters);
 void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block);
 
 // Meant for about 30 calls a second. With no audio since the last call, the reading is the same.
-struct gj_meter_reading gj_meters_read(struct gj_meters *meters);
+struct gj_meter_figures gj_meters_read(struct gj_meters *meters);
