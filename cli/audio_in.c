@@ -30,7 +30,7 @@ static bool is_truncated(SNDFILE *file)
         "data :", "SSND :", "riff :", "Riff size :", "Data Size   :"};
     char log[8192], *rest = log;
     sf_command(file, SFC_GET_LOG_INFO, log, sizeof log);
-    if (strstr(log, "lacks an end-of-stream bit") || strstr(log, "ended unexpectedly"))
+    if (strstr(log, "lacks an end-of-stream bit") || strstr(log, "PCM end     : unknown"))
         return true;
     for (char *line; (line = strsep(&rest, "\n"));)
         for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
@@ -75,6 +75,9 @@ static bool open_sound(struct audio_in *in, SF_INFO *info, struct gj_error *erro
 static bool follow_pipe(struct audio_in *in, SF_INFO info, struct gj_error *error)
 {
     const int container = info.format & SF_FORMAT_TYPEMASK, bits = audio_format_bits(info.format);
+    // libsndfile opens these, but loses its place in them.
+    if (container == SF_FORMAT_RF64 || container == SF_FORMAT_CAF)
+        return gj_fail(error, "cannot read %s: RF64 and CAF cannot come through a pipe", in->name);
     if ((container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) || bits == 0 ||
         (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG)
         return true;

@@ -6,12 +6,19 @@ gjbeam_SOURCES = \
 	cli/command.h \
 	cli/help.c cli/help.h \
 	cli/main.c \
+	cli/measure.c \
+	cli/measure_report.c cli/measure_report.h \
 	cli/options.c cli/options.h \
 	cli/output_file.c cli/output_file.h \
 	cli/parallel.c cli/parallel.h \
+	cli/pattern.c \
 	cli/print.c cli/print.h \
 	cli/process.c \
 	cli/progress.c cli/progress.h \
+	cli/scene_parts.c cli/scene_parts.h \
+	cli/simulate.c \
+	cli/source_spec.c cli/source_spec.h \
+	cli/svg.c cli/svg.h \
 	cli/tuning.c cli/tuning.h
 gjbeam_LDADD = $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 

@@ -4,12 +4,17 @@
 #include <errno.h>
 #include <string.h>
 
-extern const struct command process_command;
+extern const struct command process_command, simulate_command, measure_command, pattern_command;
 extern const struct command get_command, set_command, status_command, watch_command;
 extern const struct command preset_command, record_command, pair_command;
 
+// In the order of --help.
 static const struct command *const commands[] = {
-    &process_command, // one to a line, in the order of --help
+    // These work on files.
+    &process_command,
+    &simulate_command,
+    &measure_command,
+    &pattern_command,
     // These talk to a daemon.
     &pair_command,
     &status_command,

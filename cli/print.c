@@ -21,3 +21,11 @@ json_t *json_figures(const double *values, size_t count)
         json_array_append_new(array, json_figure(values[i]));
     return array;
 }
+
+void print_cell(double value, int width, int decimals)
+{
+    if (!isfinite(value))
+        printf("%*s", width, "-");
+    else // never "-0.0"
+        printf("%*.*f", width, decimals, fabs(value) < 0.5 * pow(10, -decimals) ? 0 : value);
+}

@@ -1,4 +1,4 @@
-// Figures for scripts.
+// Figures for scripts and for people.
 #pragma once
 
 #include <jansson.h>
@@ -11,3 +11,6 @@ void print_json(json_t *value);
 json_t *json_figure(double value);
 
 json_t *json_figures(const double *values, size_t count);
+
+// One right-aligned column of a table; a dash if the value is not finite.
+void print_cell(double value, int width, int decimals);
