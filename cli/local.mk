@@ -19,6 +19,7 @@ gjbeam_SOURCES = \
 	cli/simulate.c \
 	cli/source_spec.c cli/source_spec.h \
 	cli/svg.c cli/svg.h \
+	cli/train.c \
 	cli/tuning.c cli/tuning.h
 gjbeam_LDADD = $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 

@@ -7,6 +7,8 @@
 extern const struct command process_command, simulate_command, measure_command, pattern_command;
 extern const struct command get_command, set_command, status_command, watch_command;
 extern const struct command preset_command, record_command, pair_command;
+extern const struct command process_command;
+extern const struct command train_command;
 
 // In the order of --help.
 static const struct command *const commands[] = {
@@ -23,6 +25,8 @@ static const struct command *const commands[] = {
     &watch_command,
     &preset_command,
     &record_command,
+    &process_command, // one to a line, in the order of --help
+    &train_command,
     NULL,
 };
 

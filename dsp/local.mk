@@ -16,5 +16,6 @@ include dsp/kernels/local.mk
 include dsp/filters/local.mk
 include dsp/measure/local.mk
 include dsp/scene/local.mk
+include dsp/train/local.mk
 
 DSP_LIBS = libdsp.a $(KERNEL_ARCHIVES) $(FFTW_LIBS) -lm

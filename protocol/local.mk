@@ -13,6 +13,6 @@ libprotocol_a_SOURCES = \
 	protocol/text.c protocol/text.h \
 	protocol/token.c protocol/token.h \
 	protocol/values.c protocol/values.h \
-	protocol/weights_file.h
+	protocol/weights_file.c protocol/weights_file.h
 
 PROTOCOL_LIBS = libprotocol.a $(DSP_LIBS) $(JANSSON_LIBS) $(LIBLO_LIBS)

@@ -22,6 +22,8 @@ enum gj_tunable {
     GJ_TUNE_WEIGHTS = 1 << 13,
 };
 
+struct gj_model;
+
 struct gj_filter {
     const char *name;
     const char *summary; // one line, for users
@@ -30,6 +32,8 @@ struct gj_filter {
     struct gj_tuning defaults;
     struct gj_tuning least, most; // ranges of the numeric tunables; memory_ms may also be 0
     struct gj_canceller *(*create)(const struct gj_canceller_setup *setup, struct gj_error *error);
+    const struct gj_model *model; // see model.h; NULL for a canceller that stands alone
+    int variant;                  // tells apart filters that share a model
 };
 
 // The first is the default. Users pick a filter by its index too, so new ones go last.

@@ -1,3 +1,24 @@
 libdsp_a_SOURCES += dsp/filters/filter.h
 libdsp_a_SOURCES += dsp/filters/spectral.c dsp/filters/sum.c dsp/filters/table.c
-libdsp_a_SOURCES += dsp/filters/load.h dsp/filters/weights.h dsp/train/train.h
+
+# Models, and what they share.
+libdsp_a_SOURCES += \
+	dsp/filters/bayes.c \
+	dsp/filters/features.c dsp/filters/features.h \
+	dsp/filters/fir.c \
+	dsp/filters/hebbian.c \
+	dsp/filters/host.c \
+	dsp/filters/load.c dsp/filters/load.h \
+	dsp/filters/model.h \
+	dsp/filters/network.c dsp/filters/network.h \
+	dsp/filters/pace.c dsp/filters/pace.h \
+	dsp/filters/perceptron.c \
+	dsp/filters/plan.c dsp/filters/plan.h \
+	dsp/filters/pwl.c \
+	dsp/filters/rbf.c \
+	dsp/filters/regression.c dsp/filters/regression.h \
+	dsp/filters/resampler.c dsp/filters/resampler.h \
+	dsp/filters/rls.c dsp/filters/rls.h \
+	dsp/filters/superdirective.c \
+	dsp/filters/volterra.c \
+	dsp/filters/weights.c dsp/filters/weights.h

@@ -4,7 +4,15 @@
 
 #define FILTERS(ROW) \
     ROW(spectral) \
-    ROW(sum)
+    ROW(fir) \
+    ROW(volterra) \
+    ROW(perceptron) \
+    ROW(rbf) \
+    ROW(pwl) \
+    ROW(bayes) \
+    ROW(hebbian) \
+    ROW(sum) \
+    ROW(superdirective)
 
 #define DECLARE(name) extern const struct gj_filter gj_filter_##name;
 #define POINT_TO(name) &gj_filter_##name,

@@ -1,6 +1,8 @@
 # Every source in KERNEL_SOURCES is compiled once for each instruction set.
 KERNEL_SOURCES = dsp/kernels/vector.h
 KERNEL_SOURCES += dsp/kernels/array.c dsp/kernels/array.h
+KERNEL_SOURCES += dsp/kernels/givens.c dsp/kernels/givens.h dsp/kernels/layer.c dsp/kernels/layer.h
+KERNEL_SOURCES += dsp/kernels/partial.h dsp/kernels/taps.c dsp/kernels/taps.h
 KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 
 libdsp_a_SOURCES += dsp/kernels/isa.c dsp/kernels/isa.h

@@ -1,0 +1,67 @@
+#include "dsp/filters/pace.h"
+
+#include <math.h>
+
+#define QUIETEST 1e-7F
+#define RELEASE_S 1.0
+#define PRIMARY_SHARE 0.25F
+
+#define QUICK_S 0.01
+#define SLOW_S 1.0
+#define TALKER_DISCOUNT 0.9F
+#define WEIGHT_SCALE 0.1F
+#define PAUSE_FLOOR 0.01F
+
+void gj_level_init(struct gj_level *level, double rate)
+{
+    *level = (struct gj_level){QUIETEST, (float)exp(-1 / (RELEASE_S * rate))};
+}
+
+void gj_level_follow(struct gj_level *level, const float *reference, const float *primary,
+                     size_t count, float *gain)
+{
+    float peak = level->peak;
+    for (size_t i = 0; i < count; i++) {
+        const float x = fabsf(reference[i]), d = PRIMARY_SHARE * fabsf(primary[i]) + QUIETEST;
+        const float now = x > d ? x : d, held = peak * level->release;
+        peak = now > held ? now : held;
+        gain[i] = 1 / peak;
+    }
+    level->peak = peak;
+}
+
+void gj_pace_init(struct gj_pace *pace, double rate)
+{
+    const size_t stretch = 32 * (size_t)ceil(rate / 16000);
+    const double seconds = (double)stretch / rate;
+    *pace = (struct gj_pace){
+        .stretch = stretch,
+        .quick = (float)-expm1(-seconds / QUICK_S),
+        .slow = (float)-expm1(-seconds / SLOW_S),
+    };
+}
+
+void gj_pace_observe(struct gj_pace *pace, const struct gj_block *block, const float *reference,
+                     float talker)
+{
+    float output_energy = pace->output_energy, reference_energy = pace->reference_energy;
+    for (size_t i = 0; i < block->count; i++) {
+        const float output = block->primary[GJ_PATH_MAIN][i] - block->estimate[GJ_PATH_MAIN][i];
+        output_energy += output * output;
+        reference_energy += reference[i] * reference[i];
+    }
+    pace->output_energy = output_energy;
+    pace->reference_energy = reference_energy;
+    pace->done += block->count;
+    if (pace->done < pace->stretch)
+        return;
+
+    pace->output_power += pace->quick * (output_energy - pace->output_power);
+    pace->mean_output_power += pace->slow * (output_energy - pace->mean_output_power);
+    pace->mean_reference_power += pace->slow * (reference_energy - pace->mean_reference_power);
+    const float recent = fmaxf(pace->output_power, output_energy);
+    pace->weight = (1 - TALKER_DISCOUNT * talker) * WEIGHT_SCALE * pace->mean_reference_power /
+                   (recent + PAUSE_FLOOR * pace->mean_output_power + 1e-20F);
+    pace->done = 0;
+    pace->output_energy = pace->reference_energy = 0;
+}

@@ -1,0 +1,142 @@
+// Raising an element of D adds confidence in the weights as they stand, and moves none of them.
+// It is done at fixed points of the stream and where the level leaps, never where a block happens
+// to end.
+#include "dsp/filters/rls.h"
+
+#include <math.h>
+#include <string.h>
+
+// All in samples at the peak level.
+#define FIRM_TRAINED 10.0
+#define FIRM_A_PRIORI 1e-3 // keeps the first errors after a leap of level in bounds
+#define FIRM_ALWAYS 1e-12  // below anything that single-precision input can show
+
+#define QUIETEST 1e-9
+
+// Above this, the rotations of a whole batch would crowd the cache.
+enum { MOST_FEATURES_FOR_WHOLE_BATCH = 400 };
+
+void gj_rls_init(struct gj_rls *rls, const struct gj_features *features,
+                 const struct gj_model_setup *setup, struct gj_arena *arena)
+{
+    const struct gj_givens_kernels *const kernels = gj_givens_kernels_for(gj_isa_best());
+    const bool exact = setup->settings->tuning.rule == GJ_RULE_EXACT;
+    const size_t batch =
+        GJ_GIVENS_BATCH / (features->count > MOST_FEATURES_FOR_WHOLE_BATCH ? 2 : 1);
+    *rls = (struct gj_rls){
+        .kernels = kernels,
+        .features = features,
+        .factor = gj_factor_create(kernels, features->count, arena),
+        .n_paths = setup->n_paths,
+        .a_posteriori = exact,
+        .start = setup->weights,
+        .firmness = setup->weights ? FIRM_TRAINED
+                    : exact        ? FIRM_ALWAYS
+                                   : FIRM_A_PRIORI,
+        .span = batch,
+    };
+}
+
+void gj_rls_reset(struct gj_rls *rls)
+{
+    const struct gj_factor *const factor = &rls->factor;
+    memset(factor->upper, 0, rls->kernels->size(factor->n_rows) * sizeof *factor->upper);
+    for (size_t row = 0; rls->start && row < factor->n_features; row++)
+        factor->upper[rls->kernels->place(factor->n_rows, row, factor->n_rows)] = rls->start[row];
+    memset(factor->diagonal, 0, factor->n_rows * sizeof *factor->diagonal);
+    rls->level = 0;
+    rls->done = 0;
+}
+
+static void hold_prior(struct gj_rls *rls, double firmness)
+{
+    double *const diagonal = rls->factor.diagonal;
+    double least = firmness;
+    for (int degree = 0; degree <= GJ_MAX_DEGREE; degree++) {
+        const struct gj_feature_group group = rls->features->by_degree[degree];
+        for (size_t row = group.first; row < group.first + group.count; row++)
+            diagonal[row] = diagonal[row] > least ? diagonal[row] : least;
+        least *= rls->level * rls->level;
+    }
+    for (size_t row = rls->factor.n_features; row < rls->factor.n_rows; row++)
+        diagonal[row] = 1;
+}
+
+// How many samples from `first` can go in one batch. The level may leap only at the first.
+static size_t prepare_batch(struct gj_rls *rls, const struct gj_block *block, size_t first)
+{
+    const float *const newest = block->reference[GJ_PATH_MAIN] + first + rls->features->taps - 1;
+    const float *const gain = block->gain + first;
+    const double level = fmax(fabsf(newest[0] * gain[0]), QUIETEST);
+    if (level > 2 * rls->level) {
+        rls->level = level;
+        hold_prior(rls, rls->firmness);
+    }
+
+    size_t most = block->count - first;
+    most = most < rls->span - rls->done ? most : rls->span - rls->done;
+    most = most < rls->span / rls->n_paths ? most : rls->span / rls->n_paths;
+    const double limit = 2 * rls->level;
+    size_t count = 1;
+    while (count < most && fabsf(newest[count] * gain[count]) <= limit)
+        count++;
+    return count;
+}
+
+// A slaved sample is rotated in with no weight, where it meets the weights that the main one does.
+// Forgetting is growth of the later samples' weights, undone at the end.
+static void run_batch(struct gj_rls *rls, const struct gj_block *block, size_t first, size_t count)
+{
+    const int n_paths = rls->n_paths;
+    const size_t main_slot = rls->a_posteriori ? 0 : n_paths - 1;
+    const float *const gain = block->gain + first;
+    struct gj_givens_batch batch;
+    batch.count = count * n_paths;
+    for (int path = 0; path < n_paths; path++) {
+        const float *const rows =
+            gj_features_expand(rls->features, path, block->reference[path] + first, gain, count);
+        for (size_t s = 0, slot = main_slot ^ path; s < count; s++, slot += n_paths) {
+            batch.features[slot] = rows + s * rls->features->stride;
+            batch.error[slot] = block->primary[path][first + s];
+            batch.weight[slot] = 0;
+        }
+    }
+    double weight[GJ_GIVENS_BATCH], growth = 1;
+    const double growth_per_sample = 1 / block->lambda;
+    for (size_t s = 0; s < count; s++) {
+        growth *= growth_per_sample;
+        weight[s] = growth * block->weight * gain[s] * gain[s];
+        batch.weight[s * n_paths + main_slot] = weight[s];
+    }
+    batch.decay = 1 / growth;
+
+    rls->kernels->rotate(&rls->factor, &batch);
+
+    for (size_t s = 0; rls->a_posteriori && s < count; s++)
+        batch.error[s * n_paths] *= batch.weight[s * n_paths] / weight[s];
+    for (int path = 0; path < n_paths; path++)
+        for (size_t s = 0, slot = main_slot ^ path; s < count; s++, slot += n_paths)
+            block->estimate[path][first + s] =
+                (float)(block->primary[path][first + s] - batch.error[slot]);
+}
+
+void gj_rls_run(struct gj_rls *rls, const struct gj_block *block)
+{
+    for (size_t first = 0; first < block->count;) {
+        const size_t count = prepare_batch(rls, block, first);
+        run_batch(rls, block, first, count);
+        first += count;
+        rls->done += count;
+        if (rls->done == rls->span) {
+            // The level falls much more slowly than the memory fades, so speech seldom leaps.
+            rls->done = 0;
+            rls->level = fmax(QUIETEST, rls->level * (1 - fmin(0.5 * (1 - block->lambda), 0.002)));
+            hold_prior(rls, FIRM_ALWAYS);
+        }
+    }
+}
+
+void gj_rls_solve(const struct gj_rls *rls, float *weights)
+{
+    rls->kernels->solve(&rls->factor, weights);
+}

@@ -1,0 +1,162 @@
+// The maximum-likelihood beamformer for diffuse noise (thesis eq. 3.12), in Griffiths-Jim form.
+//
+// Steering by a delay t leaves diffuse noise with the coherence g exp(j w t), where g is the sinc
+// of the spacing. The best estimate of the sum is then the reference times -j a, with
+//
+//     a = g sin(w t) / (1 - g cos(w t))
+//
+// and the sensitivity is (1 + a^2) / 2, so clipping a gives the best filter within a limit on that.
+// Broadside a is 0: two microphones can do no better there than their sum.
+#include "dsp/fft.h"
+#include "dsp/filters/model.h"
+#include "dsp/kernels/taps.h"
+
+#include <math.h>
+#include <string.h>
+
+#define USUAL_SPACING_CM 12.0
+#define FADE_S 0.02
+
+struct superdirective {
+    const struct gj_taps_kernels *kernels;
+    const struct gj_model_setup *setup;
+    struct gj_fft *fft;
+    size_t fft_size;
+    float complex *spectrum;
+    float *impulse;
+    float *taps, *old_taps;
+    double steer_deg, spacing_cm;               // that `taps` are for
+    double wanted_steer_deg, wanted_spacing_cm; // taken up once a fade has ended
+    int fade_length, fade_left;
+};
+
+static struct gj_cost cost(const struct gj_model_setup *setup)
+{
+    return (struct gj_cost){.products = 2.0 * setup->taps, .scalars = 10};
+}
+
+static void design(struct superdirective *filter)
+{
+    filter->steer_deg = filter->wanted_steer_deg;
+    filter->spacing_cm = filter->wanted_spacing_cm;
+    const size_t size = filter->fft_size;
+    const double across = filter->spacing_cm / 100 / GJ_SOUND_M_PER_S * filter->setup->rate;
+    const double along = across * sin(filter->steer_deg * M_PI / 180);
+    const double sensitivity = pow(10, filter->setup->settings->tuning.sensitivity_db / 10);
+    const double most = sqrt(fmax(0, 2 * sensitivity - 1)), bin = 2 * M_PI / (double)size;
+
+    const double complex turn_across = cexp(I * bin * across), turn_along = cexp(I * bin * along);
+    double complex phase_across = 1, phase_along = 1;
+    filter->spectrum[0] = filter->spectrum[size / 2] = 0;
+    for (size_t k = 1; k < size / 2; k++) {
+        phase_across *= turn_across;
+        phase_along *= turn_along;
+        const double g = cimag(phase_across) / (bin * (double)k * across);
+        const double a = g * cimag(phase_along) / (1 + 1e-12 - g * creal(phase_along));
+        filter->spectrum[k] = -I * (float)(a > most ? most : a < -most ? -most : a);
+    }
+    gj_fft_inverse(filter->fft, filter->spectrum, filter->impulse);
+
+    // A triangular window only averages the response, so the limit still holds.
+    const int half = filter->setup->lookahead;
+    for (int lag = 1; lag <= half; lag++) {
+        const float tap = filter->impulse[lag] / (float)size * (1 - (float)lag / (float)(half + 1));
+        filter->taps[half - lag] = tap;
+        filter->taps[half + lag] = -tap;
+    }
+}
+
+static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
+{
+    size_t size = 64;
+    while (size < 2 * (size_t)setup->taps)
+        size *= 2;
+    const struct superdirective parts = {
+        .kernels = gj_taps_kernels_for(gj_isa_best()),
+        .setup = setup,
+        .fft_size = size,
+        .spectrum = GJ_TAKE(arena, float complex, size / 2 + 1),
+        .impulse = GJ_TAKE(arena, float, size),
+        .taps = GJ_TAKE(arena, float, setup->taps),
+        .old_taps = GJ_TAKE(arena, float, setup->taps),
+        .fade_length = (int)(FADE_S * setup->rate),
+    };
+    struct superdirective *const filter = GJ_TAKE(arena, struct superdirective, 1);
+    if (arena->failed)
+        return NULL;
+    *filter = parts;
+    filter->fft = gj_fft_create(size);
+    arena->failed = !filter->fft;
+    return filter;
+}
+
+static void release(void *state)
+{
+    gj_fft_destroy(((struct superdirective *)state)->fft);
+}
+
+static void retune(void *state, const struct gj_settings *settings)
+{
+    struct superdirective *const filter = state;
+    filter->wanted_steer_deg = settings->steer_deg;
+    filter->wanted_spacing_cm = settings->spacing_cm > 0 ? settings->spacing_cm : USUAL_SPACING_CM;
+}
+
+static void reset(void *state)
+{
+    design(state);
+    ((struct superdirective *)state)->fade_left = 0;
+}
+
+static void run(void *state, const struct gj_block *block)
+{
+    struct superdirective *const filter = state;
+    const size_t taps = filter->setup->taps;
+    if (filter->fade_left == 0 && (filter->steer_deg != filter->wanted_steer_deg ||
+                                   filter->spacing_cm != filter->wanted_spacing_cm)) {
+        memcpy(filter->old_taps, filter->taps, taps * sizeof *filter->taps);
+        design(filter);
+        filter->fade_left = filter->fade_length;
+    }
+    for (size_t s = 0; s < block->count; s++) {
+        const float old_share = (float)filter->fade_left / (float)filter->fade_length;
+        filter->fade_left -= filter->fade_left > 0;
+        for (int path = 0; path < filter->setup->n_paths; path++) {
+            const float *const window = block->reference[path] + s;
+            float y = filter->steer_deg == 0 ? 0 : filter->kernels->dot(filter->taps, window, taps);
+            if (old_share > 0)
+                y += old_share * (filter->kernels->dot(filter->old_taps, window, taps) - y);
+            block->estimate[path][s] = y;
+        }
+    }
+}
+
+static struct gj_response response(void *state, double omega)
+{
+    const struct superdirective *const filter = state;
+    return (struct gj_response){.on_reference =
+                                    gj_taps_response(filter->taps, filter->setup->taps, omega)};
+}
+
+static const struct gj_model model = {
+    .reach = GJ_REACH_WHOLE,
+    .cost = cost,
+    .create = create,
+    .reset = reset,
+    .run = run,
+    .response = response,
+    .retune = retune,
+    .release = release,
+};
+
+const struct gj_filter gj_filter_superdirective = {
+    .name = "superdirective",
+    .summary = "A fixed beam, the narrowest for noise from all sides. It beats the sum only when "
+               "steered, most at 90 degrees.",
+    .tunables = GJ_TUNE_SENSITIVITY,
+    .defaults = {.memory_ms = 1000, .mu = 0.01, .sensitivity_db = 6},
+    .least = {.memory_ms = GJ_LEAST_MEMORY_MS, .sensitivity_db = -3},
+    .most = {.memory_ms = GJ_MOST_MEMORY_MS, .mu = 2, .sensitivity_db = 30},
+    .create = gj_host_create,
+    .model = &model,
+};
