@@ -90,24 +90,11 @@ static bool means_off(const json_t *given, const struct gj_parameter *parameter,
            number == 0;
 }
 
-static bool refuse_inapplicable(const struct gj_parameter *parameter, size_t filter,
-                                struct gj_error *error)
-{
-    char users[256] = "";
-    for (size_t i = 0; i < gj_filter_count; i++)
-        if (gj_parameter_applies(parameter, gj_filters[i]))
-            gj_text_list(users, sizeof users, gj_filters[i]->name);
-    return gj_fail(error, "%s does not apply to the filter %s, only to: %s", parameter->name,
-                   gj_filters[filter]->name, users);
-}
-
 static bool store(struct gj_values *values, const struct gj_parameter *parameter, size_t filter,
                   const json_t *given, struct gj_error *error)
 {
-    if (!gj_parameter_applies(parameter, gj_filters[filter]))
-        return (parameter->flags & GJ_PARAMETER_OFF_ELSEWHERE &&
-                means_off(given, parameter, filter)) ||
-               refuse_inapplicable(parameter, filter, error);
+    if (!gj_parameter_check_applies(parameter, gj_filters[filter], error))
+        return parameter->flags & GJ_PARAMETER_OFF_ELSEWHERE && means_off(given, parameter, filter);
 
     void *field = gj_values_field(values, parameter, filter);
     if (parameter->type == GJ_TEXT)

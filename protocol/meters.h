@@ -2,6 +2,7 @@
 // that are not finite are sent as the nearest limit.
 #pragma once
 
+#include <jansson.h>
 #include <stdbool.h>
 
 enum { GJ_METER_BANDS = 18, GJ_METER_BEAM_POINTS = 37 };
@@ -22,3 +23,26 @@ struct gj_meter_reading {
     float load;                          // the share of each period that the callback takes
     float beam_db[GJ_METER_BEAM_POINTS]; // from -90 to 90 degrees, in steps of 5
 };
+
+// One member of a reading, for the protocols.
+struct gj_meter {
+    const char *name;
+    const char *osc_name; // where that differs, or NULL
+    const char *help;
+    size_t offset;
+    int count;
+    bool is_flag;
+    int decimals;
+};
+
+enum { GJ_METER_COUNT = 15 };
+
+extern const struct gj_meter gj_meter_table[GJ_METER_COUNT];
+
+// An array of `count` booleans, or of numbers that are rounded and finite.
+json_t *gj_meter_values(const struct gj_meter *meter, const struct gj_meter_reading *reading);
+
+// False for the noise's direction while there is none.
+bool gj_meter_is_known(const struct gj_meter *meter, const struct gj_meter_reading *reading);
+
+json_t *gj_meter_reading_to_json(const struct gj_meter_reading *reading);

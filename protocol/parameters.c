@@ -256,6 +256,19 @@ bool gj_parameter_applies(const struct gj_parameter *parameter, const struct gj_
            parameter->tunable & filter->tunables;
 }
 
+bool gj_parameter_check_applies(const struct gj_parameter *parameter,
+                                const struct gj_filter *filter, struct gj_error *error)
+{
+    if (gj_parameter_applies(parameter, filter))
+        return true;
+    char users[256] = "";
+    for (size_t i = 0; i < gj_filter_count; i++)
+        if (gj_parameter_applies(parameter, gj_filters[i]))
+            gj_text_list(users, sizeof users, gj_filters[i]->name);
+    return gj_fail(error, "%s does not apply to the filter %s, only to: %s", parameter->name,
+                   filter->name, users);
+}
+
 bool gj_parameter_active(const struct gj_parameter *parameter, const struct gj_settings *settings)
 {
     return !parameter->tunable ||

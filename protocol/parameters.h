@@ -48,12 +48,17 @@ enum { GJ_MAX_PARAMETERS = 32 };
 
 // A set of parameters: bit n stands for row n.
 typedef uint32_t gj_parameter_set;
+#define GJ_ALL_PARAMETERS UINT32_MAX
 
 // In any letter case. NULL, with a suggestion, if there is none of that name.
 const struct gj_parameter *gj_parameter_find(const char *name, struct gj_error *error);
 
 // Whether the filter keeps a value for it. True of every global parameter.
 bool gj_parameter_applies(const struct gj_parameter *parameter, const struct gj_filter *filter);
+
+// The same, and if not, says to which filters it does apply.
+bool gj_parameter_check_applies(const struct gj_parameter *parameter,
+                                const struct gj_filter *filter, struct gj_error *error);
 
 // Whether it has an effect under these settings.
 bool gj_parameter_active(const struct gj_parameter *parameter, const struct gj_settings *settings);

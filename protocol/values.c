@@ -107,15 +107,20 @@ json_t *gj_values_get(const struct gj_values *values, const struct gj_parameter 
     return stored_json(values, parameter, gj_values_filter(values));
 }
 
-json_t *gj_values_current(const struct gj_values *values, double rate)
+json_t *gj_values_some(const struct gj_values *values, gj_parameter_set set, double rate)
 {
     json_t *current = json_object();
     for (size_t i = 0; i < gj_parameter_count; i++) {
-        json_t *value = gj_values_get(values, &gj_parameters[i], rate);
+        json_t *value = set >> i & 1 ? gj_values_get(values, &gj_parameters[i], rate) : NULL;
         if (value)
             json_object_set_new(current, gj_parameters[i].name, value);
     }
     return current;
+}
+
+json_t *gj_values_current(const struct gj_values *values, double rate)
+{
+    return gj_values_some(values, GJ_ALL_PARAMETERS, rate);
 }
 
 gj_parameter_set gj_values_differences(const struct gj_values *before, double rate_before,

@@ -40,6 +40,7 @@ json_t *gj_values_to_json(const struct gj_values *values);
 
 // The global values and the running filter's, as the `get` call returns them.
 json_t *gj_values_current(const struct gj_values *values, double rate);
+json_t *gj_values_some(const struct gj_values *values, gj_parameter_set set, double rate);
 
 // One of those; NULL if the running filter lacks it.
 json_t *gj_values_get(const struct gj_values *values, const struct gj_parameter *parameter,

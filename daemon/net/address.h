@@ -31,6 +31,9 @@ bool net_address_is_loopback(const union net_address *address);
 // Whether the two are one machine's address, whatever their ports.
 bool net_address_same_host(const union net_address *a, const union net_address *b);
 
+// Whether this machine has the address.
+bool net_address_is_local(const union net_address *address);
+
 // "192.168.1.0/24", "fd00::/8", or one address.
 bool net_subnet_parse(const char *text, struct net_subnet *subnet, struct gj_error *error);
 

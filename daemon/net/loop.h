@@ -5,6 +5,7 @@
 
 struct loop;
 struct loop_watch;
+struct lws_context;
 
 typedef void loop_callback(void *context);
 
@@ -18,8 +19,8 @@ void loop_destroy(struct loop *loop);
 bool loop_run(struct loop *loop);
 void loop_stop(struct loop *loop);
 
-// Calls back for as long as `fd` is readable, so the callback must read it. The loop watches a
-// copy: the caller still closes `fd`. NULL on failure.
+// Calls back for as long as `fd` is readable, so the callback must read it. Cancel the watch
+// before closing `fd`. NULL on failure.
 struct loop_watch *loop_watch(struct loop *loop, int fd, loop_callback *callback, void *context);
 
 // A timer, at first stopped. NULL on failure.
@@ -30,6 +31,8 @@ void loop_timer_set(struct loop_watch *timer, double period_s);
 
 // Ends a watch or a timer, from its own callback too. Accepts NULL.
 void loop_cancel(struct loop_watch *watch);
+
+struct lws_context *loop_lws(const struct loop *loop);
 
 // On the monotonic clock.
 double loop_now_s(void);

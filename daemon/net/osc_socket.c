@@ -1,0 +1,102 @@
+#include "daemon/net/osc_socket.h"
+
+#include "daemon/net/guard.h"
+#include "protocol/osc_packet.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <syslog.h>
+
+#define STRANGER_LOG_INTERVAL_S 600.0
+
+enum { MAX_PACKETS_AT_ONCE = 64 };
+
+_Static_assert(sizeof(union net_address) <= sizeof((struct gj_osc_peer){0}.host), "no room");
+
+static struct gj_osc_peer peer_of(union net_address address)
+{
+    struct gj_osc_peer peer = {.port = net_address_port(&address)};
+    net_address_set_port(&address, 0);
+    memcpy(peer.host, &address, net_address_size(&address));
+    return peer;
+}
+
+static union net_address address_of(const struct gj_osc_peer *peer)
+{
+    union net_address address;
+    memcpy(&address, peer->host, sizeof address);
+    net_address_set_port(&address, peer->port);
+    return address;
+}
+
+// A packet that does not fit in the socket's buffer is lost, as it might be on its way.
+static void send_packet(void *context, const struct gj_osc_peer *peer, const void *bytes,
+                        size_t size)
+{
+    const struct osc_socket *udp = context;
+    const union net_address address = address_of(peer);
+    if (udp->listener.watch)
+        sendto(udp->listener.fd, bytes, size, 0, &address.any, net_address_size(&address));
+}
+
+static void report_stranger(struct osc_socket *udp, const union net_address *sender)
+{
+    if (loop_now_s() < udp->quiet_until_s)
+        return;
+    udp->quiet_until_s = loop_now_s() + STRANGER_LOG_INTERVAL_S;
+    char address[NET_ADDRESS_TEXT_SIZE], text[sizeof address + 80];
+    net_address_format(sender, address);
+    snprintf(text, sizeof text, "ignoring OSC from %s; --osc-allow SUBNET would let it in",
+             address);
+    udp->log(LOG_NOTICE, text);
+}
+
+// Someone has subscribed the daemon to itself.
+static bool is_own_echo(const struct osc_socket *udp, const union net_address *sender)
+{
+    const union net_address *own = &udp->listener.address;
+    return net_address_port(sender) == net_address_port(own) && net_address_is_local(sender);
+}
+
+static void receive_packets(void *context)
+{
+    struct osc_socket *udp = context;
+    for (int i = 0; i < MAX_PACKETS_AT_ONCE; i++) {
+        // One byte more than is allowed, to tell a packet that is too long.
+        unsigned char bytes[GJ_OSC_MAX_PACKET_BYTES + 1];
+        union net_address sender = {0};
+        socklen_t sender_size = sizeof sender;
+        const ssize_t size =
+            recvfrom(udp->listener.fd, bytes, sizeof bytes, 0, &sender.any, &sender_size);
+        if (size < 0)
+            return;
+        const struct gj_osc_peer peer = peer_of(sender);
+        if (!guard_allows_osc(udp->options, &sender))
+            report_stranger(udp, &sender);
+        else if (!is_own_echo(udp, &sender))
+            gj_osc_receive(&udp->osc, &peer, bytes, size);
+    }
+}
+
+void osc_socket_init(struct osc_socket *udp, struct gj_control *control,
+                     const struct server_options *options,
+                     void (*log)(int priority, const char *text))
+{
+    *udp = (struct osc_socket){
+        .listener = {.type = SOCK_DGRAM, .on_readable = receive_packets, .context = udp},
+        .options = options,
+        .log = log,
+    };
+    gj_osc_init(&udp->osc, control, &(struct gj_osc_transport){send_packet, udp});
+}
+
+void osc_socket_review_subscribers(struct osc_socket *udp)
+{
+    struct gj_osc_output *output = &udp->osc.output;
+    for (int n = output->n_subscribers - 1; n >= 0; n--) {
+        const struct gj_osc_peer peer = output->subscribers[n].peer;
+        const union net_address address = address_of(&peer);
+        if (!guard_allows_osc(udp->options, &address))
+            gj_osc_unsubscribe(output, &peer, 0);
+    }
+}
