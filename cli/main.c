@@ -7,7 +7,6 @@
 extern const struct command process_command, simulate_command, measure_command, pattern_command;
 extern const struct command get_command, set_command, status_command, watch_command;
 extern const struct command preset_command, record_command, pair_command;
-extern const struct command process_command;
 extern const struct command train_command;
 
 // In the order of --help.
@@ -16,6 +15,7 @@ static const struct command *const commands[] = {
     &process_command,
     &simulate_command,
     &measure_command,
+    &train_command,
     &pattern_command,
     // These talk to a daemon.
     &pair_command,
@@ -25,8 +25,6 @@ static const struct command *const commands[] = {
     &watch_command,
     &preset_command,
     &record_command,
-    &process_command, // one to a line, in the order of --help
-    &train_command,
     NULL,
 };
 

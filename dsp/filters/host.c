@@ -36,7 +36,7 @@ struct host {
     void *state;
     double lambda;
     float emphasis;
-    struct gj_level level;
+    struct gj_envelope envelope;
     struct gj_pace pace;
     struct path paths[GJ_MAX_PATHS];
     float gain[GJ_MAX_CHUNK];
@@ -70,8 +70,8 @@ static void run_model(struct host *host, struct gj_block block, float talker)
 {
     const size_t newest = host->plan.model.taps - 1;
     if (host->settings.condition)
-        gj_level_follow(&host->level, block.reference[GJ_PATH_MAIN] + newest,
-                        block.primary[GJ_PATH_MAIN], block.count, host->gain);
+        gj_envelope_follow(&host->envelope, block.reference[GJ_PATH_MAIN] + newest,
+                           block.primary[GJ_PATH_MAIN], block.count, host->gain);
 
     const bool paced = host->settings.protect;
     for (size_t left = block.count; left > 0; left -= block.count) {
@@ -151,7 +151,7 @@ static void reset(struct gj_canceller *canceller)
             gj_resampler_reset(&path->up);
         }
     }
-    gj_level_init(&host->level, host->plan.model.rate);
+    gj_envelope_init(&host->envelope, host->plan.model.rate);
     gj_pace_init(&host->pace, host->plan.model.rate);
     host->model->reset(host->state);
 }

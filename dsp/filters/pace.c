@@ -12,22 +12,22 @@
 #define WEIGHT_SCALE 0.1F
 #define PAUSE_FLOOR 0.01F
 
-void gj_level_init(struct gj_level *level, double rate)
+void gj_envelope_init(struct gj_envelope *envelope, double rate)
 {
-    *level = (struct gj_level){QUIETEST, (float)exp(-1 / (RELEASE_S * rate))};
+    *envelope = (struct gj_envelope){QUIETEST, (float)exp(-1 / (RELEASE_S * rate))};
 }
 
-void gj_level_follow(struct gj_level *level, const float *reference, const float *primary,
-                     size_t count, float *gain)
+void gj_envelope_follow(struct gj_envelope *envelope, const float *reference, const float *primary,
+                        size_t count, float *gain)
 {
-    float peak = level->peak;
+    float peak = envelope->peak;
     for (size_t i = 0; i < count; i++) {
         const float x = fabsf(reference[i]), d = PRIMARY_SHARE * fabsf(primary[i]) + QUIETEST;
-        const float now = x > d ? x : d, held = peak * level->release;
+        const float now = x > d ? x : d, held = peak * envelope->release;
         peak = now > held ? now : held;
         gain[i] = 1 / peak;
     }
-    level->peak = peak;
+    envelope->peak = peak;
 }
 
 void gj_pace_init(struct gj_pace *pace, double rate)

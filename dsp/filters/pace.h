@@ -4,16 +4,16 @@
 #include "dsp/filters/model.h"
 
 // The peak level of the signals, rising at once and falling slowly.
-struct gj_level {
+struct gj_envelope {
     float peak;
     float release;
 };
 
-void gj_level_init(struct gj_level *level, double rate);
+void gj_envelope_init(struct gj_envelope *envelope, double rate);
 
 // Writes the gain that keeps each new pair of samples within -1 to 1.
-GJ_REALTIME void gj_level_follow(struct gj_level *level, const float *reference,
-                                 const float *primary, size_t count, float *gain);
+GJ_REALTIME void gj_envelope_follow(struct gj_envelope *envelope, const float *reference,
+                                    const float *primary, size_t count, float *gain);
 
 // Weighs each stretch of about 2 ms by the inverse of the output's recent power. That is the
 // maximum-likelihood rule for a voice, and it makes a filter learn from the talker's pauses.

@@ -1,0 +1,22 @@
+
+# The peers are linked into this program alone, and only `make bench` builds it.
+EXTRA_PROGRAMS += bench-speed
+bench_speed_SOURCES = \
+	tests/bench/measure.c tests/bench/measure.h \
+	tests/bench/ours.c tests/bench/ours.h \
+	tests/bench/peers.c tests/bench/peers.h \
+	tests/bench/speed.c
+bench_speed_LDADD = bench-webrtc.o $(PROTOCOL_LIBS) $(SNDFILE_LIBS) \
+	-lliquid -lwebrtc_audio_processing -lstdc++
+EXTRA_DIST += tests/bench/webrtc.cc
+CLEANFILES += bench-webrtc.o
+
+# By hand, so that nothing else needs a C++ compiler.
+bench-webrtc.o: tests/bench/webrtc.cc tests/bench/peers.h
+	$(AM_V_GEN)c++ -O2 -I$(top_srcdir) $$($(PKG_CONFIG) --cflags webrtc-audio-processing) -c -o $@ $<
+
+.PHONY: bench bench-engine
+bench: bench-engine
+bench-engine: bench-speed gjbeam
+	./bench-speed $(SECTIONS)
+	@if grep -qw avx512vl /proc/cpuinfo; then GJBEAM_ISA=avx2 ./bench-speed $(SECTIONS); fi

@@ -1,0 +1,33 @@
+#include "tests/bench/peers.h"
+
+#include <webrtc/modules/audio_processing/include/audio_processing.h>
+
+#include <memory>
+#include <vector>
+
+extern "C" {
+double thread_seconds(void);
+void give_up(const char *cause);
+}
+
+double time_webrtc_beamformer(const float *const in[2], size_t n_frames, int rate)
+{
+    const std::vector<webrtc::Point> microphones = {{-0.05F, 0, 0}, {0.05F, 0, 0}};
+    webrtc::Config config;
+    config.Set<webrtc::Beamforming>(new webrtc::Beamforming(true, microphones));
+    config.Set<webrtc::ExperimentalAgc>(new webrtc::ExperimentalAgc(false));
+    const std::unique_ptr<webrtc::AudioProcessing> stage(webrtc::AudioProcessing::Create(config));
+
+    const webrtc::StreamConfig stereo(rate, 2), mono(rate, 1);
+    std::vector<float> samples(mono.num_frames());
+    float *const out[] = {samples.data()};
+    double start = 0;
+    for (size_t at = 0; at + samples.size() <= n_frames; at += samples.size()) {
+        const float *const block[] = {in[0] + at, in[1] + at};
+        if (stage->ProcessStream(block, stereo, mono, out) != 0)
+            give_up("WebRTC's beamformer failed");
+        if (at == 0) // the first call builds the beamformer
+            start = thread_seconds();
+    }
+    return thread_seconds() - start;
+}
