@@ -1,0 +1,32 @@
+// The protocols on a host that only takes notes, with no sockets and a clock that moves when told.
+// For tests and fuzz targets.
+#pragma once
+
+#include "protocol/osc.h"
+#include "protocol/rpc.h"
+
+#define FAKE_TOKEN "00112233445566778899aabbccddeeff"
+#define FAKE_RECORDING "take.wav"
+
+extern double fake_now_s;
+
+struct fake_host {
+    struct gj_control control;
+    struct gj_feed feed;
+    struct gj_osc osc;
+
+    double rate;
+    bool slow; // commits wait for the test to answer `held`
+    struct gj_reply *held;
+    int n_commits, n_resets, n_token_changes;
+    json_t *presets;
+    json_t *osc_sent; // [[port, address, arguments...], ...]
+};
+
+struct fake_host *fake_host_create(void);
+
+// Accepts NULL.
+void fake_host_destroy(struct fake_host *host);
+
+// A session that has called `auth`, if `paired` is set, and has nothing left to send.
+struct gj_rpc *fake_host_connect(struct fake_host *host, bool paired);
