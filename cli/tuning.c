@@ -62,6 +62,57 @@ static bool apply_preset(struct gj_values *values, const struct tuning_request *
     return applied;
 }
 
+bool find_weights(const char *name, const char *state_dir, char path[PATH_MAX],
+                  struct gj_error *error)
+{
+    if (is_path(name))
+        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX ||
+               gj_fail(error, "the weights' path is too long");
+    struct gj_located daemon;
+    struct gj_error cause;
+    if (!gj_locate(state_dir, NULL, &daemon, &cause))
+        return gj_fail(
+            error,
+            "the weights '%s' belong in a state folder, but %s. For a plain file, write %s.json",
+            name, cause.text, name);
+    char file[PATH_MAX + sizeof GJ_WEIGHTS_FOLDER GJ_WEIGHTS_SUFFIX];
+    snprintf(file, sizeof file, GJ_WEIGHTS_FOLDER "/%s" GJ_WEIGHTS_SUFFIX, name);
+    return gj_path_join(path, daemon.state_dir, file, error);
+}
+
+static struct gj_weights *load_weights(const char *name, const char *state_dir,
+                                       struct gj_error *error)
+{
+    char path[PATH_MAX];
+    return find_weights(name, state_dir, path, error) ? gj_weights_load(path, error) : NULL;
+}
+
+// Takes out `weights=`, which the daemon's parameter allows to be a name only.
+static struct text_list split_off_weights(const struct text_list *assignments, char name[PATH_MAX])
+{
+    struct text_list rest = {0};
+    for (int i = 0; i < assignments->count; i++) {
+        const char *text = assignments->items[i];
+        int value_at = 0;
+        char key[8];
+        const bool names_weights = sscanf(text, " %7[A-Za-z] = %n", key, &value_at) == 1 &&
+                                   value_at && !strcasecmp(key, "weights");
+        if (names_weights && !gj_text_trim(name, PATH_MAX, text + value_at))
+            name[0] = '\0';
+        if (!names_weights || !name[0])
+            rest.items[rest.count++] = text;
+    }
+    return rest;
+}
+
+static void adopt_weights(struct gj_values *values, const struct gj_weights *weights)
+{
+    values->globals.filter = weights->filter;
+    for (size_t i = 0; i < gj_filter_count; i++)
+        if (gj_filters[i] == weights->filter)
+            gj_weights_shape(weights, &values->tunings[i]);
+}
+
 bool tuning_resolve(struct tuning *tuning, const struct tuning_request *request, double rate,
                     struct gj_error *error)
 {
@@ -70,14 +121,25 @@ bool tuning_resolve(struct tuning *tuning, const struct tuning_request *request,
     if (!apply_preset(&values, request, rate, error))
         return false;
 
-    if (!gj_values_apply_texts(&values, request->assignments.items, request->assignments.count,
-                               rate, error))
+    char name[PATH_MAX] = "";
+    const struct text_list rest = split_off_weights(&request->assignments, name);
+    if (name[0]) {
+        tuning->weights = load_weights(name, request->state_dir, error);
+        if (!tuning->weights)
+            return false;
+        adopt_weights(&values, tuning->weights);
+    }
+    if (!gj_values_apply_texts(&values, rest.items, rest.count, rate, error))
         return false;
     tuning->settings = gj_values_settings(&values);
-    return !tuning->settings.tuning.weights[0] || gj_fail(error, "no filter takes weights yet");
+    if (tuning->weights || !tuning->settings.tuning.weights[0])
+        return true;
+    tuning->weights = load_weights(tuning->settings.tuning.weights, request->state_dir, error);
+    return tuning->weights != NULL;
 }
 
 void tuning_free(struct tuning *tuning)
 {
+    gj_weights_destroy(tuning->weights);
     tuning->weights = NULL;
 }

@@ -4,6 +4,8 @@
 #include "cli/options.h"
 #include "dsp/filters/weights.h"
 
+#include <limits.h>
+
 struct tuning_request {
     const char *preset; // a name or a file; NULL for none
     struct text_list assignments;
@@ -34,3 +36,7 @@ bool tuning_resolve(struct tuning *tuning, const struct tuning_request *request,
                     struct gj_error *error);
 
 void tuning_free(struct tuning *tuning);
+
+// Where a trained set is, or is to be. A name with a slash or the ending .json is a path already.
+bool find_weights(const char *name, const char *state_dir, char path[PATH_MAX],
+                  struct gj_error *error);
