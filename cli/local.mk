@@ -24,3 +24,4 @@ gjbeam_SOURCES = \
 gjbeam_LDADD = $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 
 include cli/remote/local.mk
+include cli/reproduce/local.mk

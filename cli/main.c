@@ -7,7 +7,7 @@
 extern const struct command process_command, simulate_command, measure_command, pattern_command;
 extern const struct command get_command, set_command, status_command, watch_command;
 extern const struct command preset_command, record_command, pair_command;
-extern const struct command train_command;
+extern const struct command train_command, reproduce_command;
 
 // In the order of --help.
 static const struct command *const commands[] = {
@@ -17,6 +17,7 @@ static const struct command *const commands[] = {
     &measure_command,
     &train_command,
     &pattern_command,
+    &reproduce_command,
     // These talk to a daemon.
     &pair_command,
     &status_command,

@@ -1,7 +1,9 @@
 #include "dsp/scene/clip.h"
 
+#include "dsp/kernels/array.h"
 #include "dsp/scene/interpolator.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +36,25 @@ bool gj_clip_resample(struct gj_clip *clip, int from_rate, int to_rate, struct g
     }
     gj_interpolator_free(&interpolator);
     return done;
+}
+
+double gj_clip_variance(const struct gj_clip *clip)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < clip->n_frames; i++) {
+        const double sample = clip->samples[i];
+        sum += sample;
+        squares += sample * sample;
+    }
+    const double count = (double)clip->n_frames;
+    return fmax(0, squares - sum * sum / count) / count;
+}
+
+void gj_clip_scale(const struct gj_clip *clip, double gain)
+{
+    if (gain != 1)
+        gj_array_kernels_for(gj_isa_best())
+            ->scale(clip->samples, clip->samples, (float)gain, clip->n_frames);
 }
 
 void gj_clip_free(struct gj_clip *clip)

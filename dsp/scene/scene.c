@@ -20,25 +20,7 @@ static double amplitude(double db)
 
 static double deviation(const struct gj_clip pair[2])
 {
-    double variance = 0;
-    for (int mic = 0; mic < 2; mic++) {
-        double sum = 0, squares = 0;
-        for (size_t i = 0; i < pair[mic].n_frames; i++) {
-            const double sample = pair[mic].samples[i];
-            sum += sample;
-            squares += sample * sample;
-        }
-        const double count = (double)pair[mic].n_frames;
-        variance += (squares - sum * sum / count) / count / 2;
-    }
-    return sqrt(fmax(variance, 0));
-}
-
-static void scale(const struct gj_clip *clip, double gain)
-{
-    if (gain != 1)
-        gj_array_kernels_for(gj_isa_best())
-            ->scale(clip->samples, clip->samples, (float)gain, clip->n_frames);
+    return sqrt((gj_clip_variance(&pair[0]) + gj_clip_variance(&pair[1])) / 2);
 }
 
 static bool make_pair(struct gj_clip pair[2], size_t n_frames, struct gj_error *error)
@@ -108,12 +90,12 @@ static void set_levels(const struct gj_scene *scene, const struct gj_scene_setup
     const double as_arrived = jammers > 0 ? jammers : talker;
     const double base = setup->keep_level ? as_arrived : amplitude(setup->level_db) / tjr;
     for (int mic = 0; mic < 2; mic++) {
-        scale(&scene->talker[mic], talker > 0 ? base * tjr / talker : 1);
-        scale(&scene->noise[mic], jammers > 0 ? base / jammers : 1);
+        gj_clip_scale(&scene->talker[mic], talker > 0 ? base * tjr / talker : 1);
+        gj_clip_scale(&scene->noise[mic], jammers > 0 ? base / jammers : 1);
     }
     add_sensor_noise(scene, setup, base / amplitude(setup->sensor_snr_db));
-    scale(&scene->talker[1], amplitude(setup->mismatch_db));
-    scale(&scene->noise[1], amplitude(setup->mismatch_db));
+    gj_clip_scale(&scene->talker[1], amplitude(setup->mismatch_db));
+    gj_clip_scale(&scene->noise[1], amplitude(setup->mismatch_db));
 }
 
 bool gj_scene_build(struct gj_scene *scene, const struct gj_scene_setup *setup,
