@@ -68,8 +68,8 @@ static void plot_volterra(const struct job_values *jobs, struct chart *chart)
 {
     chart_mse_by_length(chart, "Figure 5.5: the cubic Volterra filter, solved off-line", 24, 0.01);
     for (int i = 0; i < (int)COUNT(training_frames); i++) {
-        struct series *series = chart_add(chart, (struct pen){.colour = 1 + i}, true,
-                                          "from %zu samples", training_frames[i]);
+        struct series *series = chart_add(chart, (struct pen){.colour = 1 + i}, i == 0,
+                                          "from %zu,000 samples", training_frames[i] / 1000);
         for (size_t job = 0; job < COUNT(volterra_lengths); job++)
             series_add(series, volterra_lengths[job], jobs[job].at[i]);
     }
@@ -221,7 +221,7 @@ static void plot_learners(const struct job_values *jobs, struct chart *chart)
 {
     chart->title = "Figure 5.7: learning curves at N = 8, averaged over ten runs";
     chart->x = (struct axis){"sample", 10, CURVE_FRAMES, 0};
-    chart->y = (struct axis){"normalised MSE", 0.1, 5, 0};
+    chart->y = (struct axis){"normalised MSE", 0.1, 20, 0};
     for (int job = 0; job < (int)COUNT(learners); job++) {
         struct series *series =
             chart_add(chart, (struct pen){.colour = job}, false, "%s", learners[job].name);

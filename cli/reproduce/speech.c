@@ -51,6 +51,10 @@ const struct experiment section_5_1 = {
 enum { N_LAMBDAS = 7, N_LENGTHS = 3, N_CELLS = N_LAMBDAS * N_LENGTHS };
 enum { VOLTERRA, FIR, N_FILTERS };
 enum { FIRST_MEASURED = 10000, SCENE_FRAMES = 28000 };
+
+// One excerpt's gains are up to 2 dB from another's, so several are averaged. In each pair of
+// excerpts the two voices swap parts.
+enum { N_EXCERPTS = 6, N_QUICK_EXCERPTS = 2, EXCERPT_HOP = 24000 };
 static const double lambdas[N_LAMBDAS] = {1, 0.999, 0.998, 0.997, 0.996, 0.995, 0.99};
 static const int lengths[N_LENGTHS] = {5, 10, 20};
 
@@ -82,35 +86,34 @@ static bool load_emphasised(struct gj_clip *clip, enum gj_voice voice, struct gj
     return true;
 }
 
-static bool build_rivals(struct gj_scene *scene, const struct lab *lab, bool with_talker,
-                         struct gj_error *error)
+static bool build_excerpt(struct gj_scene *scene, const struct gj_clip voices[2], int excerpt,
+                          bool with_talker, uint64_t seed, struct gj_error *error)
 {
-    struct gj_clip talker = {0}, rival = {0};
+    struct gj_clip parts[2];
+    for (int i = 0; i < 2; i++) {
+        const struct gj_clip *voice = &voices[(excerpt + i) % 2];
+        const size_t start = excerpt / 2 * EXCERPT_HOP % voice->n_frames;
+        parts[i] = (struct gj_clip){voice->samples + start, voice->n_frames - start};
+    }
     struct gj_scene_setup setup = gj_scene_setup_default(THESIS_RATE, 0);
     setup.n_frames = SCENE_FRAMES;
-    setup.seed = lab->seed;
-    setup.talker = with_talker ? &(struct gj_source){.sound = &talker} : NULL;
-    setup.jammers = &(struct gj_source){.sound = &rival, .delay = 4};
+    setup.seed = seed;
+    setup.talker = with_talker ? &(struct gj_source){.sound = &parts[0]} : NULL;
+    setup.jammers = &(struct gj_source){.sound = &parts[1], .delay = 4};
     setup.n_jammers = 1;
     setup.tjr_db = -10;
     setup.level_db = with_talker ? -20 : -10;
     setup.sensor_snr_db = 40;
-    const bool done = load_emphasised(&talker, GJ_VOICE_CARDS, error) &&
-                      load_emphasised(&rival, GJ_VOICE_BOOK, error) &&
-                      gj_scene_build(scene, &setup, error);
-    gj_clip_free(&talker);
-    gj_clip_free(&rival);
-    return done;
+    return gj_scene_build(scene, &setup, error);
 }
 
-// Gives equation 5.13 for each filter: first a posteriori, as the thesis has it, then a priori.
-static bool run_cell(const struct lab *lab, size_t cell, bool with_talker, double *gain_db,
-                     struct gj_error *error)
+// Adds equation 5.13 for each filter: first a posteriori, as the thesis has it, then a priori.
+static bool add_gains(const struct gj_scene *scene, size_t cell, double *gain_db,
+                      struct gj_error *error)
 {
     static const char *const filters[N_FILTERS] = {"volterra order=2 odd_only=off bias=on",
                                                    "fir bias=off"};
-    struct gj_scene scene = {0};
-    bool done = build_rivals(&scene, lab, with_talker, error);
+    bool done = true;
     for (int i = 0; done && i < 2 * N_FILTERS; i++) {
         struct tuning tuning;
         struct gj_trial_result result = {0};
@@ -118,11 +121,31 @@ static bool run_cell(const struct lab *lab, size_t cell, bool with_talker, doubl
             textbook_tune(&tuning, THESIS_RATE, error, "filter=%s rule=%s lambda=%g taps=%d",
                           filters[i / 2], i % 2 ? "rls" : "exact", lambdas[cell % N_LAMBDAS],
                           lengths[cell / N_LAMBDAS] + 1) &&
-            textbook_measure(&tuning, &scene, (double)FIRST_MEASURED / THESIS_RATE, &result, error);
-        gain_db[i] = -result.noise_db;
+            textbook_measure(&tuning, scene, (double)FIRST_MEASURED / THESIS_RATE, &result, error);
+        gain_db[i] -= result.noise_db;
         tuning_free(&tuning);
     }
-    gj_scene_free(&scene);
+    return done;
+}
+
+static bool run_cell(const struct lab *lab, size_t cell, bool with_talker, double *gain_db,
+                     struct gj_error *error)
+{
+    const int n_excerpts = lab->quick ? N_QUICK_EXCERPTS : N_EXCERPTS;
+    struct gj_clip voices[2] = {0};
+    double sum_db[2 * N_FILTERS] = {0};
+    bool done = load_emphasised(&voices[0], GJ_VOICE_BOOK, error) &&
+                load_emphasised(&voices[1], GJ_VOICE_CARDS, error);
+    for (int excerpt = 0; done && excerpt < n_excerpts; excerpt++) {
+        struct gj_scene scene;
+        done = build_excerpt(&scene, voices, excerpt, with_talker, lab->seed, error) &&
+               add_gains(&scene, cell, sum_db, error);
+        gj_scene_free(&scene);
+    }
+    for (int i = 0; i < 2 * N_FILTERS; i++)
+        gain_db[i] = sum_db[i] / n_excerpts;
+    gj_clip_free(&voices[0]);
+    gj_clip_free(&voices[1]);
     return done;
 }
 

@@ -157,7 +157,7 @@ void gj_trial_feed(struct gj_trial *trial, const float *const talker[2],
 // Stops at -200 dB, so that perfect cancellation has a figure.
 static double ratio_db(double over, double under)
 {
-    return under > 0 ? 10 * log10(MAX(over / under, 1e-20)) : NAN;
+    return under > 0 ? 10 * log10(over / under + 1e-20) : NAN;
 }
 
 // A scene shorter than a frame is centred in one.
