@@ -141,7 +141,9 @@ bool gj_locate(const char *state_dir, const char *name, struct gj_located *found
     struct search search = {ABSENT};
     if (state_dir)
         consider(&search, state_dir);
-    else if (!search_usual_places(&search, name, error))
+    const bool unique = state_dir || search_usual_places(&search, name, error);
+    errno = unique && search.best == FORBIDDEN ? EACCES : ENOENT;
+    if (!unique)
         return false;
     if (search.best == FORBIDDEN)
         return gj_fail(error, "%s belongs to another account: try again with sudo", search.folder);

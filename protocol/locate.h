@@ -34,6 +34,7 @@ bool gj_endpoint_write(const char *state_dir, const struct gj_endpoint *endpoint
 // Looks at `state_dir` if that is given. Otherwise it looks for the daemon called `name`, first
 // among the user's folders and then in /var/lib; with no name either, for the default daemon and
 // then for the only named one. A running daemon comes before a stopped one. False if there is no
-// folder that can be read, or if the choice is ambiguous.
+// folder that can be read, or if the choice is ambiguous; errno is then EACCES if the folder is
+// another account's.
 bool gj_locate(const char *state_dir, const char *name, struct gj_located *found,
                struct gj_error *error);

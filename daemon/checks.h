@@ -1,0 +1,28 @@
+// The set-up check: what is wrong, in plain words, and what to do about it.
+#pragma once
+
+#include "daemon/connection.h"
+#include "daemon/monitor.h"
+
+// What the checks look at. A text is "" when all is well.
+struct facts {
+    double now_s;
+    bool demo;
+    const struct jack_view *jack;
+    const struct wiring *wiring;
+    bool stalled;
+    bool running; // audio has been flowing for a moment
+    bool realtime;
+    double xrun_s;                  // when the last one came
+    const struct gj_report *report; // or NULL
+    const struct audio_history *history;
+    bool muted;
+    bool has_pipeline;
+    const char *tuner_trouble, *recorder_trouble, *set_aside, *save_failure;
+};
+
+// [{"id", "severity", "text", "advice"}, ...], worst first.
+json_t *checks_run(const struct facts *facts);
+
+// Logs each check that has come, and each error that has gone.
+void checks_log_changes(const json_t *before, const json_t *after);

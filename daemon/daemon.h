@@ -1,0 +1,43 @@
+// The daemon's parts, put together. All of it belongs to the control thread.
+#pragma once
+
+#include "daemon/monitor.h"
+#include "daemon/options.h"
+#include "daemon/pairing.h"
+
+enum exit_code { EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_HUNG };
+
+// What status.c remembers from one look at the daemon to the next.
+struct health {
+    struct loop_watch *timer;
+    json_t *checks;   // as last logged
+    char line[256];   // as last told to systemd
+    int rate, period; // as last logged; 0 without a server
+    unsigned xruns;
+    double xrun_s;
+};
+
+struct daemon {
+    char *const *argv;
+    struct options options;
+
+    struct loop *loop;
+    int signal_fd;
+    struct worker *disk;
+    struct store store;
+    struct pairing pairing;
+    struct listing weights;
+    struct recorder recorder;
+    struct connection *connection;
+    struct tuner *tuner;
+    struct server *server;
+    struct monitor monitor;
+    struct health health;
+
+    bool started;
+    bool hung;            // in libjack, so the program must start afresh
+    json_t *early_lambda; // from --set, to be set again once JACK's rate is known
+};
+
+// Runs until a signal stops it, with `argv` and `options` filled in and the rest zeroed.
+enum exit_code daemon_run(struct daemon *daemon);

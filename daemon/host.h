@@ -1,0 +1,6 @@
+// The daemon's answers to its clients' calls.
+#pragma once
+
+#include "daemon/daemon.h"
+
+struct gj_host host_of(struct daemon *daemon);
