@@ -3,35 +3,25 @@
 
 #include "protocol/control.h"
 
-enum gj_command_id {
-    GJ_COMMAND_GET,
-    GJ_COMMAND_SET,
-    GJ_COMMAND_DESCRIBE,
-    GJ_COMMAND_RESET,
-    GJ_COMMAND_AIM,
-    GJ_COMMAND_WIRE,
-    GJ_COMMAND_REVOKE,
-    GJ_COMMAND_PRESETS_LIST,
-    GJ_COMMAND_PRESETS_LOAD,
-    GJ_COMMAND_PRESETS_SAVE,
-    GJ_COMMAND_PRESETS_DELETE,
-    GJ_COMMAND_PRESETS_EXPORT,
-    GJ_COMMAND_PRESETS_IMPORT,
-    GJ_COMMAND_RECORDINGS_LIST,
-    GJ_COMMAND_RECORDINGS_START,
-    GJ_COMMAND_RECORDINGS_STOP,
-    GJ_COMMAND_RECORDINGS_DELETE,
-    GJ_COMMAND_RECORDINGS_TICKET,
-    GJ_PUBLIC_COMMANDS,
-    // No client calls these by name.
-    GJ_COMMAND_SET_QUIETLY =
-        GJ_PUBLIC_COMMANDS,     // with no result, and skipped if the next undoes it
-    GJ_COMMAND_WAIT,            // until earlier changes are done
-    GJ_COMMAND_RECORDINGS_OPEN, // gives a descriptor, for the caller to close
-    GJ_COMMANDS,
-};
+extern const struct gj_command gj_command_get, gj_command_set, gj_command_describe,
+    gj_command_reset, gj_command_aim, gj_command_wire, gj_command_revoke;
+extern const struct gj_command gj_command_presets_list, gj_command_presets_load,
+    gj_command_presets_save, gj_command_presets_delete, gj_command_presets_export,
+    gj_command_presets_import;
+extern const struct gj_command gj_command_recordings_list, gj_command_recordings_start,
+    gj_command_recordings_stop, gj_command_recordings_delete, gj_command_recordings_ticket;
 
-extern const struct gj_command gj_commands[GJ_COMMANDS];
+// All of the above, and then NULL. No client calls the others by name.
+extern const struct gj_command *const gj_public_commands[];
+
+// `set` with no result, which is skipped if the next one undoes it.
+extern const struct gj_command gj_command_set_quietly;
+
+// Answers once earlier changes are done.
+extern const struct gj_command gj_command_wait;
+
+// Gives a descriptor, for the caller to close.
+extern const struct gj_command gj_command_recordings_open;
 
 // The results of `describe`, `presets.list` and `recordings.list`.
 json_t *gj_control_describe(struct gj_control *control);

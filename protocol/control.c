@@ -105,11 +105,14 @@ static void submit(struct gj_reply *reply)
 {
     struct gj_control *control = reply->control;
     const enum gj_turn turn = reply->call.command->turn;
-    if (turn == GJ_TURN_NONE || (turn == GJ_TURN_READS && !reply->call.follows_own)) {
+    if (turn == GJ_TURN_NONE || (turn == GJ_TURN_READS && reply->call.place == GJ_PLACE_ANY)) {
         run(reply);
         return;
     }
-    TAILQ_INSERT_TAIL(&control->waiting, reply, link);
+    if (reply->call.place == GJ_PLACE_FIRST)
+        TAILQ_INSERT_HEAD(&control->waiting, reply, link);
+    else
+        TAILQ_INSERT_TAIL(&control->waiting, reply, link);
     advance(control);
 }
 
@@ -194,6 +197,25 @@ void gj_reply_become(struct gj_reply *reply, const struct gj_command *command, j
     reply->call.command = command;
     reply->call.params = params;
     submit(reply);
+}
+
+const char *gj_params_text(const json_t *params, const char *name)
+{
+    const char *text = json_string_value(json_object_get(params, name));
+    return text ? text : "";
+}
+
+static void announce(struct gj_reply *reply, json_t *result)
+{
+    const struct gj_control_observer *observer = &reply->control->observer;
+    observer->host_changed(observer->context);
+    gj_reply_result(reply, json_incref(result));
+}
+
+struct gj_reply *gj_reply_announced(struct gj_reply *reply)
+{
+    reply->then = announce;
+    return reply;
 }
 
 static void committed(struct gj_reply *reply, json_t *result)

@@ -34,6 +34,12 @@ enum gj_turn {
     GJ_TURN_WRITES,
 };
 
+enum gj_place {
+    GJ_PLACE_ANY,   // the caller has no other call open
+    GJ_PLACE_LAST,  // it has
+    GJ_PLACE_FIRST, // the daemon's own call, which completes the change under way
+};
+
 struct gj_control;
 
 struct gj_command {
@@ -49,7 +55,7 @@ struct gj_command {
 struct gj_call {
     const struct gj_command *command;
     json_t *params;
-    bool follows_own; // the caller has other calls open
+    enum gj_place place;
     // Called exactly once: at once, later, or when the control closes.
     void (*answer)(void *context, const struct gj_outcome *outcome);
     void *context;
@@ -104,6 +110,12 @@ void gj_control_set_token(struct gj_control *control, const struct gj_token *tok
 bool gj_params_check(const char *members, const json_t *params, struct gj_error *error);
 
 // The rest is for commands.
+
+// Empty if the member is no string.
+const char *gj_params_text(const json_t *params, const char *name);
+
+// The reply to hand to the host for a call that changes its status or its lists.
+struct gj_reply *gj_reply_announced(struct gj_reply *reply);
 
 // Has the host commit a change, and then answers with the values if `answer_values` is set.
 void gj_reply_commit(struct gj_reply *reply, const json_t *change, bool answer_values);

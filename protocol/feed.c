@@ -1,6 +1,7 @@
 #include "protocol/feed.h"
 
 #include "protocol/commands.h"
+#include "protocol/jsonrpc.h"
 #include "protocol/text.h"
 
 #include <stdlib.h>
@@ -15,13 +16,6 @@ static const char *const source_names[GJ_LISTEN_SOURCES] = {"input", "output", "
 // The topics that tell a state, which a new subscriber needs at once.
 static const unsigned state_topics = 1 << GJ_TOPIC_DESCRIBE | 1 << GJ_TOPIC_STATUS |
                                      1 << GJ_TOPIC_PRESETS | 1 << GJ_TOPIC_RECORDINGS;
-
-char *gj_json_text(json_t *value)
-{
-    char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    json_decref(value);
-    return text;
-}
 
 static char *notification(enum gj_topic topic, json_t *params)
 {

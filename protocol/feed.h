@@ -81,6 +81,3 @@ void gj_feed_refresh(struct gj_feed *feed);
 
 // The result of `status`.
 json_t *gj_feed_status(struct gj_feed *feed);
-
-// Compact text, to be freed. Takes over `value`.
-char *gj_json_text(json_t *value);

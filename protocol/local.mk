@@ -3,12 +3,15 @@ libprotocol_a_SOURCES = \
 	protocol/allowance.h \
 	protocol/change.c \
 	protocol/commands.c protocol/commands.h \
+	protocol/commands_presets.c \
+	protocol/commands_recordings.c \
 	protocol/control.c protocol/control.h \
 	protocol/decode.c protocol/decode.h \
 	protocol/describe.c protocol/describe.h \
 	protocol/feed.c protocol/feed.h \
 	protocol/files.c protocol/files.h \
 	protocol/host.h \
+	protocol/jsonrpc.c protocol/jsonrpc.h \
 	protocol/listen.c protocol/listen.h \
 	protocol/locate.c protocol/locate.h \
 	protocol/meters.c protocol/meters.h \

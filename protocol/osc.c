@@ -16,11 +16,13 @@ enum {
     MOST_PORT = 65535,
 };
 
+enum query { NO_QUERY, QUERY, QUERY_BY_PATTERN };
+
 // A command on its way, and the nodes to answer for.
 struct open_call {
     struct gj_osc *osc;
     struct gj_osc_peer sender;
-    enum { NO_QUERY, QUERY, QUERY_BY_PATTERN } query;
+    enum query query;
     size_t n_nodes;
     const struct gj_osc_node *nodes[];
 };
@@ -73,8 +75,9 @@ static void answered(void *context, const struct gj_outcome *outcome)
 }
 
 // Takes over `params`.
-static void call_command(const struct reading *reading, enum gj_command_id id, json_t *params,
-                         const struct gj_osc_node *const *nodes, size_t n_nodes, int query)
+static void call_command(const struct reading *reading, const struct gj_command *command,
+                         json_t *params, const struct gj_osc_node *const *nodes, size_t n_nodes,
+                         enum query query)
 {
     struct gj_osc *osc = reading->osc;
     const size_t nodes_size = n_nodes * sizeof(void *);
@@ -83,9 +86,9 @@ static void call_command(const struct reading *reading, enum gj_command_id id, j
     if (call) {
         *call = (struct open_call){osc, *reading->sender, query, n_nodes};
         memcpy(call->nodes, nodes, nodes_size);
-        const bool follows_own = osc->n_open_calls++ > 0;
+        const enum gj_place place = osc->n_open_calls++ > 0 ? GJ_PLACE_LAST : GJ_PLACE_ANY;
         gj_control_call(osc->space.control,
-                        &(struct gj_call){&gj_commands[id], params, follows_own, answered, call});
+                        &(struct gj_call){command, params, place, answered, call});
     } else {
         gj_osc_refuse(&osc->output, reading->sender, nodes[0]->address,
                       "too many messages are waiting");
@@ -96,7 +99,7 @@ static void call_command(const struct reading *reading, enum gj_command_id id, j
 static void commit_change(struct reading *reading)
 {
     if (reading->change)
-        call_command(reading, GJ_COMMAND_SET_QUIETLY, reading->change, reading->changed,
+        call_command(reading, &gj_command_set_quietly, reading->change, reading->changed,
                      reading->n_changed, NO_QUERY);
     reading->change = NULL;
     reading->n_changed = 0;
@@ -169,14 +172,14 @@ static json_t *preset_name(const struct reading *reading, const struct gj_osc_no
     return name;
 }
 
-static bool call_preset(const struct reading *reading, enum gj_command_id id,
+static bool call_preset(const struct reading *reading, const struct gj_command *command,
                         const struct gj_osc_node *node, const json_t *arguments,
                         struct gj_error *error)
 {
     json_t *name = preset_name(reading, node, json_array_get(arguments, 0));
     if (!name)
         return gj_fail(error, "send the name of a preset; " GJ_OSC_ROOT "/presets lists them");
-    call_command(reading, id, json_pack("{so}", "name", name), &node, 1, NO_QUERY);
+    call_command(reading, command, json_pack("{so}", "name", name), &node, 1, NO_QUERY);
     return true;
 }
 
@@ -202,18 +205,18 @@ static bool act(const struct reading *reading, const struct gj_osc_node *node,
 {
     switch (node->kind) {
     case GJ_OSC_PRESETS:
-        call_command(reading, GJ_COMMAND_WAIT, json_object(), &node, 1, QUERY);
+        call_command(reading, &gj_command_wait, json_object(), &node, 1, QUERY);
         return true;
     case GJ_OSC_PRESET_LOAD:
-        return call_preset(reading, GJ_COMMAND_PRESETS_LOAD, node, arguments, error);
+        return call_preset(reading, &gj_command_presets_load, node, arguments, error);
     case GJ_OSC_PRESET_SAVE:
-        return call_preset(reading, GJ_COMMAND_PRESETS_SAVE, node, arguments, error);
+        return call_preset(reading, &gj_command_presets_save, node, arguments, error);
     case GJ_OSC_PRESET_DELETE:
-        return call_preset(reading, GJ_COMMAND_PRESETS_DELETE, node, arguments, error);
+        return call_preset(reading, &gj_command_presets_delete, node, arguments, error);
     case GJ_OSC_RESET:
     case GJ_OSC_AIM:
         if (!is_release(arguments))
-            call_command(reading, node->kind == GJ_OSC_AIM ? GJ_COMMAND_AIM : GJ_COMMAND_RESET,
+            call_command(reading, node->kind == GJ_OSC_AIM ? &gj_command_aim : &gj_command_reset,
                          json_object(), &node, 1, NO_QUERY);
         return true;
     default:
@@ -237,7 +240,7 @@ static bool dispatch(struct reading *reading, const char *address, const json_t 
     commit_change(reading);
     if (is_action)
         return act(reading, nodes[0], arguments, error);
-    call_command(reading, GJ_COMMAND_WAIT, json_object(), nodes, n_nodes,
+    call_command(reading, &gj_command_wait, json_object(), nodes, n_nodes,
                  is_pattern ? QUERY_BY_PATTERN : QUERY);
     return true;
 }

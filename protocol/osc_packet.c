@@ -74,7 +74,7 @@ static double shortest_decimal(float value)
 static json_t *argument_to_json(char type, const void *bytes)
 {
     // liblo aligns its arguments to four bytes only.
-    lo_arg number;
+    lo_arg number = {0};
     if (strchr("ifhd", type))
         memcpy(&number, bytes, type == 'h' || type == 'd' ? 8 : 4);
     switch (type) {

@@ -3,6 +3,7 @@
 #include "daemon/net/guard.h"
 #include "daemon/net/response.h"
 #include "protocol/commands.h"
+#include "protocol/jsonrpc.h"
 #include "protocol/metrics.h"
 #include "protocol/oscquery.h"
 #include "protocol/text.h"
@@ -92,7 +93,7 @@ static void serve_recording(struct connection *connection, const char *name)
     connection->trusted = true;
     snprintf(response->file_name, sizeof response->file_name, "%s", name);
     const struct gj_call call = {
-        .command = &gj_commands[GJ_COMMAND_RECORDINGS_OPEN],
+        .command = &gj_command_recordings_open,
         .params = json_pack("{so}", "name", gj_text_to_json(name)),
         .answer = recording_opened,
         .context = response->awaiting,

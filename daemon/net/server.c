@@ -133,7 +133,7 @@ static void log_refusal(void *context, const struct gj_outcome *outcome)
 
 void server_change(struct server *server, json_t *change)
 {
-    gj_control_call(&server->control, &(struct gj_call){&gj_commands[GJ_COMMAND_SET], change, true,
+    gj_control_call(&server->control, &(struct gj_call){&gj_command_set, change, GJ_PLACE_FIRST,
                                                         log_refusal, server});
     json_decref(change);
 }
