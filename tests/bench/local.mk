@@ -20,3 +20,11 @@ bench: bench-engine
 bench-engine: bench-speed gjbeam
 	./bench-speed $(SECTIONS)
 	@if grep -qw avx512vl /proc/cpuinfo; then GJBEAM_ISA=avx2 ./bench-speed $(SECTIONS); fi
+
+EXTRA_PROGRAMS += tests/bench/control_load
+tests_bench_control_load_LDADD = $(PROTOCOL_LIBS) $(JACK_LIBS)
+EXTRA_DIST += tests/bench/control.js
+
+.PHONY: bench-control
+bench-control: gjbeamd tests/bench/control_load
+	$(AM_TESTS_ENVIRONMENT) node $(srcdir)/tests/bench/control.js

@@ -25,3 +25,11 @@ tests_protocol_parameters_page_LDADD = $(PROTOCOL_LIBS)
 .PHONY: parameters-page
 parameters-page: tests/protocol/parameters_page$(EXEEXT)
 	tests/protocol/parameters_page >$(srcdir)/docs/parameters.md
+
+PROTOCOL_JS = \
+	tests/protocol/examples.test.js \
+	tests/protocol/guards.test.js \
+	tests/protocol/http.test.js \
+	tests/protocol/live.test.js
+TESTS += $(PROTOCOL_JS)
+EXTRA_DIST += $(PROTOCOL_JS) tests/protocol/web.js

@@ -4,6 +4,7 @@
 #include "protocol/text.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define RATE 48000
 
@@ -118,6 +119,8 @@ static void print_departures(const char *preset)
     json_t *change = gj_values_to_json(&values), *value;
     const char *name, *separator = "";
     json_object_foreach (change, name, value) {
+        if (strchr(name, '.'))
+            continue;
         printf("%s`%s` ", separator, name);
         print_value(value);
         separator = ", ";
@@ -129,10 +132,9 @@ static void print_presets(void)
 {
     puts("\n## Presets\n\n"
          "No preset changes `mute`, `bypass` or `gain_db`, and no built-in one `steer_deg` or\n"
-         "`spacing_cm`. `textbook` leaves the filter and its other values alone; the rest start "
-         "from\n"
-         "the defaults.\n\n"
-         "| Name | Purpose | Differs from the defaults in |\n| --- | --- | --- |");
+         "`spacing_cm`. `textbook` also runs every filter at `rate` native with no `preemphasis`,\n"
+         "and leaves all else alone. The rest start from the defaults.\n\n"
+         "| Name | Purpose | Global values |\n| --- | --- | --- |");
     json_t *presets = gj_presets_list(NULL), *preset;
     size_t i;
     json_array_foreach (presets, i, preset) {

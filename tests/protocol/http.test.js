@@ -1,0 +1,127 @@
+// The page, downloads, metrics and TLS.
+import assert from 'node:assert/strict';
+import { copyFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { Agent } from 'node:http';
+import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
+import { test } from 'node:test';
+import { startDaemon } from '../support/daemon.js';
+import { startJackd } from '../support/jack.js';
+import { built, run, temporaryFolder, until } from '../support/processes.js';
+import { bearer, get, request } from './web.js';
+
+test('the page is served with a strict policy, over one connection', async (t) => {
+  const daemon = await startDaemon(t);
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  t.after(() => agent.destroy());
+  const page = await get(daemon.url, { agent });
+  assert.match(page.headers['content-type'], /^text\/html/);
+  assert.match(page.headers['content-security-policy'], /^default-src 'none'; script-src 'self';/);
+  assert.doesNotMatch(page.headers['content-security-policy'], /unsafe|\*/);
+  const [socket] = Object.values(agent.freeSockets).flat();
+
+  const head = await get(daemon.url, { agent, method: 'HEAD' });
+  assert.equal(Number(head.headers['content-length']), page.body.length);
+  for (const path of ['/token', '/../token', '/%2e%2e/token'])
+    assert([403, 404].includes((await get(daemon.url, { path })).status));
+  assert.equal((await get(`${daemon.url}/absent`, { agent })).status, 404);
+  assert.equal(Object.values(agent.freeSockets).flat()[0], socket);
+  assert.equal((await get(daemon.url, { method: 'POST' })).status, 405);
+  assert.equal((await get(daemon.url, { headers: { cookie: 'a'.repeat(8000) } })).status, 200);
+});
+
+test('metrics need the token in a header', async (t) => {
+  const daemon = await startDaemon(t);
+  await daemon.connect();
+  const url = `${daemon.url}/metrics`;
+  assert.equal((await get(url)).status, 401);
+  assert.equal((await get(`${url}?token=${daemon.token}`)).status, 401);
+  assert.equal((await get(url, bearer({ token: '0'.repeat(32) }))).status, 401);
+  const { text } = await get(url, bearer(daemon));
+  for (const line of text.trim().split('\n'))
+    assert.match(line, /^# (HELP|TYPE) gjbeam_\w+ .+$|^gjbeam_\w+(\{\w+="\w+"\})? [\d.e+-]+$/);
+  for (const name of ['load_ratio', 'xruns_total', 'resets_total', 'clips_total{port="in_1"}'])
+    assert(text.includes(`\ngjbeam_${name} 0\n`), name);
+  assert(text.includes('\ngjbeam_clients{protocol="websocket"} 1\n'));
+});
+
+test('downloads take the token or a ticket, and revoking ends everything', async (t) => {
+  const daemon = await startDaemon(t, { server: await startJackd(t), args: ['--demo'] });
+  const [client, phone] = [await daemon.connect(), await daemon.connect()];
+  await client.statusWhen((status) => status.jack.connected);
+  const { name } = await client.call('recordings.start', { seconds: 0.3 });
+  await client.statusWhen((status) => !status.recording);
+  const file = join(daemon.stateDir, 'recordings', name);
+  const url = `${daemon.url}/recordings/${name}`;
+  const ticket = async () => daemon.url + (await client.call('recordings.ticket', { name })).path;
+
+  assert.equal((await get(url)).status, 401);
+  assert.equal((await get(`${daemon.url}/recordings/absent.wav`, bearer(daemon))).status, 404);
+  assert((await get(url, bearer(daemon))).body.equals(readFileSync(file)));
+  const once = await ticket();
+  const download = await get(once);
+  assert(download.body.equals(readFileSync(file)));
+  assert.equal(download.headers['content-disposition'], `attachment; filename="${name}"`);
+  assert.equal((await get(once)).status, 403);
+
+  truncateSync(file, 200e6); // more than the sockets' buffers hold
+  const [unused, oldToken] = [await ticket(), bearer(daemon)];
+  const running = await Promise.all(Array.from({ length: 8 }, () => request(url, oldToken)));
+  assert.equal((await get(url, oldToken)).status, 503);
+  await client.call('revoke');
+  await Promise.all(running.map((response) => assert.rejects(finished(response.resume()))));
+  assert.deepEqual([await client.closed, await phone.closed], [4401, 4401]);
+  assert.equal((await get(unused)).status, 403);
+  assert.equal((await get(url, oldToken)).status, 401);
+  await daemon.connect();
+});
+
+/**
+ * @param {string} folder
+ * @param {string} name
+ */
+async function makeCertificate(folder, name) {
+  const [cert, key] = [join(folder, `${name}.crt`), join(folder, `${name}.key`)];
+  const kind = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1'.split(' ');
+  const names = ['-subj', `/CN=${name}`, '-addext', 'subjectAltName=IP:127.0.0.1'];
+  const made = await run('openssl', [...kind, ...names, '-out', cert, '-keyout', key]);
+  assert.equal(made.code, 0, made.stderr);
+  return { cert, key, trust: { ca: readFileSync(cert) } };
+}
+
+test('TLS serves the given certificate, and takes a renewed one only if it is good', async (t) => {
+  const folder = temporaryFolder(t);
+  const [first, second] = [await makeCertificate(folder, 'a'), await makeCertificate(folder, 'b')];
+  const args = ['--tls-cert', first.cert, '--tls-key', first.key];
+  const daemon = await startDaemon(t, { args });
+  const client = await daemon.connect(first.trust);
+  assert.equal((await get(daemon.url, first.trust)).status, 200);
+  await assert.rejects(get(daemon.url.replace('https', 'http')));
+  assert.equal((await get(`http://127.0.0.1:${daemon.oscPort}/?HOST_INFO`)).status, 200);
+
+  copyFileSync(second.cert, first.cert);
+  const check = await run(built('gjbeamd'), ['--check', ...args], daemon.env);
+  assert.match(check.stderr, /a\.key.*mismatch/);
+  daemon.child.process.kill('SIGHUP');
+  await daemon.child.logged(/mismatch/);
+  assert.equal((await get(daemon.url, first.trust)).status, 200);
+
+  copyFileSync(second.key, first.key);
+  daemon.child.process.kill('SIGHUP');
+  await until(() => get(daemon.url, second.trust).catch(() => false), 'the new certificate');
+  assert.equal(await client.call('ping'), true);
+});
+
+test('a reload takes new names, and leaves paired clients connected', async (t) => {
+  const config = join(temporaryFolder(t), 'gjbeam.conf');
+  writeFileSync(config, 'host = old.test\n');
+  const daemon = await startDaemon(t, { args: ['--config', config] });
+  const client = await daemon.connect();
+  const statusFor = async (/** @type {string} */ host) =>
+    (await get(daemon.url, { headers: { host } })).status;
+  writeFileSync(config, 'host = new.test\n');
+  daemon.child.process.kill('SIGHUP');
+  await until(async () => (await statusFor('new.test')) === 200, 'the new name');
+  assert.equal(await statusFor('old.test'), 403);
+  assert.equal(await client.call('ping'), true);
+});
