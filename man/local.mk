@@ -1,7 +1,7 @@
 # The manual pages and the completion both read the programs' --help, and so stay true.
 
 if !CROSS_COMPILING
-man1_MANS = man/gjbeam.1
+man1_MANS = man/gjbeam.1 man/gjbeamd.1
 endif
 
 man/%.1: man/%.1.in %$(EXEEXT) man/generate.sh man/help-to-roff.awk
