@@ -1,0 +1,86 @@
+// Each way to install, from the last commit: the demo and the file tool run with the sources gone.
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { test } from 'node:test';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { Child, defer, temporaryFolder, until } from '../support/processes.js';
+import { Container } from './container.js';
+
+const checkout = fileURLToPath(new URL('../..', import.meta.url));
+
+/**
+ * Runs the commands in a fresh clone, which is then removed. They leave their products in $SHARE.
+ * @param {import('node:test').TestContext} t
+ * @param {Container} box
+ * @param {string} commands
+ */
+async function buildInClone(t, box, commands) {
+  const folder = temporaryFolder(t);
+  const script = `cd "$0"; git clone -q "$1" gjbeam; cd gjbeam; ${commands}`;
+  const env = { SHARE: box.share, MAKEFLAGS: '' };
+  const build = new Child(['sh', '-ec', script, folder, pathToFileURL(checkout).href], env);
+  defer(t, () => build.stop());
+  assert.equal(await build.exited, 0, build.log.slice(-5000));
+  rmSync(folder, { recursive: true });
+}
+
+/** @param {Container} box */
+async function checkInstalled(box) {
+  await box.sh(`
+    systemd-run -E JACK_NO_AUDIO_RESERVATION=1 jackd --no-realtime -d dummy
+    systemd-run -E HOME gjbeamd --demo`);
+  await box.until('timeout 10 gjbeam watch --json --count 1', (lines) => {
+    const { meters } = JSON.parse(lines.trim().split('\n').at(-1));
+    return meters.gain_exact && meters.weighted_gain_db > 3;
+  });
+  assert.match(await box.sh('curl -sf http://127.0.0.1:8740/'), /<html/);
+
+  await box.sh('gjbeam record start 2');
+  await box.until('gjbeam record list', (list) => /2\.0 s .* MB$/m.test(list));
+  const bytes = await box.sh(`
+    gjbeam record download "$(gjbeam record list --names)" /tmp/in.wav
+    gjbeam process --format pcm16 /tmp/in.wav /tmp/out.wav; stat -c %s /tmp/out.wav`);
+  assert(Math.abs(bytes - 2 * 2 * 48000) < 5000, `two seconds in ${bytes} bytes`);
+}
+
+test('from a clone, by way of ./quickstart demo --lan', async (t) => {
+  const box = await Container.boot(t);
+  if (!box) return;
+  await buildInClone(t, box, 'cp -a . $SHARE/gjbeam');
+  await box.addNetwork('192.0.2.1');
+  // Signals go to the script alone, so that whatever it leaves behind can be seen.
+  await box.sh('systemd-run -u demo -E HOME -p KillMode=process /share/gjbeam/quickstart demo --lan');
+  const waitsOrFailed = 'journalctl -u demo -o cat | grep -E "Ctrl-C|demo.service: "';
+  await until(async () => (await box.try(waitsOrFailed)).code === 0, 'the build', 1_800_000);
+  assert.match(await box.sh('journalctl -u demo -o cat'), /http:\/\/192.0.2.1:8740\/#token=/);
+  await box.until('/share/gjbeam/build/gjbeam status --check');
+  await box.sh('systemctl kill --kill-who main --signal INT demo');
+  await box.until('systemctl show demo -P ActiveState', (state) => state === 'inactive\n');
+  assert.doesNotMatch(await box.sh('cat /proc/[0-9]*/comm || true'), /jackd|gjbeamd/);
+
+  await box.sh('make -C /share/gjbeam/build install; rm -r /share/gjbeam');
+  await checkInstalled(box);
+});
+
+test('from the tarball', async (t) => {
+  const box = await Container.boot(t);
+  if (!box) return;
+  const commands = `
+    autoreconf -i; ./configure; make dist
+    tar -C .. -xf gjbeam-*.tar.gz; cd ..; rm -rf gjbeam; cd gjbeam-*
+    ./configure; make -j$(nproc); make install DESTDIR=$SHARE/files`;
+  await buildInClone(t, box, commands);
+  await box.sh('cp -r /share/files/. /');
+  await checkInstalled(box);
+});
+
+test('from the Debian package', async (t) => {
+  const box = await Container.boot(t);
+  if (!box) return;
+  await buildInClone(t, box, 'dpkg-buildpackage -b --no-sign; cp ../gjbeam_*.deb $SHARE');
+  await box.sh('dpkg --install /share/gjbeam_*.deb');
+  assert.equal((await box.try('systemctl is-active gjbeam')).stdout, 'inactive\n');
+  await box.sh('systemctl start gjbeam; gjbeam status; systemctl stop gjbeam');
+  await checkInstalled(box);
+  await box.sh('dpkg --purge gjbeam; test ! -e /etc/gjbeam; test ! -e /usr/bin/gjbeamd');
+});
