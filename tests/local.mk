@@ -10,3 +10,4 @@ include tests/daemon/local.mk
 include tests/browser/local.mk
 include tests/service/local.mk
 include tests/bench/local.mk
+include tests/fuzz/local.mk
