@@ -148,6 +148,12 @@ struct loop_watch *loop_watch(struct loop *loop, int fd, loop_callback *callback
     return watch;
 }
 
+void loop_watch_pause(struct loop_watch *watch, bool paused)
+{
+    struct epoll_event event = {.events = paused ? 0 : EPOLLIN, .data.ptr = watch};
+    epoll_ctl(watch->loop->epoll_fd, EPOLL_CTL_MOD, watch->fd, &event);
+}
+
 struct loop_watch *loop_timer(struct loop *loop, loop_callback *callback, void *context)
 {
     const int fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);

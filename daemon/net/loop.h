@@ -23,6 +23,9 @@ void loop_stop(struct loop *loop);
 // before closing `fd`. NULL on failure.
 struct loop_watch *loop_watch(struct loop *loop, int fd, loop_callback *callback, void *context);
 
+// A paused watch does not call back.
+void loop_watch_pause(struct loop_watch *watch, bool paused);
+
 // A timer, at first stopped. NULL on failure.
 struct loop_watch *loop_timer(struct loop *loop, loop_callback *callback, void *context);
 

@@ -8,8 +8,9 @@
 #include <syslog.h>
 
 #define STRANGER_LOG_INTERVAL_S 600.0
+#define PACE_S 0.001
 
-enum { MAX_PACKETS_AT_ONCE = 64 };
+enum { MAX_PACKETS_AT_ONCE = 64, DENSE_READS = 8 };
 
 _Static_assert(sizeof(union net_address) <= sizeof((struct gj_osc_peer){0}.host), "no room");
 
@@ -33,8 +34,9 @@ static union net_address address_of(const struct gj_osc_peer *peer)
 static void send_packet(void *context, const struct gj_osc_peer *peer, const void *bytes,
                         size_t size)
 {
-    const struct osc_socket *udp = context;
+    struct osc_socket *udp = context;
     const union net_address address = address_of(peer);
+    udp->answered = true;
     if (udp->listener.watch)
         sendto(udp->listener.fd, bytes, size, 0, &address.any, net_address_size(&address));
 }
@@ -58,9 +60,9 @@ static bool is_own_echo(const struct osc_socket *udp, const union net_address *s
     return net_address_port(sender) == net_address_port(own) && net_address_is_local(sender);
 }
 
-static void receive_packets(void *context)
+// Returns how many.
+static int read_packets(struct osc_socket *udp)
 {
-    struct osc_socket *udp = context;
     for (int i = 0; i < MAX_PACKETS_AT_ONCE; i++) {
         // One byte more than is allowed, to tell a packet that is too long.
         unsigned char bytes[GJ_OSC_MAX_PACKET_BYTES + 1];
@@ -69,13 +71,44 @@ static void receive_packets(void *context)
         const ssize_t size =
             recvfrom(udp->listener.fd, bytes, sizeof bytes, 0, &sender.any, &sender_size);
         if (size < 0)
-            return;
+            return i;
         const struct gj_osc_peer peer = peer_of(sender);
         if (!guard_allows_osc(udp->options, &sender))
             report_stranger(udp, &sender);
         else if (!is_own_echo(udp, &sender))
             gj_osc_receive(&udp->osc, &peer, bytes, size);
     }
+    return MAX_PACKETS_AT_ONCE;
+}
+
+// A sender that waits for answers is never paced, and nor is one that the pace cannot keep up with.
+static void receive_packets(void *context)
+{
+    struct osc_socket *udp = context;
+    udp->answered = false;
+    const int n_packets = udp->listener.watch ? read_packets(udp) : 0;
+    const double now_s = loop_now_s();
+    const bool was_paced = udp->n_dense_reads == DENSE_READS;
+    const bool dense = n_packets > 0 && n_packets < MAX_PACKETS_AT_ONCE && !udp->answered &&
+                       (was_paced || now_s - udp->last_read_s < PACE_S);
+    udp->last_read_s = now_s;
+    udp->n_dense_reads = dense ? udp->n_dense_reads + !was_paced : 0;
+
+    const bool paced = udp->n_dense_reads == DENSE_READS;
+    loop_timer_set(udp->pace, paced ? PACE_S : 0);
+    if (paced != was_paced && udp->listener.watch)
+        loop_watch_pause(udp->listener.watch, paced);
+}
+
+bool osc_socket_start(struct osc_socket *udp, struct loop *loop)
+{
+    udp->pace = loop_timer(loop, receive_packets, udp);
+    return udp->pace != NULL;
+}
+
+void osc_socket_stop(struct osc_socket *udp)
+{
+    loop_cancel(udp->pace);
 }
 
 void osc_socket_init(struct osc_socket *udp, struct gj_control *control,

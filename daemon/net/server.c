@@ -279,7 +279,7 @@ static bool start_timers(struct server *server, struct gj_error *error)
 {
     server->gather = loop_timer(server->loop, on_gather, server);
     server->each_second = loop_timer(server->loop, on_each_second, server);
-    if (!server->gather || !server->each_second)
+    if (!server->gather || !server->each_second || !osc_socket_start(&server->udp, server->loop))
         return gj_fail(error, "cannot make a timer");
     loop_timer_set(server->each_second, 1);
     return true;
@@ -310,6 +310,7 @@ void server_destroy(struct server *server)
     gj_control_close(&server->control);
     gj_feed_close(&server->feed);
     certificate_destroy(server->site.certificate);
+    osc_socket_stop(&server->udp);
     loop_cancel(server->gather);
     loop_cancel(server->each_second);
     free(server);
