@@ -231,7 +231,8 @@ static bool dispatch(struct reading *reading, const char *address, const json_t 
     const size_t n_nodes = gj_osc_space_match(&reading->osc->space, address, nodes, error);
     const bool is_pattern = gj_osc_is_pattern(address);
     const bool is_action = n_nodes > 0 && nodes[0]->kind > GJ_OSC_METER;
-    spend(reading->osc, n_nodes + (is_pattern || is_action || n_nodes == 0 ? COSTLY_MESSAGE : 0));
+    const size_t search = is_pattern || n_nodes == 0 ? strlen(address) : 0;
+    spend(reading->osc, is_action ? COSTLY_MESSAGE : n_nodes + search);
     if (n_nodes == 0)
         return false;
     if (!is_action && json_array_size(arguments) > 0)

@@ -213,12 +213,17 @@ int http_on_upgrade(struct connection *connection, const char *protocol)
         return -1;
     if (!check_host_and_origin(connection))
         return turn_away(connection);
+    if (strcasecmp(protocol, "websocket") != 0) {
+        response_set_text(connection, HTTP_STATUS_BAD_REQUEST,
+                          "Use HTTP/1.1, with no upgrade to HTTP/2.\n");
+        return turn_away(connection);
+    }
     char path[8];
-    if (connection->door != SITE_PAGE || strcasecmp(protocol, "websocket") != 0 ||
+    if (connection->door != SITE_PAGE ||
         lws_hdr_copy(connection->wsi, path, sizeof path, WSI_TOKEN_GET_URI) <= 0 ||
         strcmp(path, "/ws") != 0) {
         response_set_text(connection, HTTP_STATUS_NOT_FOUND,
-                          "The only upgrade is to a WebSocket, at /ws on the page's port.\n");
+                          "The WebSocket is at /ws on the page's port.\n");
         return turn_away(connection);
     }
     response_end(connection);
