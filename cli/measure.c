@@ -88,7 +88,9 @@ static void run_filter(void *context, size_t index)
     run->done = trial && open_parts(measurement, parts, &run->error) &&
                 feed(trial, parts, measurement->channels, &run->error);
     if (run->done) {
-        run->result = gj_trial_finish(trial);
+        run->done = gj_trial_finish(trial, &run->result, &run->error) &&
+                    (!run->result.diverged ||
+                     gj_fail(&run->error, "the filter diverged; lower mu, or turn protect on"));
         run->cpu_share = (thread_cpu_s() - started_s) / (run->result.seconds + setup.skip_s);
     }
     close_parts(parts);

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { SAVED_PRESETS_VERSION = 1 };
+
 static bool is_path(const char *name)
 {
     const char *ending = strrchr(name, '.');
@@ -30,6 +32,23 @@ static json_t *read_preset_file(const char *path, double rate, struct gj_error *
     return change;
 }
 
+static json_t *find_saved_preset(const char *path, const char *name, struct gj_error *error)
+{
+    json_error_t cause;
+    json_t *file = json_load_file(path, 0, &cause);
+    json_t *saved, *change = NULL;
+    int version;
+    if (!file)
+        gj_fail(error, "cannot read the saved presets in %s: %s", path, cause.text);
+    else if (json_unpack(file, "{si so}", "version", &version, "presets", &saved) != 0 ||
+             version != SAVED_PRESETS_VERSION)
+        gj_fail(error, "%s is damaged, or needs a newer gjbeam", path);
+    else
+        change = gj_preset_find(saved, name, error);
+    json_decref(file);
+    return change;
+}
+
 static json_t *find_preset(const struct tuning_request *request, double rate,
                            struct gj_error *error)
 {
@@ -45,10 +64,9 @@ static json_t *find_preset(const struct tuning_request *request, double rate,
     if (!gj_locate(request->state_dir, NULL, &daemon, request->state_dir ? error : &unused) ||
         !gj_path_join(path, daemon.state_dir, "presets.json", error))
         return NULL;
-    json_t *file = json_load_file(path, 0, NULL);
-    change = gj_preset_find(json_object_get(file, "presets"), request->preset, error);
-    json_decref(file);
-    return change;
+    if (access(path, F_OK) != 0)
+        return NULL;
+    return find_saved_preset(path, request->preset, error);
 }
 
 static bool apply_preset(struct gj_values *values, const struct tuning_request *request,

@@ -118,7 +118,7 @@ bool textbook_measure(const struct tuning *tuning, const struct gj_scene *scene,
     gj_trial_feed(trial, (const float *[]){scene->talker[0].samples, scene->talker[1].samples},
                   (const float *[]){scene->noise[0].samples, scene->noise[1].samples},
                   scene->n_frames);
-    *result = gj_trial_finish(trial);
+    const bool done = gj_trial_finish(trial, result, error);
     gj_trial_destroy(trial);
-    return true;
+    return done;
 }

@@ -179,7 +179,7 @@ static void compare_bands(const struct gj_trial *trial, int in, double change_db
                               : NAN;
 }
 
-struct gj_trial_result gj_trial_finish(struct gj_trial *trial)
+static struct gj_trial_result summarise(struct gj_trial *trial)
 {
     if (trial->n_measured < trial->frame_size)
         analyse_short_scene(trial);
@@ -199,6 +199,7 @@ struct gj_trial_result gj_trial_finish(struct gj_trial *trial)
         .tjr_out_db = NAN,
         .distortion_db = ratio_db(trial->distortion, total[TALKER_IN]),
         .resets = gj_engine_report(trial->engine)->resets,
+        .diverged = !isfinite(trial->error + total[NOISE_OUT]),
     };
     if (has_talker && trial->noise_at_microphones > 0) {
         result.tjr_microphones_db =
@@ -212,4 +213,15 @@ struct gj_trial_result gj_trial_finish(struct gj_trial *trial)
     result.noise_db = gj_bands_weigh(result.noise_band_db, trial->rate);
     result.gain_db = gj_trial_gain_db(result.talker_db, result.noise_db);
     return result;
+}
+
+bool gj_trial_finish(struct gj_trial *trial, struct gj_trial_result *result, struct gj_error *error)
+{
+    const double heard = trial->talker_at_microphones + trial->noise_at_microphones;
+    if (!isfinite(heard))
+        return gj_fail(error, "the scene holds a sample that is not a finite number");
+    if (heard == 0)
+        return gj_fail(error, "the scene is silent");
+    *result = summarise(trial);
+    return true;
 }

@@ -29,6 +29,7 @@ struct gj_trial_result {
     double gain_db;             // G_I: equation 5.12, or 5.13 if there is no talker
     double distortion_db;       // the power of the talker's change over the talker's
     uint32_t resets;
+    bool diverged; // the output grew past what can be measured, so its figures mean nothing
 };
 
 struct gj_trial;
@@ -42,8 +43,9 @@ void gj_trial_destroy(struct gj_trial *trial);
 void gj_trial_feed(struct gj_trial *trial, const float *const talker[2],
                    const float *const noise[2], size_t n_frames);
 
-// Once, after the last frames.
-struct gj_trial_result gj_trial_finish(struct gj_trial *trial);
+// Once, after the last frames. Fails if the scene was silent or not finite.
+bool gj_trial_finish(struct gj_trial *trial, struct gj_trial_result *result,
+                     struct gj_error *error);
 
 // The gain in TJR from these changes. A talker who is absent counts as unchanged.
 static inline double gj_trial_gain_db(double talker_db, double noise_db)
