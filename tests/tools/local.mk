@@ -1,0 +1,25 @@
+TOOLS_TESTS = \
+	tests/tools/test_array_kernels \
+	tests/tools/test_meters \
+	tests/tools/test_scene
+tests_tools_test_array_kernels_LDADD = $(TEST_LIBS) $(DSP_LIBS)
+tests_tools_test_meters_LDADD = $(TEST_LIBS) $(DSP_LIBS)
+tests_tools_test_scene_LDADD = $(TEST_LIBS) $(DSP_LIBS) $(SNDFILE_LIBS)
+
+TOOLS_JS_TESTS = \
+	tests/tools/measure.test.js \
+	tests/tools/papers.test.js \
+	tests/tools/pattern.test.js \
+	tests/tools/process.test.js \
+	tests/tools/simulate.test.js \
+	tests/tools/usage.test.js
+
+check_PROGRAMS += $(TOOLS_TESTS)
+TESTS += $(TOOLS_TESTS) $(TOOLS_JS_TESTS)
+EXTRA_DIST += $(TOOLS_JS_TESTS) tests/tools/huge.test.js tests/tools/tool.js
+
+.PHONY: check-long check-tools-long
+check-long: check-tools-long
+check-tools-long: gjbeam$(EXEEXT)
+	GJBEAM_BUILD=. node $(srcdir)/tests/tools/huge.test.js
+	GJBEAM_BUILD=. GJBEAM_LONG=1 node $(srcdir)/tests/tools/papers.test.js
