@@ -28,3 +28,9 @@ EXTRA_DIST += tests/bench/control.js
 .PHONY: bench-control
 bench-control: gjbeamd tests/bench/control_load
 	$(AM_TESTS_ENVIRONMENT) node $(srcdir)/tests/bench/control.js
+
+EXTRA_DIST += tests/bench/commands.sh
+.PHONY: bench-commands
+bench: bench-commands
+bench-commands: gjbeam
+	$(srcdir)/tests/bench/commands.sh ./gjbeam

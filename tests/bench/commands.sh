@@ -1,0 +1,81 @@
+#!/bin/bash
+# CPU time and peak memory of gjbeam's file commands, on short and long inputs at a low and a high
+# rate. Prints Markdown tables. Needs GNU time, and 1.5 GB of temporary space.
+#
+# Usage: commands.sh GJBEAM
+set -euo pipefail
+
+gjbeam=$(realpath "$1")
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+sizes=(16000-1 16000-60 192000-1 192000-60)
+
+# Prints one cell: the median of three runs, or one run if it takes seconds.
+cell() {
+    local TIMEFORMAT='%3U %3S' runs=() ms
+    for _ in 1 2 3; do
+        ms=$({ time command time -o memory -f %M "$gjbeam" "$@" >output 2>errors; } 2>&1 |
+            awk '{ printf "%d", 1000 * ($1 + $2) }') || { cat errors >&2; exit 1; }
+        runs+=("$ms")
+        ((ms < 2000)) || break
+    done
+    ms=$(printf '%s\n' "${runs[@]}" | sort -n | sed -n "$((${#runs[@]} / 2 + 1))p")
+    printf ' %d ms, %d MB |' "$ms" "$(($(<memory) / 1024))"
+}
+
+# In the arguments, SCENE, RATE and SECONDS stand for those of each size.
+row() {
+    local label=$1 size words
+    shift
+    printf '| %s |' "$label"
+    for size in "${sizes[@]}"; do
+        words=("${@//SCENE/$size.wav}")
+        words=("${words[@]//RATE/${size%-*}}")
+        cell "${words[@]//SECONDS/${size#*-}}"
+    done
+    echo
+}
+
+single() {
+    printf '| %s |' "$1"
+    shift
+    cell "$@"
+    echo
+}
+
+echo '| Command | 1 s, 16 kHz | 60 s, 16 kHz | 1 s, 192 kHz | 60 s, 192 kHz |'
+echo '| --- | --- | --- | --- | --- |'
+simulate=(simulate --rate RATE --seconds SECONDS --t60 0.3 --talker book)
+row 'simulate, walking jammer' "${simulate[@]}" other.wav --jammer cards,angle=70,to=20
+row 'simulate, babble' "${simulate[@]}" other.wav --jammer cards,diffuse
+row 'simulate, a room' "${simulate[@]}" SCENE --jammer cards --sensor-snr 40
+for filter in $("$gjbeam" measure 16000-1.wav --compare | awk 'NR > 1 { print $1 }' | sort); do
+    row "process, $filter" process SCENE out.wav --set "filter=$filter"
+done
+row 'process, to 16 bits' process SCENE out.wav --format pcm16
+row 'process, to FLAC' process SCENE out.flac
+row 'measure' measure SCENE
+row 'measure --compare' measure SCENE --compare
+for filter in fir volterra perceptron; do
+    row "train, $filter" train SCENE weights.json --set "filter=$filter"
+done
+rm ./*.wav
+
+echo
+echo '| Command | |'
+echo '| --- | --- |'
+"$gjbeam" simulate minute.wav --seconds 60 --t60 0.3 --format pcm16 >output
+{
+    # The minute's header, with the length that means "until the end".
+    head -c 40 minute.wav
+    printf '\xff\xff\xff\xff'
+    for _ in {1..60}; do tail -c +45 minute.wav; done
+} >hour.wav
+single 'process, a minute at 48 kHz' process minute.wav out.wav
+single 'process, an hour at 48 kHz' process hour.wav out.wav
+single 'pattern, 2 microphones' pattern --svg pattern.svg
+single 'pattern, 1024 microphones, limited' pattern --microphones 1024 --spacing 1 --steer 90 \
+    --sensitivity 0 --svg pattern.svg
+single 'reproduce --quick' reproduce --quick --svg figures
