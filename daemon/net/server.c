@@ -10,6 +10,8 @@
 
 #define GATHER_S (1.0 / 30)
 
+enum { PORT_TRIES = 16 };
+
 struct server {
     struct loop *loop;
     void (*log)(int priority, const char *text);
@@ -179,20 +181,30 @@ static void close_listeners(struct server *server)
     listener_close(&server->oscquery);
 }
 
+// OSCQuery takes the TCP port of OSC's number. If the system picks that, it may need several tries.
+static bool open_osc(struct server *server, const union net_address *address,
+                     struct gj_error *error)
+{
+    struct gj_error cause;
+    for (int tries = net_address_port(address) == 0 ? PORT_TRIES : 1; tries > 0; tries--) {
+        listener_close(&server->udp.listener);
+        if (!listener_open(&server->udp.listener, server->loop, address, error))
+            return false;
+        if (listener_open(&server->oscquery, server->loop, server_osc_address(server), &cause))
+            return true;
+    }
+    gj_fail(&cause, "OSC works, but OSCQuery is off: %s", cause.text);
+    server->log(LOG_WARNING, cause.text);
+    return true;
+}
+
 // The old ones are closed first, since the new addresses may overlap them.
 static bool open_listeners(struct server *server, union net_address http, union net_address osc,
                            struct gj_error *error)
 {
     close_listeners(server);
-    if (!listener_open(&server->page, server->loop, &http, error) ||
-        !listener_open(&server->udp.listener, server->loop, &osc, error))
-        return false;
-    struct gj_error cause;
-    if (!listener_open(&server->oscquery, server->loop, server_osc_address(server), &cause)) {
-        gj_fail(&cause, "OSC works, but OSCQuery is off: %s", cause.text);
-        server->log(LOG_WARNING, cause.text);
-    }
-    return true;
+    return listener_open(&server->page, server->loop, &http, error) &&
+           open_osc(server, &osc, error);
 }
 
 static bool move_listeners(struct server *server, const struct server_options *options,

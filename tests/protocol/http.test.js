@@ -1,13 +1,15 @@
 // The page, downloads, metrics and TLS.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { copyFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { Agent } from 'node:http';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { test } from 'node:test';
-import { startDaemon } from '../support/daemon.js';
+import { Daemon, startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
-import { built, run, temporaryFolder, until } from '../support/processes.js';
+import { Child, built, defer, run, temporaryFolder, until } from '../support/processes.js';
 import { bearer, get, request } from './web.js';
 
 test('the page is served with a strict policy, over one connection', async (t) => {
@@ -58,11 +60,11 @@ test('downloads take the token or a ticket, and revoking ends everything', async
   assert.equal((await get(url)).status, 401);
   assert.equal((await get(`${daemon.url}/recordings/absent.wav`, bearer(daemon))).status, 404);
   assert((await get(url, bearer(daemon))).body.equals(readFileSync(file)));
-  const once = await ticket();
-  const download = await get(once);
+  const single = await ticket();
+  const download = await get(single);
   assert(download.body.equals(readFileSync(file)));
   assert.equal(download.headers['content-disposition'], `attachment; filename="${name}"`);
-  assert.equal((await get(once)).status, 403);
+  assert.equal((await get(single)).status, 403);
 
   truncateSync(file, 200e6); // more than the sockets' buffers hold
   const [unused, oldToken] = [await ticket(), bearer(daemon)];
@@ -124,4 +126,28 @@ test('a reload takes new names, and leaves paired clients connected', async (t) 
   await until(async () => (await statusFor('new.test')) === 200, 'the new name');
   assert.equal(await statusFor('old.test'), 403);
   assert.equal(await client.call('ping'), true);
+});
+
+test('a reload moves the page, or leaves it where it was if the port is taken', async (t) => {
+  const { stateDir, env } = new Daemon(t);
+  const config = join(stateDir, 'moving.conf');
+  const listenOn = (/** @type {number} */ port) =>
+    writeFileSync(config, `http = 127.0.0.1:${port}\nosc = 127.0.0.1:0\n`);
+  listenOn(0);
+  const child = new Child([built('gjbeamd'), '--state-dir', stateDir, '--config', config], env);
+  defer(t, () => child.stop());
+  const [, oldUrl] = await child.logged(/page at (\S+),/);
+  const occupant = createServer().listen(0, '127.0.0.1').unref();
+  await once(occupant, 'listening');
+  const { port } = occupant.address();
+
+  listenOn(port);
+  child.process.kill('SIGHUP');
+  await child.logged(/already in use/);
+  assert.equal((await get(oldUrl)).status, 200);
+
+  await once(occupant.close(), 'close');
+  child.process.kill('SIGHUP');
+  await until(() => get(`http://127.0.0.1:${port}`).catch(() => false), 'the new port');
+  await assert.rejects(get(oldUrl), { code: 'ECONNREFUSED' });
 });
