@@ -16,5 +16,9 @@ void *gj_arena_take(struct gj_arena *arena, size_t count, size_t size);
 
 #define GJ_TAKE(arena, type, count) ((type *)gj_arena_take((arena), (count), sizeof(type)))
 
+// Has `destroy` called on `object` when the arena is freed, and returns the object. NULL, given or
+// returned, counts as a failure.
+void *gj_arena_adopt(struct gj_arena *arena, void *object, void (*destroy)(void *object));
+
 // By value, so that the arena may live in its own memory.
 void gj_arena_free(struct gj_arena arena);

@@ -1,6 +1,23 @@
 #include "dsp/canceller.h"
 
 #include "dsp/filters/filter.h"
+#include "dsp/front/steer.h"
+
+// How far the filter that blocks the talker looks ahead.
+#define REFERENCE_DELAY_S 0.000375
+
+int gj_canceller_delay(const struct gj_settings *settings, double rate)
+{
+    const int delay = gj_settings_delay_frames(settings, rate);
+    return delay - gj_steer_headroom(delay);
+}
+
+int gj_canceller_reference_delay(const struct gj_settings *settings, double rate)
+{
+    const int wanted = settings->protect ? (int)(REFERENCE_DELAY_S * rate + 0.5) : 0;
+    const int most = gj_canceller_delay(settings, rate) / 2;
+    return wanted < most ? wanted : most;
+}
 
 struct gj_canceller *gj_canceller_create(double rate, int n_paths,
                                          const struct gj_settings *settings,
@@ -11,7 +28,8 @@ struct gj_canceller *gj_canceller_create(double rate, int n_paths,
         .n_paths = n_paths,
         .settings = settings,
         .weights = weights,
-        .delay = gj_settings_delay_frames(settings, rate),
+        .delay = gj_canceller_delay(settings, rate),
+        .reference_delay = gj_canceller_reference_delay(settings, rate),
     };
     return settings->filter->create(&setup, error);
 }

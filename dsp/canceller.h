@@ -13,7 +13,8 @@
 // gains but teaches them nothing (thesis figure 5.8).
 enum { GJ_PATH_MAIN, GJ_PATH_SLAVE, GJ_MAX_PATHS };
 
-enum { GJ_MAX_CHUNK = 256 };
+// A buffer of GJ_CHUNK_ROOM floats has room for a chunk and a kernel's last whole vector.
+enum { GJ_MAX_CHUNK = 256, GJ_CHUNK_ROOM = GJ_MAX_CHUNK + 16 };
 
 struct gj_analysis;
 struct gj_weights;
@@ -61,6 +62,10 @@ struct gj_canceller_ops {
 struct gj_canceller {
     const struct gj_canceller_ops *ops;
 };
+
+// The frames by which the estimate lags the sum, and by which the reference does.
+int gj_canceller_delay(const struct gj_settings *settings, double rate);
+int gj_canceller_reference_delay(const struct gj_settings *settings, double rate);
 
 // Any thread but the audio thread. NULL, with the cause, if the settings cannot be built.
 struct gj_canceller *gj_canceller_create(double rate, int n_paths,

@@ -13,7 +13,7 @@ struct gj_settings gj_settings_default(void)
         .protect = true,
         .condition = true,
         .postfilter_db = 14,
-        .delay_ms = 4.9,
+        .delay_ms = 4.95,
     };
 }
 

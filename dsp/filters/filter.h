@@ -34,6 +34,7 @@ struct gj_filter {
     struct gj_canceller *(*create)(const struct gj_canceller_setup *setup, struct gj_error *error);
     const struct gj_model *model; // see model.h; NULL for a canceller that stands alone
     int variant;                  // tells apart filters that share a model
+    bool needs_analysis; // it reads chunk->analysis, and wants chunks cut at the grid's ticks
 };
 
 // The first is the default. Users pick a filter by its index too, so new ones go last.

@@ -1,5 +1,10 @@
 libdsp_a_SOURCES += dsp/filters/filter.h
-libdsp_a_SOURCES += dsp/filters/spectral.c dsp/filters/sum.c dsp/filters/table.c
+libdsp_a_SOURCES += dsp/filters/sum.c dsp/filters/table.c
+libdsp_a_SOURCES += \
+	dsp/filters/spectral/change.c dsp/filters/spectral/change.h \
+	dsp/filters/spectral/convolver.c dsp/filters/spectral/convolver.h \
+	dsp/filters/spectral/learner.c dsp/filters/spectral/learner.h \
+	dsp/filters/spectral/spectral.c
 
 # Models, and what they share.
 libdsp_a_SOURCES += \

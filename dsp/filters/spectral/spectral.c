@@ -1,0 +1,106 @@
+// The default filter: 160 ms of FIR on the reference, learned frequency by frequency.
+#include "dsp/filters/filter.h"
+#include "dsp/filters/spectral/learner.h"
+
+#include <math.h>
+
+// Below this a memory would hold fewer frames than the filter has partitions.
+#define LEAST_LAMBDA_PER_HOP 0.9
+
+struct spectral {
+    struct gj_canceller base;
+    struct gj_arena arena;
+    double look_ahead_s;
+    struct gj_convolver convolver;
+    struct gj_learner learner;
+};
+
+static void tick(struct spectral *self, const struct gj_analysis *analysis)
+{
+    const size_t tick = analysis->phase / analysis->grid.tick;
+    if (tick == GJ_REFERENCE_TICK)
+        gj_learner_take_reference(&self->learner, &self->convolver, analysis->window);
+    if (tick != 0)
+        return;
+    if (analysis->learning && self->learner.frames > 0) {
+        gj_learner_update(&self->learner, &self->convolver, analysis);
+        gj_convolver_trim_head(&self->convolver);
+        gj_convolver_trim_tail(&self->convolver);
+    }
+    gj_convolver_start_hop(&self->convolver);
+}
+
+static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
+                    float *const estimate[GJ_MAX_PATHS])
+{
+    struct spectral *self = (struct spectral *)canceller;
+    const struct gj_analysis *analysis = chunk->analysis;
+    if (analysis->phase % analysis->grid.tick == 0)
+        tick(self, analysis);
+    gj_convolver_run(&self->convolver, chunk->reference, estimate, analysis->phase,
+                     chunk->n_frames);
+}
+
+static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
+{
+    struct spectral *self = (struct spectral *)canceller;
+    const double lambda = gj_tuning_lambda(&settings->tuning, 1 / self->convolver.grid.hop_s);
+    self->learner.growth = (float)(1 / fmax(LEAST_LAMBDA_PER_HOP, lambda));
+    self->learner.mu = (float)settings->tuning.mu;
+}
+
+static void reset(struct gj_canceller *canceller)
+{
+    struct spectral *self = (struct spectral *)canceller;
+    gj_convolver_reset(&self->convolver);
+    gj_learner_reset(&self->learner, &self->convolver);
+}
+
+// The first partition alone: the others answer the room's echoes, and no one direction.
+static struct gj_response response(const struct gj_canceller *canceller, double hz)
+{
+    const struct spectral *self = (const struct spectral *)canceller;
+    const struct gj_spectrum head = self->convolver.weights[0];
+    const size_t bin = gj_grid_bin(&self->convolver.grid, hz);
+    const double turns = (double)bin * self->convolver.grid.bin_hz * self->look_ahead_s;
+    return (struct gj_response){.on_reference = CMPLXF(head.re[bin], head.im[bin]) *
+                                                cexpf(I * (float)(2 * M_PI * turns))};
+}
+
+static void destroy(struct gj_canceller *canceller)
+{
+    gj_arena_free(((struct spectral *)canceller)->arena);
+}
+
+static struct gj_canceller *create(const struct gj_canceller_setup *setup, struct gj_error *error)
+{
+    static const struct gj_canceller_ops ops = {process, retune, reset, response, destroy};
+    const struct gj_grid grid = gj_grid_for(setup->rate);
+    struct gj_arena arena = {0};
+    struct spectral *self = GJ_TAKE(&arena, struct spectral, 1);
+    if (self) {
+        gj_convolver_init(&self->convolver, &arena, &grid, setup->n_paths);
+        gj_learner_init(&self->learner, &arena, &self->convolver);
+    }
+    if (!self || arena.failed) {
+        gj_arena_free(arena);
+        gj_fail(error, "out of memory");
+        return NULL;
+    }
+    self->base.ops = &ops;
+    self->arena = arena;
+    self->look_ahead_s = (setup->delay - setup->reference_delay) / setup->rate;
+    retune(&self->base, setup->settings);
+    return &self->base;
+}
+
+const struct gj_filter gj_filter_spectral = {
+    .name = "spectral",
+    .summary = "A long filter solved frequency by frequency. The best choice in a real room.",
+    .tunables = GJ_TUNE_MEMORY | GJ_TUNE_MU,
+    .defaults = {.memory_ms = 8000, .mu = 1},
+    .least = {.memory_ms = 0.04},
+    .most = {.memory_ms = 600000, .mu = 1},
+    .create = create,
+    .needs_analysis = true,
+};

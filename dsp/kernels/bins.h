@@ -1,0 +1,38 @@
+// Kernels over the bins of a spectrum. Arrays that are written overlap no others.
+#pragma once
+
+#include "dsp/kernels/isa.h"
+
+#include <stddef.h>
+
+// Added to a power before dividing by it: about 200 dB below a full-scale tone.
+#define GJ_TINY_POWER 1e-20F
+
+// Bins are pooled in overlapping triangular bands, whose centres lie this far apart.
+enum { GJ_POOL_BINS = 16 };
+
+// Real and imaginary parts apart, which is what vectors need.
+struct gj_spectrum {
+    float *re, *im;
+};
+
+struct gj_bin_kernels {
+    // From and to FFTW's pairs.
+    void (*split)(struct gj_spectrum to, const float *pairs, size_t count);
+    void (*merge)(float *pairs, struct gj_spectrum from, size_t count);
+    void (*power)(float *to, struct gj_spectrum from, size_t count);
+    // Weights of 1/4, 1/2 and 1/4; the two end values stay.
+    void (*smooth)(float *to, const float *from, size_t count);
+    // average += rate * (news - average)
+    void (*follow)(float *average, const float *news, float rate, size_t count);
+    // The count / GJ_POOL_BINS + 1 weighted sums, and the straight lines between them.
+    void (*pool)(float *pools, const float *bins, size_t count);
+    void (*spread)(float *bins, const float *pools, size_t count);
+    // to += a * b
+    void (*add_product)(struct gj_spectrum to, struct gj_spectrum a, struct gj_spectrum b,
+                        size_t count);
+    // In place, to 1 part in 10^4 while the magnitude of the exponent is under 12.
+    void (*exponential)(struct gj_spectrum values, size_t count);
+};
+
+GJ_DECLARE_KERNELS(gj_bin_kernels)

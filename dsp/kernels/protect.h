@@ -1,0 +1,48 @@
+// The per-bin arithmetic of dsp/protect/.
+#pragma once
+
+#include "dsp/kernels/bins.h"
+
+// The state of the direction finder, bin by bin.
+struct gj_phase_bins {
+    const float *mask;        // 1 in the band that counts, else 0
+    float *background;        // the recent power
+    struct gj_spectrum match; // the weighted phase between the microphones, with half its past
+    float *weight;            // this frame's
+    float *cosine;            // of this frame's phase
+};
+
+// What a frame says about the error of the leak: gradient / information estimates it.
+struct gj_leak_bins {
+    float *information;
+    struct gj_spectrum gradient;
+};
+
+struct gj_talker_bins {
+    float *power;                 // the talker's, with the room's decay
+    float *restraint;             // the share of the sum that a canceller should leave as it is
+    float *recent, *mean, *floor; // powers of the reference
+};
+
+struct gj_talker_frame {
+    const float *sum, *voice, *reference; // powers
+    float sum_share, voice_share;         // how much of each is the talker's
+    float rival;                          // 0 with no rival; from 1 on it lifts the restraint
+};
+
+struct gj_protect_kernels {
+    // Returns the sum of the weights.
+    float (*phase)(const struct gj_phase_bins *bins, struct gj_spectrum sum,
+                   struct gj_spectrum difference, size_t count);
+    // reference = difference - leak * sum
+    void (*block)(struct gj_spectrum reference, struct gj_spectrum difference,
+                  struct gj_spectrum leak, struct gj_spectrum sum, size_t count);
+    void (*leak)(const struct gj_leak_bins *bins, struct gj_spectrum reference,
+                 const float *reference_power, struct gj_spectrum voice, size_t count);
+    void (*talker)(const struct gj_talker_bins *bins, const struct gj_talker_frame *frame,
+                   size_t count);
+    // The sum of weight * part / (part + whole).
+    float (*share)(const float *weight, const float *part, const float *whole, size_t count);
+};
+
+GJ_DECLARE_KERNELS(gj_protect_kernels)

@@ -1,0 +1,34 @@
+// Finds the delay between the microphones that fits a frame best. It goes by phase alone, so a
+// difference in gain cannot fool it.
+#pragma once
+
+#include "dsp/grid.h"
+#include "dsp/kernels/protect.h"
+#include "dsp/transform.h"
+
+// Delays are tried in steps of about 31 µs, this many either way.
+enum { GJ_DIRECTION_REACH = 64, GJ_DIRECTION_STEPS = 2 * GJ_DIRECTION_REACH + 1 };
+
+struct gj_direction {
+    const struct gj_protect_kernels *kernels;
+    struct gj_transform transform;
+    struct gj_phase_bins phase;
+    size_t bins;
+    double top_hz;
+    float step_s;
+    float frame_weight, weight;
+
+    float power;                   // recent, in the band that counts
+    float fit[GJ_DIRECTION_STEPS]; // 1 if all the sound has that delay
+    float lead_s;                  // of in_2 over in_1, at the best fit
+    float best;
+};
+
+void gj_direction_init(struct gj_direction *direction, struct gj_arena *arena,
+                       const struct gj_grid *grid);
+
+GJ_REALTIME void gj_direction_find(struct gj_direction *direction, struct gj_spectrum sum,
+                                   struct gj_spectrum difference);
+
+// The index in `fit` nearest to a delay.
+GJ_REALTIME int gj_direction_step(const struct gj_direction *direction, float lead_s);

@@ -1,0 +1,17 @@
+// Notices a reversed microphone. Long waves reach both microphones nearly in phase from any
+// direction, so at low frequencies the difference can outweigh the sum in no other way.
+#pragma once
+
+#include "dsp/grid.h"
+#include "dsp/realtime.h"
+
+#include <stdbool.h>
+
+struct gj_polarity {
+    float agreement; // from -1 to 1; starts at 0
+};
+
+// True when in_2 should be turned over. `total` is the frame's power at all frequencies.
+GJ_REALTIME bool gj_polarity_wrong(struct gj_polarity *polarity, const struct gj_grid *grid,
+                                   struct gj_spectrum sum, struct gj_spectrum difference,
+                                   float total, double longest_lead_s);

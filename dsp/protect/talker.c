@@ -1,0 +1,84 @@
+#include "dsp/protect/talker.h"
+
+#include "dsp/scalar.h"
+#include "dsp/settings.h"
+
+#include <string.h>
+
+#define FRONT_SINE 0.225F        // "in front" reaches 13° either way
+#define NARROWEST_FRONT_S 42e-6F // allows for microphones that are not quite level
+#define WIDEST_FRONT_S 125e-6F
+#define SWAY_S 30e-6F // from one frame to the next
+#define EDGE_S 5e-6F
+#define FIT_SOFTNESS 0.05F
+
+enum { SETTLING_FRAMES = 20 };
+
+void gj_talker_init(struct gj_talker *talker, struct gj_arena *arena, const struct gj_grid *grid)
+{
+    const size_t bins = grid->bins;
+    *talker = (struct gj_talker){
+        .bins = {GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins),
+                 GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins),
+                 GJ_TAKE(arena, float, bins)},
+        .n_bins = bins,
+    };
+}
+
+// The best fit that a diffuse field gives by itself. Close microphones agree over more of the band.
+static float diffuse_fit(const struct gj_direction *direction, float spacing_m)
+{
+    return gj_smaller(0.55F, 0.15F + 140 / ((float)direction->top_hz * spacing_m));
+}
+
+static float fit_near(const struct gj_direction *direction, float lead_s)
+{
+    const float *fit = direction->fit + gj_direction_step(direction, lead_s);
+    return gj_larger(fit[0], 0.5F * (fit[0] + gj_larger(fit[-1], fit[1])));
+}
+
+void gj_talker_listen(struct gj_talker *talker, const struct gj_direction *direction,
+                      float spacing_m, float doubt)
+{
+    const float lead_s = direction->lead_s, best = direction->best;
+    const float front_s =
+        gj_larger(NARROWEST_FRONT_S, FRONT_SINE * spacing_m / (float)GJ_SOUND_M_PER_S);
+    const float in_front = gj_larger(gj_soft_above(front_s, fabsf(lead_s), EDGE_S),
+                                     gj_soft_above(SWAY_S, fabsf(lead_s - talker->lead_s), EDGE_S));
+    const float diffuse = diffuse_fit(direction, spacing_m);
+
+    struct gj_presence *presence = &talker->presence;
+    presence->leading = in_front * gj_soft_above(best, diffuse + 0.08F, FIT_SOFTNESS);
+    presence->alone = in_front * gj_soft_above(best, (diffuse + 1) / 2, FIT_SOFTNESS);
+    presence->other = (1 - in_front) * gj_soft_above(best, diffuse + 0.18F, FIT_SOFTNESS);
+    presence->lately = gj_larger(0.96F * presence->lately, presence->leading);
+    presence->absent = (1 - presence->lately) *
+                       gj_soft_above(0.55F, fit_near(direction, talker->lead_s), FIT_SOFTNESS);
+    talker->rival += 0.007F * (presence->other - talker->rival);
+
+    // While the spacing is in doubt, a talker is followed as far as the widest one would allow.
+    const float reach_s = front_s + doubt * (WIDEST_FRONT_S - front_s) - SWAY_S / 2;
+    talker->lead_s +=
+        0.3F * presence->alone * (gj_clip(lead_s, -reach_s, reach_s) - talker->lead_s);
+}
+
+void gj_talker_weigh(struct gj_talker *talker, const struct gj_protect_kernels *kernels,
+                     const float *sum, const float *voice, const float *reference)
+{
+    // The sum counts as well as the voice, or cancelling the talker would hide the talker.
+    const struct gj_talker_frame frame = {
+        .sum = sum,
+        .voice = voice,
+        .reference = reference,
+        .sum_share = 1.5F * talker->presence.alone,
+        .voice_share = talker->presence.leading,
+        .rival = 30 * talker->rival,
+    };
+    kernels->talker(&talker->bins, &frame, talker->n_bins);
+
+    // A noise that was there from the start has no quiet past to rise from.
+    if (talker->frames < SETTLING_FRAMES) {
+        talker->frames++;
+        memcpy(talker->bins.floor, talker->bins.recent, talker->n_bins * sizeof(float));
+    }
+}
