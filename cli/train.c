@@ -117,7 +117,8 @@ static enum status run(struct call *call)
         return STATUS_USAGE;
     job.request.state_dir = call->state_dir;
     const int n_inputs = call->n_operands - 1;
-    snprintf(job.path, sizeof job.path, "%s", call->operands[n_inputs]);
+    if (!find_weights(call->operands[n_inputs], call->state_dir, job.path, &call->error))
+        return STATUS_USAGE;
 
     const enum status status = train(&job, call->operands, n_inputs, &call->error);
     gj_weights_destroy(job.weights);

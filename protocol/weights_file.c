@@ -111,9 +111,9 @@ static struct gj_weights *read_set(json_t *file, struct gj_error *error)
         return NULL;
     json_t *unused, *shape, *numbers;
     double rate;
-    int lookahead;
+    json_int_t lookahead;
     json_error_t cause;
-    if (json_unpack_ex(file, &cause, JSON_STRICT, "{so so so sF si so}", "format", &unused,
+    if (json_unpack_ex(file, &cause, JSON_STRICT, "{so so so sF sI so}", "format", &unused,
                        "version", &unused, "settings", &shape, "sample_rate", &rate, "lookahead",
                        &lookahead, "weights", &numbers) != 0) {
         gj_fail(error, "%s", cause.text);
@@ -129,7 +129,7 @@ static struct gj_weights *read_set(json_t *file, struct gj_error *error)
         return NULL;
     }
     weights->rate = rate;
-    weights->lookahead = lookahead;
+    weights->lookahead = lookahead > INT_MAX || lookahead < 0 ? -1 : (int)lookahead;
     if (read_shape(weights, shape, error) && read_numbers(weights, numbers, error))
         return weights;
     gj_weights_destroy(weights);

@@ -9,6 +9,9 @@
 #include <math.h>
 #include <string.h>
 
+#define BACK 1.0
+#define DAMP 1.0
+
 enum { VOICE, NOISE, N_NODES };
 
 struct hebbian {
@@ -74,17 +77,24 @@ static void propagate(struct hebbian *network, const struct gj_block *block, int
 static void learn(struct hebbian *network, const struct gj_block *block, size_t s)
 {
     const size_t taps = network->setup->taps;
-    const bool linear = network->setup->settings->tuning.density == GJ_DENSITY_GAUSSIAN;
+    const struct gj_settings *const settings = network->setup->settings;
+    const bool linear = settings->tuning.density == GJ_DENSITY_GAUSSIAN;
     float *const *const outputs = network->outputs[GJ_PATH_MAIN];
     network->n_summed = block->lambda * network->n_summed + 1;
     for (int node = 0; node < N_NODES; node++) {
         const float y = outputs[node][s + taps - 1];
         const double score = linear ? y : (y > 0) - (y < 0);
         network->spread[node] = block->lambda * network->spread[node] + score * y;
-        if (network->spread[node] < 1e-20)
+        const double spread = network->spread[node] / network->n_summed;
+        if (spread < 1e-20)
             continue;
-        const double push = -block->step * score * network->n_summed / network->spread[node];
-        network->kernels->add_scaled(network->weights[node], outputs[!node] + s, taps, (float)push);
+        const float *const other = outputs[!node] + s;
+        double push = -block->step * (node ? BACK : 1) * score / spread;
+        // Conditioning shortens any step that would move the output by more than its own size.
+        if (settings->condition)
+            push /= 1 + DAMP * block->step * network->kernels->dot(other, other, taps) /
+                            (linear ? spread : spread * spread);
+        network->kernels->add_scaled(network->weights[node], other, taps, (float)push);
     }
 }
 

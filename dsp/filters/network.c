@@ -59,6 +59,8 @@ static void draw_unit(double *unit, const struct gj_layer *layer, bool condition
     } else if (layer->unit == GJ_UNIT_GAUSSIAN) {
         scale = conditioned ? 0.25 : 0.5;
         unit[n] = -log(2 * scale * scale * (double)n);
+    } else {
+        scale *= 2; // with no bias, a flatter unit would hardly ever clip
     }
     for (size_t i = 0; i < n; i++)
         unit[i] *= scale;

@@ -11,6 +11,7 @@
 #define TALKER_DISCOUNT 0.9F
 #define WEIGHT_SCALE 0.1F
 #define PAUSE_FLOOR 0.01F
+#define DEPTH_FLOOR 0.001F
 
 void gj_envelope_init(struct gj_envelope *envelope, double rate)
 {
@@ -61,7 +62,8 @@ void gj_pace_observe(struct gj_pace *pace, const struct gj_block *block, const f
     pace->mean_reference_power += pace->slow * (reference_energy - pace->mean_reference_power);
     const float recent = fmaxf(pace->output_power, output_energy);
     pace->weight = (1 - TALKER_DISCOUNT * talker) * WEIGHT_SCALE * pace->mean_reference_power /
-                   (recent + PAUSE_FLOOR * pace->mean_output_power + 1e-20F);
+                   (recent + PAUSE_FLOOR * pace->mean_output_power +
+                    DEPTH_FLOOR * pace->mean_reference_power + 1e-20F);
     pace->done = 0;
     pace->output_energy = pace->reference_energy = 0;
 }

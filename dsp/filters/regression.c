@@ -49,6 +49,9 @@ static void reset(void *state)
     struct regression *const model = state;
     for (size_t i = 0; i < model->features.count; i++)
         model->weights[i] = model->setup->weights ? (float)model->setup->weights[i] : 0;
+    // A step that was not finite spoils the padding too.
+    for (size_t i = 0; i < GJ_TAPS_ALIGN; i++)
+        model->weights[model->features.count + i] = 0;
     model->stale = false;
     if (model->recursive)
         gj_rls_reset(&model->rls);

@@ -6,10 +6,18 @@
 #include <math.h>
 #include <string.h>
 
-// All in samples at the peak level.
-#define FIRM_TRAINED 10.0
-#define FIRM_A_PRIORI 1e-3 // keeps the first errors after a leap of level in bounds
-#define FIRM_ALWAYS 1e-12  // below anything that single-precision input can show
+// The least that D holds for the features of each degree, in samples at the peak level.
+typedef double prior[GJ_MAX_DEGREE + 1];
+
+// Below anything that single-precision input can show, even 40 dB under that level.
+static const prior faint = {1e-12, 1e-14, 1e-18, 1e-22};
+// Keeps the first a priori errors after a leap of level in bounds.
+static const prior cautious = {1e-3, 1e-3, 1e-3, 1e-3};
+static const prior trained = {10, 10, 10, 10};
+
+// Under protection the nonlinear weights are drawn to zero this firmly. Left free, they fit the
+// talker.
+#define NONLINEAR_RIDGE 100.0
 
 #define QUIETEST 1e-9
 
@@ -29,10 +37,8 @@ void gj_rls_init(struct gj_rls *rls, const struct gj_features *features,
         .factor = gj_factor_create(kernels, features->count, arena),
         .n_paths = setup->n_paths,
         .a_posteriori = exact,
+        .guarded = setup->settings->protect && setup->settings->condition && !setup->weights,
         .start = setup->weights,
-        .firmness = setup->weights ? FIRM_TRAINED
-                    : exact        ? FIRM_ALWAYS
-                                   : FIRM_A_PRIORI,
         .span = batch,
     };
 }
@@ -48,18 +54,35 @@ void gj_rls_reset(struct gj_rls *rls)
     rls->done = 0;
 }
 
-static void hold_prior(struct gj_rls *rls, double firmness)
+static void hold_prior(struct gj_rls *rls, const prior firmness)
 {
     double *const diagonal = rls->factor.diagonal;
-    double least = firmness;
+    double scale = 1;
     for (int degree = 0; degree <= GJ_MAX_DEGREE; degree++) {
         const struct gj_feature_group group = rls->features->by_degree[degree];
+        const double least = scale * firmness[degree];
         for (size_t row = group.first; row < group.first + group.count; row++)
             diagonal[row] = diagonal[row] > least ? diagonal[row] : least;
-        least *= rls->level * rls->level;
+        scale *= rls->level * rls->level;
     }
     for (size_t row = rls->factor.n_features; row < rls->factor.n_rows; row++)
         diagonal[row] = 1;
+}
+
+// The confidence that is added here is in a target of zero, so it dilutes the target's column.
+static void shrink_nonlinear(struct gj_rls *rls)
+{
+    if (!rls->guarded)
+        return;
+    const struct gj_factor *const factor = &rls->factor;
+    const size_t top = rls->kernels->place(factor->n_rows, 0, factor->n_rows);
+    const size_t stride = rls->kernels->place(factor->n_rows, 1, factor->n_rows) - top;
+    for (size_t row = rls->features->taps; row < factor->n_features; row++) {
+        if (factor->diagonal[row] >= NONLINEAR_RIDGE)
+            continue;
+        factor->upper[top + row * stride] *= factor->diagonal[row] / NONLINEAR_RIDGE;
+        factor->diagonal[row] = NONLINEAR_RIDGE;
+    }
 }
 
 // How many samples from `first` can go in one batch. The level may leap only at the first.
@@ -70,7 +93,8 @@ static size_t prepare_batch(struct gj_rls *rls, const struct gj_block *block, si
     const double level = fmax(fabsf(newest[0] * gain[0]), QUIETEST);
     if (level > 2 * rls->level) {
         rls->level = level;
-        hold_prior(rls, rls->firmness);
+        hold_prior(rls, rls->start ? trained : rls->a_posteriori ? faint : cautious);
+        shrink_nonlinear(rls);
     }
 
     size_t most = block->count - first;
@@ -131,7 +155,8 @@ void gj_rls_run(struct gj_rls *rls, const struct gj_block *block)
             // The level falls much more slowly than the memory fades, so speech seldom leaps.
             rls->done = 0;
             rls->level = fmax(QUIETEST, rls->level * (1 - fmin(0.5 * (1 - block->lambda), 0.002)));
-            hold_prior(rls, FIRM_ALWAYS);
+            hold_prior(rls, faint);
+            shrink_nonlinear(rls);
         }
     }
 }

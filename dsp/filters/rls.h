@@ -12,8 +12,8 @@ struct gj_rls {
     struct gj_factor factor;
     int n_paths;
     bool a_posteriori;
+    bool guarded;        // the nonlinear weights are shrunk
     const double *start; // weights, or NULL
-    double firmness;     // of the prior, in samples at the peak level
     double level;        // the peak that the prior was last scaled to
     size_t done;         // samples of the present span
     size_t span;
