@@ -8,9 +8,10 @@
 // Times are counted in ticks, so that a pause of the whole process is not taken for a fault.
 static const double tick_s = 0.25;
 enum {
-    HANG_TICKS = 6,    // for closing, which takes tens of milliseconds
-    STALL_TICKS = 8,   // without audio, until we say so
-    REJOIN_TICKS = 40, // and until we leave the server and join it again
+    HANG_TICKS = 6,       // for closing after the server's death, which takes tens of milliseconds
+    SLOW_HANG_TICKS = 80, // for closing while it may only be slow
+    STALL_TICKS = 8,      // without audio, until we say so
+    REJOIN_TICKS = 40,    // and until we leave the server and join it again
 };
 
 static const double first_attempt_s = 1;
@@ -224,7 +225,7 @@ static void on_tick(void *context)
         watch_audio(connection);
         read_notices(connection);
     } else if (connection->open) {
-        if (++connection->ticks_closing == HANG_TICKS)
+        if (++connection->ticks_closing >= (connection->client.lost ? HANG_TICKS : SLOW_HANG_TICKS))
             connection->setup.on_hang(connection->setup.context);
     } else if (!connection->busy) {
         send_errand(connection, open_client, client_opened);

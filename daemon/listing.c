@@ -87,7 +87,7 @@ bool listing_open(struct listing *listing, const char *state_dir, const char *na
                   const char *suffix, listing_describe *describe, struct loop *loop,
                   struct worker *disk, struct gj_error *error)
 {
-    *listing = (struct listing){.job = {scan, scanned},
+    *listing = (struct listing){.job = {.run = scan, .finish = scanned},
                                 .entries = json_array(),
                                 .suffix = suffix,
                                 .describe = describe,

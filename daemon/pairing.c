@@ -60,8 +60,8 @@ void pairing_save(struct pairing *pairing)
 bool pairing_open(struct pairing *pairing, const char *folder, struct worker *disk,
                   struct gj_error *error)
 {
-    *pairing =
-        (struct pairing){.job = {write_files, files_written}, .folder = folder, .disk = disk};
+    *pairing = (struct pairing){
+        .job = {.run = write_files, .finish = files_written}, .folder = folder, .disk = disk};
     if (gj_token_read(folder, &pairing->token, error))
         return true;
     if (errno != ENOENT) {

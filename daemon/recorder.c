@@ -36,7 +36,7 @@ static struct recorder_job *new_job(struct recorder *recorder, void (*run)(struc
 {
     struct recorder_job *job = calloc(1, sizeof *job + room_frames * FRAME_BYTES);
     if (job)
-        *job = (struct recorder_job){.job = {run, finish}, .recorder = recorder};
+        *job = (struct recorder_job){.job = {.run = run, .finish = finish}, .recorder = recorder};
     return job;
 }
 

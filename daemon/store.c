@@ -15,6 +15,9 @@
 // Changes within this time share one write.
 static const double gather_s = 1;
 
+// Other changes wait for the answer to a change of presets, so it waits for the disk only so long.
+static const double presets_patience_s = 0.25;
+
 // A talker who keeps moving must not wear out an SD card: after a burst of this many saves, the
 // calibration gets one in each interval.
 static const double calibration_burst = 8;
@@ -107,6 +110,7 @@ static void answer_presets(struct store *store, const char *failure)
 {
     struct gj_reply *reply = store->presets_reply;
     store->presets_reply = NULL;
+    loop_timer_set(store->presets_timer, 0);
     json_decref(failure ? store->state.presets : store->presets_before);
     if (failure) {
         store->state.presets = store->presets_before;
@@ -125,7 +129,7 @@ static void file_written(struct job *job)
     free(failed ? file->text : file->on_disk);
     if (!failed)
         file->on_disk = file->text;
-    if (part_of(file) == STATE_PRESETS) {
+    if (part_of(file) == STATE_PRESETS && store->presets_reply) {
         answer_presets(store, failed ? file->error.text : NULL);
         return;
     }
@@ -174,16 +178,21 @@ void store_touch(struct store *store, enum state_part part)
     loop_timer_set(store->timer, gather_s);
 }
 
+static void on_presets_timer(void *store)
+{
+    answer_presets(store, NULL);
+}
+
 void store_set_presets(struct store *store, json_t *presets, struct gj_reply *reply)
 {
-    if (store->presets_reply) {
-        gj_reply_refuse(reply, "another change to the presets is being saved; try again");
-        return;
-    }
+    struct store_file *file = &store->files[STATE_PRESETS];
     store->presets_reply = reply;
     store->presets_before = store->state.presets;
     store->state.presets = json_incref(presets);
-    if (!start_writing(&store->files[STATE_PRESETS]))
+    file->dirty = true;
+    if (!file->writing && start_writing(file))
+        loop_timer_set(store->presets_timer, presets_patience_s);
+    else
         answer_presets(store, NULL);
 }
 
@@ -243,16 +252,18 @@ bool store_open(struct store *store, const char *folder, bool demo, struct loop 
     *store = (struct store){.lock_fd = -1,
                             .disk = disk,
                             .timer = loop_timer(loop, on_timer, store),
+                            .presets_timer = loop_timer(loop, on_presets_timer, store),
                             .calibration_allowed_s = -INFINITY};
     snprintf(store->folder, sizeof store->folder, "%s", folder);
     state_init(&store->state);
-    if (!store->timer)
+    if (!store->timer || !store->presets_timer)
         return gj_fail(error, "cannot make a timer");
     if (!lock_folder(store, error))
         return false;
     for (int part = 0; part < N_STATE_PARTS; part++) {
-        store->files[part] = (struct store_file){
-            .job = {write_file, file_written}, .store = store, .kept = kept_by(part, demo)};
+        store->files[part] = (struct store_file){.job = {.run = write_file, .finish = file_written},
+                                                 .store = store,
+                                                 .kept = kept_by(part, demo)};
         if (store->files[part].kept)
             load_part(store, part);
     }
@@ -267,6 +278,7 @@ void store_close(struct store *store)
         free(store->files[part].on_disk);
     state_release(&store->state);
     loop_cancel(store->timer);
+    loop_cancel(store->presets_timer);
     if (store->lock_fd >= 0)
         close(store->lock_fd);
 }

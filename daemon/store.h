@@ -28,7 +28,7 @@ struct store {
 
     int lock_fd;
     struct worker *disk;
-    struct loop_watch *timer;
+    struct loop_watch *timer, *presets_timer;
     struct store_file files[N_STATE_PARTS];
     struct gj_reply *presets_reply;
     json_t *presets_before;
@@ -52,7 +52,8 @@ void store_touch(struct store *store, enum state_part part);
 // Starts to save now whatever has changed.
 void store_flush(struct store *store);
 
-// Answers once the presets are on disk. If they cannot be written, the old ones come back.
+// Answers once the presets are on disk; if it refuses them, the old ones come back. A disk that is
+// slow to say gets them later, like any other change. One call at a time.
 void store_set_presets(struct store *store, json_t *presets, struct gj_reply *reply);
 
 // Takes the engine's calibration, which never stands still, if it has moved enough to matter.

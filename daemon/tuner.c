@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A flood of changes costs each callback this many retunings at most; the newest waits its turn.
-enum { MOST_UPDATES_IN_FLIGHT = 4 };
+// A canceller can be large, so a flood of them must not fill the engine's ring: the newest waits.
+enum { MOST_UPDATES_BEFORE_CANCELLER = 4 };
 
 static const double stopping_s = 10;
 
@@ -72,7 +72,8 @@ static void send_settings(struct tuner *tuner)
                                             : chosen_settings(tuner);
     if (!gj_settings_need_rebuild(&tuner->sent, &settings))
         drop_unsent_canceller(tuner);
-    if (tuner->n_sent - gj_engine_updates_taken(engine) >= MOST_UPDATES_IN_FLIGHT ||
+    const uint32_t n_in_flight = tuner->n_sent - gj_engine_updates_taken(engine);
+    if ((tuner->unsent_canceller && n_in_flight > MOST_UPDATES_BEFORE_CANCELLER) ||
         !gj_engine_update(engine, &settings, tuner->unsent_canceller))
         return;
     tuner->n_sent++;

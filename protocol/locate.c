@@ -138,7 +138,7 @@ static bool search_usual_places(struct search *search, const char *name, struct 
 bool gj_locate(const char *state_dir, const char *name, struct gj_located *found,
                struct gj_error *error)
 {
-    struct search search = {ABSENT};
+    struct search search = {.best = ABSENT};
     if (state_dir)
         consider(&search, state_dir);
     const bool unique = state_dir || search_usual_places(&search, name, error);
@@ -154,7 +154,7 @@ bool gj_locate(const char *state_dir, const char *name, struct gj_located *found
                        name ? " called " : "", name ? name : "");
 
     *found = (struct gj_located){.running = search.best == RUNNING,
-                                 .endpoint = {GJ_DEFAULT_HTTP, GJ_DEFAULT_OSC}};
+                                 .endpoint = {.http = GJ_DEFAULT_HTTP, .osc = GJ_DEFAULT_OSC}};
     memcpy(found->state_dir, search.folder, sizeof found->state_dir);
     char path[PATH_MAX];
     if (!gj_path_join(path, search.folder, endpoint_file, error))

@@ -8,3 +8,35 @@ EXTRA_DIST += \
 	tests/support/processes.js \
 	tests/support/rpc.js \
 	tests/support/run-js.sh
+
+check_PROGRAMS += tests/daemon/test_config tests/daemon/probe tests/daemon/gjbeamd-faulty
+tests_daemon_test_config_SOURCES = tests/daemon/test_config.c
+tests_daemon_test_config_LDADD = $(DAEMON_LIBS) $(TEST_LIBS)
+tests_daemon_probe_SOURCES = tests/daemon/probe.c
+tests_daemon_probe_LDADD = $(JACK_LIBS) $(SNDFILE_LIBS)
+tests_daemon_gjbeamd_faulty_SOURCES = daemon/main.c tests/daemon/faults.c
+tests_daemon_gjbeamd_faulty_LDADD = $(DAEMON_LIBS)
+tests_daemon_gjbeamd_faulty_LDFLAGS = $(AM_LDFLAGS) \
+	-Wl,--wrap=jack_client_close,--wrap=jack_port_get_buffer,--wrap=sd_notify \
+	-Wl,--wrap=fsync,--wrap=write
+
+DAEMON_JS_TESTS = \
+	tests/daemon/audio.test.js \
+	tests/daemon/microphone.test.js \
+	tests/daemon/options.test.js \
+	tests/daemon/recording.test.js \
+	tests/daemon/recovery.test.js \
+	tests/daemon/state.test.js \
+	tests/daemon/wiring.test.js
+TESTS += tests/daemon/test_config $(DAEMON_JS_TESTS)
+EXTRA_DIST += $(DAEMON_JS_TESTS) tests/daemon/rig.js
+
+DAEMON_TEST_TOOLS = gjbeamd gjbeam tests/daemon/probe tests/daemon/gjbeamd-faulty
+
+# The full counts: 50 kills of each server, and 200 kills during saves.
+check-long: check-daemon-long
+check-daemon-long: $(DAEMON_TEST_TOOLS)
+	for test in recovery state; do \
+		GJBEAM_BUILD=. GJBEAM_LONG=1 node $(srcdir)/tests/daemon/$$test.test.js || exit; \
+	done
+.PHONY: check-daemon-long

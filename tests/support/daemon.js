@@ -19,10 +19,12 @@ import { RpcClient } from './rpc.js';
  */
 
 export class Daemon {
+  program = built('gjbeamd');
   httpPort = 0;
   oscPort = 0;
   /** @type {Child} The latest run. */
   child;
+  #listening = false;
 
   /**
    * A daemon that is not started yet.
@@ -49,8 +51,9 @@ export class Daemon {
   async start(args = this.args) {
     const own = ['--state-dir', this.stateDir];
     own.push('--http', `127.0.0.1:${this.httpPort}`, '--osc', `127.0.0.1:${this.oscPort}`);
-    this.child = new Child([...this.prefix, built('gjbeamd'), ...own, ...args], this.env);
+    this.child = new Child([...this.prefix, this.program, ...own, ...args], this.env);
     const ready = await this.child.logged(/page at (https?):\S+:(\d+)\/, OSC at \S+:(\d+)/);
+    this.#listening = true;
     this.httpPort = Number(ready[2]);
     this.oscPort = Number(ready[3]);
     this.url = `${ready[1]}://127.0.0.1:${this.httpPort}`;
@@ -63,10 +66,11 @@ export class Daemon {
    */
   async stop(signal = 'SIGTERM') {
     const child = this.child;
-    if (!child || child.stopped) return;
-    child.stopped = true;
+    if (!child) return;
+    const judged = signal === 'SIGTERM' && this.#listening;
+    this.#listening = false;
     const result = await child.stop(signal);
-    if (signal === 'SIGTERM') assert.equal(result, 0, `gjbeamd ended badly:\n${child.log}`);
+    if (judged) assert.equal(result, 0, `gjbeamd ended badly:\n${child.log}`);
   }
 
   /** @param {NodeJS.Signals} [signal] */

@@ -6,7 +6,13 @@ import { join } from 'node:path';
 import { Child, defer, run, temporaryFolder, until } from './processes.js';
 
 /** @typedef {import('./processes.js').Scope} Scope */
-/** @typedef {{rate?: number, period?: number}} Clock */
+/**
+ * @typedef {object} Clock
+ * @property {number} [rate]
+ * @property {number} [period]
+ * @property {boolean} [sync] jackd waits for late clients, so no sample is lost. It then stalls for
+ *   seconds when a client is killed, or when several come and go at once.
+ */
 
 class SoundServer {
   /** @type {NodeJS.ProcessEnv} What a client needs to find this server. */
@@ -86,9 +92,9 @@ export class Jackd extends SoundServer {
   }
 
   /** @param {Clock} clock */
-  async start({ rate = 48000, period = 1024 } = {}) {
-    // Synchronous, with a long patience for clients, so that a loaded machine loses no sample.
-    const server = ['-n', this.env.JACK_DEFAULT_SERVER, '-r', '-S', '-t', '5000'];
+  async start({ rate = 48000, period = 1024, sync = false } = {}) {
+    const mode = sync ? ['--sync', '--timeout', '1000'] : [];
+    const server = ['-n', this.env.JACK_DEFAULT_SERVER, '--no-realtime', ...mode];
     const driver = ['-d', 'dummy', '-r', `${rate}`, '-p', `${period}`];
     this.child = new Child(['jackd', ...server, ...driver], this.env);
     await until(async () => {

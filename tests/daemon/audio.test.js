@@ -1,0 +1,134 @@
+// The daemon under a real jackd: its sound, its latency, and control while it runs.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { startDaemon } from '../support/daemon.js';
+import { startJackd } from '../support/jack.js';
+import { built, run, temporaryFolder, until } from '../support/processes.js';
+import { check, peak, playLoop, playThrough, probeInputs, probeWiring } from './rig.js';
+import { readWav, resources, twoMicrophones, writeWav } from './rig.js';
+
+/** @param {Float32Array} a @param {Float32Array} b */
+const distance = (a, b) => peak(a.map((sample, i) => sample - b[i]));
+
+for (const [period, settings] of [
+  [2048, []],
+  [1000, ['--set', 'filter=fir', '--set', 'rule=nlms', '--set', 'rate=16000']],
+]) {
+  test(`live output equals the file tool's, period ${period} ${settings.join(' ')}`, async (t) => {
+    const folder = temporaryFolder(t);
+    const server = await startJackd(t, { period, sync: true });
+    await startDaemon(t, { server, args: [...probeWiring, ...settings] });
+    const microphones = twoMicrophones(72000);
+    const live = await playThrough(server, folder, microphones);
+
+    // The daemon heard some whole periods of silence first, so the file must start with as many.
+    const [input, output] = ['padded.wav', 'file.wav'].map((name) => join(folder, name));
+    let closest = Infinity;
+    for (let silence = 0; silence < 400 * period && closest > 1e-6; silence += period) {
+      const padding = new Array(silence).fill(0);
+      writeWav(input, microphones.map((channel) => Float32Array.from([...padding, ...channel])));
+      const tool = await run(built('gjbeam'), ['process', '--keep-delay', input, output, ...settings]);
+      assert.equal(tool.code, 0, tool.stderr);
+      closest = Math.min(closest, distance(live, readWav(output)[0].subarray(silence)));
+    }
+    t.diagnostic(`largest difference: ${closest}`);
+    assert(closest <= 1e-6, `they differ by ${closest}`);
+    assert(peak(live) > 0.05);
+  });
+}
+
+test('the latency that JACK is told is the real one, and follows delay_ms', async (t) => {
+  const server = await startJackd(t, { sync: true });
+  const daemon = await startDaemon(t, { server, args: [...probeWiring, '--set', 'bypass=on'] });
+  const client = await daemon.connect();
+  const click = Float32Array.from({ length: 12288 }, (_, i) => (i === 10000 ? 0.5 : 0));
+  for (const [delay_ms, frames] of [
+    [4, 192],
+    [10, 480],
+  ]) {
+    await client.call('set', { delay_ms });
+    const latency = (port) => server.run('jack_lsp', '-l', port).then(({ stdout }) => stdout);
+    const range = `latency = [ ${frames} ${frames} ]`;
+    await until(async () => (await latency('gjbeam:out')).includes(`capture ${range}`), range);
+    await until(async () => (await latency('gjbeam:in_2')).includes(`playback ${range}`), range);
+    const heard = await playThrough(server, temporaryFolder(t), [click, click]);
+    assert.equal(heard.indexOf(peak(heard)), 10000 + frames);
+  }
+});
+
+test('oscsend tunes the demo while a WebSocket sees the changes and moving meters', async (t) => {
+  const daemon = await startDaemon(t, { server: await startJackd(t), args: ['--demo'] });
+  const client = await daemon.connect();
+  await client.call('subscribe');
+  for (const [name, type, value] of [
+    ['lambda', 'f', 0.9999],
+    ['mu', 'f', 0.25],
+    ['filter', 's', 'fir'],
+  ]) {
+    const message = [`/gjbeam/${name}`, type, `${value}`];
+    assert.equal((await run('oscsend', ['127.0.0.1', `${daemon.oscPort}`, ...message])).code, 0);
+    await client.notified('changed', (changed) => changed[name] === value);
+  }
+  client.notifications.length = 0;
+  const first = await client.notified('meters');
+  assert.equal(first.gain_exact, true);
+  await client.notified('meters', (meters) => Math.abs(meters.mse_db - first.mse_db) > 1);
+  await client.notified('meters', (meters) => meters.band_gain_db.some((gain) => gain > 1));
+
+  const { ownKb, sanitized } = resources(daemon);
+  t.diagnostic(`own memory: ${ownKb} kB`);
+  assert(sanitized || ownKb < 30_000);
+});
+
+test('after a flood of changes from both protocols, the last one is what sounds', async (t) => {
+  const server = await startJackd(t, { period: 256 });
+  const daemon = await startDaemon(t, { server, args: probeInputs });
+  playLoop(t, server);
+  const [client, osc] = [await daemon.connect(), await daemon.osc()];
+  await client.call('subscribe');
+  await client.call('listen', { source: 'output' });
+  await client.notified('meters', (meters) => meters.output_db > -40);
+  for (let round = 0; round < 60; round++) {
+    for (let i = 0; i < 20; i++) osc.send('/gjbeam/steer_deg', 'f', i);
+    const filter = ['fir', 'sum', 'spectral'][round % 3];
+    await client.call('set', { filter, delay_ms: 3 + (round % 4), gain_db: -round / 10 });
+    if (round % 20 === 0) await client.call('reset');
+  }
+  await client.call('set', { mute: true });
+  await client.notified('meters', (meters) => meters.output_peak_db <= -120);
+});
+
+test('settings too heavy to run live are refused with their load', async (t) => {
+  const daemon = await startDaemon(t, { server: await startJackd(t) });
+  const client = await daemon.connect();
+  const before = await client.call('get');
+  const heavy = { filter: 'volterra', rule: 'rls', order: 3, taps: 25, rate: 'native' };
+  await assert.rejects(client.call('set', heavy), { code: -32002, message: /\d ?%/ });
+  assert.deepEqual(await client.call('get'), before);
+});
+
+test('the set-up check names each fault of the microphones', { concurrency: 6 }, async (t) => {
+  const server = await startJackd(t, { period: 2048 });
+  const [first, second] = twoMicrophones(65536);
+  const voice = first.map((sample, i) => (i & 8192 ? sample : 0.001 * sample));
+  const hiss = (gain) => voice.map((sample, i) => gain * sample + 0.002 * second[(7 * i) & 65535]);
+  const faults = {
+    input_2_silent: [first, second.map(() => 0)],
+    input_1_clipping: [first.map((sample) => Math.max(-1, Math.min(1, 8 * sample))), second],
+    same_signal: [first, first],
+    reversed: [voice, hiss(-1)],
+    gains_apart: [voice, hiss(0.3)],
+  };
+  const cases = Object.entries(faults).map(([id, channels]) =>
+    t.test(id, async (t) => {
+      const args = ['--name', `for-${id}`, '--input', `${id}:capture_1,${id}:capture_2`];
+      const client = await (await startDaemon(t, { server, args })).connect();
+      playLoop(t, server, channels, id);
+      const status = await client.statusWhen((status) => check(status, id));
+      assert(check(status, id).advice);
+      assert(check(status, 'output_unconnected'));
+    }),
+  );
+  await Promise.all(cases);
+});
