@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *const sample_format_names[] = {"auto", "pcm16", "pcm24", "pcm32", "float", NULL};
 
@@ -101,7 +102,8 @@ SNDFILE *audio_format_open(int descriptor, int mode, SF_INFO *info, struct gj_er
     // libsndfile keeps the cause of a failed open in a global.
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    SNDFILE *file = sf_open_fd(descriptor, mode, info, SF_FALSE);
+    // It also closes the descriptor then, whatever it is told, so it gets one of its own.
+    SNDFILE *file = sf_open_fd(dup(descriptor), mode, info, SF_TRUE);
     if (!file)
         gj_fail(cause, "%s", sf_strerror(NULL));
     pthread_mutex_unlock(&lock);

@@ -30,5 +30,6 @@ int audio_format_bits(int format);
 
 bool audio_format_is_float(int format);
 
-// sf_open_fd, made safe for several threads. NULL, with libsndfile's words, on failure.
+// sf_open_fd, made safe for several threads. The descriptor stays open. NULL, with libsndfile's
+// words, on failure.
 SNDFILE *audio_format_open(int descriptor, int mode, SF_INFO *info, struct gj_error *cause);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 // The most samples in one read. libsndfile allows 1024 channels.
-enum { BUFFER_SAMPLES = 16384, MAX_CHANNELS = 1024 };
+enum { BUFFER_SAMPLES = 16384, MAX_CHANNELS = 1024, MOST_METADATA_BYTES = 1 << 24 };
 
 // A program that streams a WAV cannot know its length, and writes one near 2 or 4 GB.
 static bool is_placeholder(long long bytes)
@@ -60,29 +60,58 @@ static bool open_descriptor(struct audio_in *in, const char *path, struct gj_err
     return true;
 }
 
+static bool is_pipe(const struct audio_in *in)
+{
+    return lseek(in->descriptor, 0, SEEK_CUR) < 0;
+}
+
 static bool open_sound(struct audio_in *in, SF_INFO *info, struct gj_error *error)
 {
-    const bool is_pipe = lseek(in->descriptor, 0, SEEK_CUR) < 0;
     struct gj_error cause;
     in->file = audio_format_open(in->descriptor, SFM_READ, info, &cause);
     return in->file ||
            gj_fail(error, "cannot read %s as audio%s: %s", in->name,
-                   is_pipe ? " (a pipe can carry WAV, AU, AIFF or Ogg)" : "", cause.text);
+                   is_pipe(in) ? " (a pipe can carry WAV, AU, AIFF or Ogg)" : "", cause.text);
+}
+
+// The bytes of audio that a WAV of plain samples says it has; -1 for any other kind of file.
+static long long wav_bytes(const SF_INFO *info)
+{
+    const int container = info->format & SF_FORMAT_TYPEMASK, bits = audio_format_bits(info->format);
+    if ((container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) || bits == 0 ||
+        (info->format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG)
+        return -1;
+    return MIN(info->frames, UINT32_MAX) * info->channels * bits / 8;
+}
+
+static bool take_file_length(struct audio_in *in, const SF_INFO *info, struct gj_error *error)
+{
+    if (is_truncated(in->file))
+        return gj_fail(error, "%s is truncated: it holds less audio than it should", in->name);
+    // A recording that outgrew its header would lose its end unnoticed.
+    struct stat status;
+    if (wav_bytes(info) >= 0 && fstat(in->descriptor, &status) == 0 && status.st_size > INT32_MAX &&
+        status.st_size > wav_bytes(info) + MOST_METADATA_BYTES)
+        return gj_fail(error,
+                       "%s is longer than its header says; convert it to W64 or FLAC first, as sox "
+                       "--ignore-length does",
+                       in->name);
+    in->n_frames = info->frames == SF_COUNT_MAX ? 0 : info->frames;
+    return true;
 }
 
 // Believes the length in a piped WAV unless it is a placeholder. In that case libsndfile would stop
 // there, so the rest is read as bare samples.
-static bool follow_pipe(struct audio_in *in, SF_INFO info, struct gj_error *error)
+static bool take_pipe_length(struct audio_in *in, SF_INFO info, struct gj_error *error)
 {
-    const int container = info.format & SF_FORMAT_TYPEMASK, bits = audio_format_bits(info.format);
     // libsndfile opens these, but loses its place in them.
+    const int container = info.format & SF_FORMAT_TYPEMASK;
     if (container == SF_FORMAT_RF64 || container == SF_FORMAT_CAF)
         return gj_fail(error, "cannot read %s: RF64 and CAF cannot come through a pipe", in->name);
-    if ((container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) || bits == 0 ||
-        (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG)
+    const long long bytes = wav_bytes(&info);
+    if (bytes < 0)
         return true;
-    if (info.frames > 0 && info.frames <= UINT32_MAX &&
-        !is_placeholder(info.frames * info.channels * bits / 8)) {
+    if (bytes > 0 && bytes <= UINT32_MAX && !is_placeholder(bytes)) {
         in->n_frames = info.frames;
         return true;
     }
@@ -99,14 +128,8 @@ bool audio_in_open(struct audio_in *in, const char *path, struct gj_error *error
     in->rate = info.samplerate;
     in->n_channels = info.channels;
     in->format = info.format;
-    if (lseek(in->descriptor, 0, SEEK_CUR) < 0) {
-        if (!follow_pipe(in, info, error))
-            return false;
-    } else if (is_truncated(in->file)) {
-        return gj_fail(error, "%s is truncated: it holds less audio than it should", in->name);
-    } else if (info.frames != SF_COUNT_MAX) {
-        in->n_frames = info.frames;
-    }
+    if (is_pipe(in) ? !take_pipe_length(in, info, error) : !take_file_length(in, &info, error))
+        return false;
     in->interleaved = malloc(BUFFER_SAMPLES * sizeof *in->interleaved);
     return in->interleaved || gj_fail(error, "out of memory");
 }

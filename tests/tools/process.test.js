@@ -141,11 +141,13 @@ test('a file that cannot be used gets its cause, and an older output stays', (t)
   bench.write('slow.wav', [left, right], { rate: 4000 });
   bench.succeeds('touch empty.wav; seq 100 >text.wav; echo old >out.wav; mkdir folder');
   bench.succeeds('head -c 30 in.wav >header.wav; head -c 99999 in.wav >cut.wav');
+  bench.succeeds('cp in.wav outgrown.wav; truncate -s +4G outgrown.wav');
   for (const [name, message] of [
     ['mono.wav', /mono\.wav is mono/],
     ['empty.wav', /empty\.wav is empty/],
     ['no-samples.wav', /is empty: it holds no samples/],
     ['cut.wav', /cut\.wav is truncated/],
+    ['outgrown.wav', /longer than its header says/],
     ['header.wav', /cannot read header\.wav as audio/],
     ['text.wav', /cannot read text\.wav as audio: Format not recognised/],
     ['missing.wav', /cannot read missing\.wav: No such file/],
