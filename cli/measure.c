@@ -86,13 +86,9 @@ static void run_filter(void *context, size_t index)
     struct gj_trial *trial = gj_trial_create(&setup, &run->error);
     struct audio_in parts[N_PARTS] = {0};
     run->done = trial && open_parts(measurement, parts, &run->error) &&
-                feed(trial, parts, measurement->channels, &run->error);
-    if (run->done) {
-        run->done = gj_trial_finish(trial, &run->result, &run->error) &&
-                    (!run->result.diverged ||
-                     gj_fail(&run->error, "the filter diverged; lower mu, or turn protect on"));
-        run->cpu_share = (thread_cpu_s() - started_s) / (run->result.seconds + setup.skip_s);
-    }
+                feed(trial, parts, measurement->channels, &run->error) &&
+                gj_trial_finish(trial, &run->result, &run->error);
+    run->cpu_share = (thread_cpu_s() - started_s) / (run->result.seconds + setup.skip_s);
     close_parts(parts);
     gj_trial_destroy(trial);
 }
@@ -115,10 +111,10 @@ static bool inspect_scene(struct measurement *measurement, struct gj_error *erro
 }
 
 // A setting that only some filters accept leaves the others out, each with its reason.
-static bool tune_every_filter(struct measurement *measurement, struct tuning_request *request,
+static bool tune_every_filter(struct measurement *measurement, struct tuning_request request,
                               struct gj_error *error)
 {
-    struct text_list *assignments = &request->assignments;
+    struct text_list *assignments = &request.assignments;
     if (assignments->count == MAX_REPEATS)
         return gj_fail(error, "with --compare, --set may be given at most %d times",
                        MAX_REPEATS - 1);
@@ -130,20 +126,20 @@ static bool tune_every_filter(struct measurement *measurement, struct tuning_req
         run->filter = gj_filters[i]->name;
         snprintf(choice, sizeof choice, "filter=%s", run->filter);
         struct gj_error cause;
-        if (tuning_resolve(&measurement->tunings[i], request, measurement->rate, &cause))
+        if (tuning_resolve(&measurement->tunings[i], &request, measurement->rate, &cause))
             any = true;
         else
             run->error = cause;
     }
-    assignments->count--;
+
     return any || gj_fail(error, "%s", measurement->runs[0].error.text);
 }
 
-static bool tune_one_filter(struct measurement *measurement, struct tuning_request *request,
+static bool tune_one_filter(struct measurement *measurement, struct tuning_request request,
                             struct gj_error *error)
 {
     measurement->n_runs = 1;
-    if (!tuning_resolve(&measurement->tunings[0], request, measurement->rate, error))
+    if (!tuning_resolve(&measurement->tunings[0], &request, measurement->rate, error))
         return false;
     measurement->runs[0].filter = measurement->tunings[0].settings.filter->name;
     return true;
@@ -204,7 +200,7 @@ static enum status run(struct call *call)
         return STATUS_FAILED;
 
     enum status status = STATUS_OK;
-    if (!(compare ? tune_every_filter : tune_one_filter)(&measurement, &request, error))
+    if (!(compare ? tune_every_filter : tune_one_filter)(&measurement, request, error))
         status = STATUS_USAGE;
     else if (!run_filters(&measurement, error))
         status = STATUS_FAILED;

@@ -126,7 +126,8 @@ static void analyse_frames(struct gj_meters *meters)
 void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block)
 {
     feed_levels(meters, block);
-    meters->reading.gain_is_exact = block->noise_dry && block->noise_out;
+    const bool apart = block->noise_dry && block->noise_out;
+    meters->reading.gain_is_exact = apart;
     for (size_t done = 0; done < block->n_frames;) {
         const bool in_frame = meters->position < meters->frame_size;
         const size_t end = in_frame ? meters->frame_size : meters->period;
@@ -134,7 +135,7 @@ void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block
         if (in_frame)
             gather(meters, MIXTURE_IN, block->dry + done, block->out + done, block->out_gain,
                    count);
-        if (in_frame && meters->reading.gain_is_exact)
+        if (in_frame && apart)
             gather(meters, NOISE_IN, block->noise_dry + done, block->noise_out + done,
                    block->out_gain, count);
         done += count;

@@ -199,7 +199,6 @@ static struct gj_trial_result summarise(struct gj_trial *trial)
         .tjr_out_db = NAN,
         .distortion_db = ratio_db(trial->distortion, total[TALKER_IN]),
         .resets = gj_engine_report(trial->engine)->resets,
-        .diverged = !isfinite(trial->error + total[NOISE_OUT]),
     };
     if (has_talker && trial->noise_at_microphones > 0) {
         result.tjr_microphones_db =

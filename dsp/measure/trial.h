@@ -29,7 +29,6 @@ struct gj_trial_result {
     double gain_db;             // G_I: equation 5.12, or 5.13 if there is no talker
     double distortion_db;       // the power of the talker's change over the talker's
     uint32_t resets;
-    bool diverged; // the output grew past what can be measured, so its figures mean nothing
 };
 
 struct gj_trial;

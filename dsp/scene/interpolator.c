@@ -2,6 +2,7 @@
 
 #include "dsp/kernels/array.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -34,6 +35,7 @@ static int common_divisor(int a, int b)
 bool gj_interpolator_init(struct gj_interpolator *interpolator, int from_rate, int to_rate,
                           struct gj_error *error)
 {
+    assert(from_rate > 0 && to_rate > 0);
     const int divisor = common_divisor(from_rate, to_rate);
     const double stretch = fmax(1, (double)from_rate / to_rate);
     const int reach = (int)ceil(GJ_SINC_REACH * stretch);

@@ -73,13 +73,20 @@ static bool add_jammers(const struct gj_scene *scene, const struct gj_scene_setu
     return true;
 }
 
+// Marsaglia's polar method gives both microphones a Gaussian sample for one logarithm.
 static void add_sensor_noise(const struct gj_scene *scene, const struct gj_scene_setup *setup,
                              double level)
 {
     struct gj_random random = stream(setup, SENSOR_STREAM);
-    for (int mic = 0; level > 0 && mic < 2; mic++)
-        for (size_t i = 0; i < scene->n_frames; i++)
-            scene->noise[mic].samples[i] += (float)(level * gj_random_gaussian(&random));
+    for (size_t i = 0; level > 0 && i < scene->n_frames;) {
+        const double x = 2 * gj_random_uniform(&random) - 1, y = 2 * gj_random_uniform(&random) - 1;
+        const float square = (float)(x * x + y * y);
+        if (square >= 1)
+            continue;
+        const double gain = level * sqrtf(-2 * logf(square) / square);
+        scene->noise[0].samples[i] += (float)(gain * x);
+        scene->noise[1].samples[i++] += (float)(gain * y);
+    }
 }
 
 // `talker` and `jammers` are their present deviations, and 0 if absent.

@@ -59,11 +59,12 @@ test('--compare ranks every filter, and says why it leaves one out', (t) => {
   assert.match(bench.succeeds('gjbeam measure s.wav --compare --set order=2'), /^fir +left out: .*order/m);
 });
 
-test('a filter that diverges is reported as such', (t) => {
+test('a filter that diverges shows in the count of resets', (t) => {
   const bench = new Workbench(t);
   bench.succeeds(`gjbeam simulate s.wav ${WHITE_JAMMER} --level 0`);
   const wild = '--preset textbook --set filter=fir --set rule=lms --set mu=2';
-  bench.fails(`gjbeam measure s.wav ${wild}`, 1, /diverged/);
+  assert.ok(bench.json(`gjbeam measure s.wav ${wild}`).resets > 0);
+  assert.equal(bench.json(`gjbeam measure s.wav ${wild} --set rule=nlms --set mu=0.1`).resets, 0);
 });
 
 test('parts that are missing or do not match are refused', (t) => {
