@@ -71,7 +71,8 @@ async function measure(scope) {
   const server = await startJackd(scope, { period: PERIOD });
   const daemon = await startDaemon(scope, { server, args: ['--demo'] });
   const { pid } = daemon.child;
-  const cpuPercent = () => parseInt(readFileSync(`/proc/${pid}/task/${pid}/schedstat`, 'utf8')) / 1e7;
+  const controlThread = `/proc/${pid}/task/${pid}/schedstat`;
+  const cpuPercent = () => parseInt(readFileSync(controlThread, 'utf8')) / 1e7;
   const first = await daemon.connect();
   await first.statusWhen((status) => status.jack.connected);
   await first.close();
@@ -79,7 +80,8 @@ async function measure(scope) {
   console.log(`control thread, no client: ${idle.toFixed(2)}% of a core (target: under 0.5%)`);
 
   const url = `ws://127.0.0.1:${daemon.httpPort}/ws`;
-  const watchers = new Worker(new URL(import.meta.url), { workerData: { url, token: daemon.token } });
+  const { token } = daemon;
+  const watchers = new Worker(new URL(import.meta.url), { workerData: { url, token } });
   defer(scope, () => watchers.terminate());
   await once(watchers, 'message');
   const flood = new Child([LOAD_PROGRAM, 'flood', `${daemon.oscPort}`, `${OSC_PER_S}`]);
@@ -98,7 +100,8 @@ async function measure(scope) {
   const [busy, meters, osc] = await ratesDuring([cpuPercent, meterCount, oscCount], async () => {
     times = await acknowledgementsMs(client);
   });
-  console.log(`load: ${osc.toFixed(0)} OSC changes/s, ${WATCHERS} clients at ${meters.toFixed(1)} meters/s`);
+  console.log(`OSC changes a second: ${osc.toFixed(0)}`);
+  console.log(`meters a second to each of ${WATCHERS} clients: ${meters.toFixed(1)}`);
   console.log(`control thread: ${busy.toFixed(1)}% of a core (target: under 15%)`);
   console.log(`ms to acknowledge: ${spread(times, 2)} (target: 99th under 5)`);
 
