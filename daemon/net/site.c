@@ -46,7 +46,9 @@ static int serve(struct connection *connection, enum lws_callback_reasons reason
         return websocket_on_receive(connection, in, size);
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return websocket_on_writable(connection);
-    default: // the timer of either
+    default: // the timer
+        if (connection->websocket)
+            return websocket_on_timer(connection);
         lws_callback_on_writable(connection->wsi);
         return 0;
     }

@@ -57,7 +57,8 @@ void websocket_revoke(struct connection *connection)
     update_trust(connection);
 }
 
-static void update_pause(struct connection *connection)
+// Only from the timer: paused in the middle of a TLS record, libwebsockets drops the connection.
+int websocket_on_timer(struct connection *connection)
 {
     struct websocket *websocket = connection->websocket;
     const bool paused = !gj_rpc_can_receive(websocket->session);
@@ -66,6 +67,7 @@ static void update_pause(struct connection *connection)
     websocket->paused = paused;
     if (paused)
         lws_set_timer_usecs(connection->wsi, PAUSE_US);
+    return 0;
 }
 
 int websocket_on_receive(struct connection *connection, const void *piece, size_t size)
@@ -89,7 +91,8 @@ int websocket_on_receive(struct connection *connection, const void *piece, size_
     gj_rpc_receive(websocket->session, websocket->message, websocket->size);
     websocket->size = 0;
     update_trust(connection);
-    update_pause(connection);
+    if (!gj_rpc_can_receive(websocket->session))
+        lws_set_timer_usecs(connection->wsi, 0);
     return 0;
 }
 
@@ -116,7 +119,6 @@ int websocket_on_writable(struct connection *connection)
         if (more && !send_message(connection->wsi, &message))
             return -1;
     }
-    update_pause(connection);
     if (more)
         wake(connection);
     const enum gj_rpc_ending ending = gj_rpc_ending(session);

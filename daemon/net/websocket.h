@@ -7,6 +7,7 @@
 int websocket_on_open(struct connection *connection);
 int websocket_on_receive(struct connection *connection, const void *piece, size_t size);
 int websocket_on_writable(struct connection *connection);
+int websocket_on_timer(struct connection *connection);
 
 void websocket_revoke(struct connection *connection);
 

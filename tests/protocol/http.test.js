@@ -111,7 +111,9 @@ test('TLS serves the given certificate, and takes a renewed one only if it is go
   copyFileSync(second.key, first.key);
   daemon.child.process.kill('SIGHUP');
   await until(() => get(daemon.url, second.trust).catch(() => false), 'the new certificate');
-  assert.equal(await client.call('ping'), true);
+  // So many at once that reading is paused in the middle of a TLS record.
+  const pings = await Promise.all(Array.from({ length: 4000 }, () => client.call('ping')));
+  assert(pings.every((result) => result === true));
 });
 
 test('a reload takes new names, and leaves paired clients connected', async (t) => {
