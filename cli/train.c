@@ -5,9 +5,12 @@
 #include "cli/progress.h"
 #include "cli/tuning.h"
 #include "dsp/filters/filter.h"
+#include "protocol/files.h"
 #include "protocol/weights_file.h"
 
+#include <libgen.h>
 #include <math.h>
+#include <string.h>
 
 enum { BLOCK_FRAMES = 4096 };
 
@@ -17,6 +20,7 @@ struct job {
     int epochs;
     bool json;
     char path[PATH_MAX];
+    bool by_name;
 
     int rate;
     struct tuning tuning;
@@ -75,6 +79,13 @@ static void print_result(const struct job *job, double mse)
                job->weights->count, filter, mse, 10 * log10(mse));
 }
 
+// A set that is given by name may be the first in its state folder.
+static bool make_folder(const struct job *job, struct gj_error *error)
+{
+    char path[PATH_MAX];
+    return !job->by_name || gj_folder_make(dirname(memcpy(path, job->path, sizeof path)), error);
+}
+
 static enum status train(struct job *job, char **inputs, int n_inputs, struct gj_error *error)
 {
     for (int i = 0; i < n_inputs; i++) {
@@ -94,7 +105,8 @@ static enum status train(struct job *job, char **inputs, int n_inputs, struct gj
     job->weights = gj_trainer_solve(
         job->trainer, &(struct gj_training){job->epochs, show_progress, job}, &mse, error);
     progress_clear();
-    if (!job->weights || !gj_weights_save(job->weights, job->path, error))
+    if (!job->weights || !make_folder(job, error) ||
+        !gj_weights_save(job->weights, job->path, error))
         return STATUS_FAILED;
     print_result(job, mse);
     return STATUS_OK;
@@ -119,6 +131,7 @@ static enum status run(struct call *call)
     const int n_inputs = call->n_operands - 1;
     if (!find_weights(call->operands[n_inputs], call->state_dir, job.path, &call->error))
         return STATUS_USAGE;
+    job.by_name = strcmp(job.path, call->operands[n_inputs]) != 0;
 
     const enum status status = train(&job, call->operands, n_inputs, &call->error);
     gj_weights_destroy(job.weights);

@@ -14,15 +14,16 @@ struct gj_feature_group {
 struct gj_features {
     const struct gj_taps_kernels *kernels;
     size_t taps;
+    size_t first_factor, n_factors; // the part of the window that products are made of
     size_t count;
     struct gj_feature_group by_degree[GJ_MAX_DEGREE + 1];
     size_t stride; // between samples; 1 if the window is all there is
     float *rows[GJ_MAX_PATHS];
 };
 
-// Only the counts.
-struct gj_features gj_features_shape(const struct gj_filter *filter,
-                                     const struct gj_tuning *tuning);
+// Only the counts, for a window of `taps`. The tuning's own taps are the factors.
+struct gj_features gj_features_shape(const struct gj_filter *filter, const struct gj_tuning *tuning,
+                                     size_t taps);
 
 void gj_features_init(struct gj_features *features, const struct gj_model_setup *setup,
                       struct gj_arena *arena);

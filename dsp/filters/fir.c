@@ -8,7 +8,7 @@ const struct gj_filter gj_filter_fir = {
     .defaults = {.memory_ms = 1000,
                  .mu = 0.02,
                  .rule = GJ_RULE_RLS,
-                 .taps = 128,
+                 .taps = 256,
                  .preemphasis = 0.9,
                  .rate = GJ_RATE_16000},
     .least = {.memory_ms = GJ_LEAST_MEMORY_MS, .taps = 1},
@@ -17,5 +17,5 @@ const struct gj_filter gj_filter_fir = {
              .taps = 8192,
              .preemphasis = GJ_MOST_PREEMPHASIS},
     .create = gj_host_create,
-    .model = &gj_regression_model,
+    .model = &gj_fir_model,
 };

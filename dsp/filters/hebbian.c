@@ -9,8 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-#define BACK 1.0
-#define DAMP 1.0
+// A protected reference has lost the talker already, so the weights that would do that
+// have little to learn, and at the full step they only add noise.
+#define PROTECTED_FEEDBACK 0.03
+// Under `condition`, no step moves an output by more than this share of its usual size.
+#define MOST_MOVE 0.2
 
 enum { VOICE, NOISE, N_NODES };
 
@@ -26,7 +29,7 @@ struct hebbian {
 
 static struct gj_cost cost(const struct gj_model_setup *setup)
 {
-    return (struct gj_cost){.products = 10.0 * setup->taps, .scalars = 80};
+    return (struct gj_cost){.products = 14.0 * setup->taps, .scalars = 80};
 }
 
 static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
@@ -89,10 +92,11 @@ static void learn(struct hebbian *network, const struct gj_block *block, size_t 
         if (spread < 1e-20)
             continue;
         const float *const other = outputs[!node] + s;
-        double push = -block->step * (node ? BACK : 1) * score / spread;
-        // Conditioning shortens any step that would move the output by more than its own size.
+        const double step =
+            block->step * (node == NOISE && settings->protect ? PROTECTED_FEEDBACK : 1);
+        double push = -step * score / spread;
         if (settings->condition)
-            push /= 1 + DAMP * block->step * network->kernels->dot(other, other, taps) /
+            push /= 1 + step / MOST_MOVE * network->kernels->dot(other, other, taps) /
                             (linear ? spread : spread * spread);
         network->kernels->add_scaled(network->weights[node], other, taps, (float)push);
     }
@@ -138,10 +142,10 @@ const struct gj_filter gj_filter_hebbian = {
                 GJ_TUNE_RATE,
     .densities = 1 << GJ_DENSITY_LAPLACE | 1 << GJ_DENSITY_GAUSSIAN,
     .defaults = {.memory_ms = 100,
-                 .mu = 0.0002,
-                 .taps = 128,
+                 .mu = 0.0003,
+                 .taps = 256,
                  .density = GJ_DENSITY_LAPLACE,
-                 .preemphasis = 0.9,
+                 .preemphasis = 0.95,
                  .rate = GJ_RATE_16000},
     .least = {.memory_ms = GJ_LEAST_MEMORY_MS, .taps = 1},
     .most = {.memory_ms = GJ_MOST_MEMORY_MS,

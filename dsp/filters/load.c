@@ -17,7 +17,7 @@ enum { TRIAL_FEATURES = 256, TRIAL_SAMPLES = 32, TRIAL_RUNS = 12 };
 // A pass over a triangular factor costs as much as this many more samples in it.
 #define SAMPLES_PER_PASS 4.0
 // The engine cuts a long period into pieces of about this length.
-#define PIECE_S 0.002
+#define PIECE_S 0.004
 
 static struct gj_cost seconds_per_unit;
 
@@ -107,7 +107,7 @@ double gj_load_estimate(const struct gj_settings *settings, double rate, int n_p
     const struct gj_canceller_setup setup = {.rate = rate,
                                              .n_paths = n_paths,
                                              .settings = settings,
-                                             .delay = gj_settings_delay_frames(settings, rate)};
+                                             .delay = gj_canceller_delay(settings, rate)};
     struct gj_plan plan;
     gj_plan_make(&plan, &setup, &(struct gj_error){0});
     const struct gj_cost cost = settings->filter->model->cost(&plan.model);

@@ -40,6 +40,7 @@ struct gj_cost {
 
 enum gj_reach {
     GJ_REACH_CENTRED, // up to half of the taps look ahead
+    GJ_REACH_WIDENED, // the same, but under protection and untrained it is wide enough for a room
     GJ_REACH_CAUSAL,  // none does
     GJ_REACH_WHOLE,   // as many taps on each side as the delay allows
 };

@@ -60,7 +60,8 @@ static void draw_unit(double *unit, const struct gj_layer *layer, bool condition
         scale = conditioned ? 0.25 : 0.5;
         unit[n] = -log(2 * scale * scale * (double)n);
     } else {
-        scale *= 2; // with no bias, a flatter unit would hardly ever clip
+        // With no bias, only its steepness sets where a unit clips.
+        scale = (1 + 2 * gj_random_uniform(random)) / length;
     }
     for (size_t i = 0; i < n; i++)
         unit[i] *= scale;

@@ -1,15 +1,17 @@
 #include "dsp/filters/pace.h"
 
-#include <math.h>
+#include "dsp/scalar.h"
 
 #define QUIETEST 1e-7F
 #define RELEASE_S 1.0
+// The reference sets the level, unless the primary is more than four times as large.
 #define PRIMARY_SHARE 0.25F
 
 #define QUICK_S 0.01
 #define SLOW_S 1.0
 #define TALKER_DISCOUNT 0.9F
-#define WEIGHT_SCALE 0.1F
+// No pause counts as quieter than these shares of the output's and the reference's mean power, or
+// one perfect moment would outweigh all that follows it.
 #define PAUSE_FLOOR 0.01F
 #define DEPTH_FLOOR 0.001F
 
@@ -23,9 +25,9 @@ void gj_envelope_follow(struct gj_envelope *envelope, const float *reference, co
 {
     float peak = envelope->peak;
     for (size_t i = 0; i < count; i++) {
-        const float x = fabsf(reference[i]), d = PRIMARY_SHARE * fabsf(primary[i]) + QUIETEST;
-        const float now = x > d ? x : d, held = peak * envelope->release;
-        peak = now > held ? now : held;
+        const float now =
+            gj_larger(fabsf(reference[i]), PRIMARY_SHARE * fabsf(primary[i]) + QUIETEST);
+        peak = gj_larger(now, peak * envelope->release);
         gain[i] = 1 / peak;
     }
     envelope->peak = peak;
@@ -60,10 +62,10 @@ void gj_pace_observe(struct gj_pace *pace, const struct gj_block *block, const f
     pace->output_power += pace->quick * (output_energy - pace->output_power);
     pace->mean_output_power += pace->slow * (output_energy - pace->mean_output_power);
     pace->mean_reference_power += pace->slow * (reference_energy - pace->mean_reference_power);
-    const float recent = fmaxf(pace->output_power, output_energy);
-    pace->weight = (1 - TALKER_DISCOUNT * talker) * WEIGHT_SCALE * pace->mean_reference_power /
-                   (recent + PAUSE_FLOOR * pace->mean_output_power +
-                    DEPTH_FLOOR * pace->mean_reference_power + 1e-20F);
+    const float recent = gj_larger(pace->output_power, output_energy);
+    const float least =
+        PAUSE_FLOOR * pace->mean_output_power + DEPTH_FLOOR * pace->mean_reference_power + 1e-20F;
+    pace->weight = (1 - TALKER_DISCOUNT * talker) * pace->mean_reference_power / (recent + least);
     pace->done = 0;
     pace->output_energy = pace->reference_energy = 0;
 }

@@ -18,14 +18,16 @@ static bool is_recursive(const struct gj_tuning *tuning)
 
 static size_t count_weights(const struct gj_filter *filter, const struct gj_tuning *tuning)
 {
-    return gj_features_shape(filter, tuning).count;
+    return gj_features_shape(filter, tuning, tuning->taps).count;
 }
 
 static struct gj_cost cost(const struct gj_model_setup *setup)
 {
-    const double n = (double)count_weights(setup->settings->filter, &setup->settings->tuning);
+    const struct gj_settings *const settings = setup->settings;
+    const double n =
+        (double)gj_features_shape(settings->filter, &settings->tuning, setup->taps).count;
     const double rows = 4 * n * GJ_FEATURE_ROWS * setup->n_paths;
-    if (!is_recursive(&setup->settings->tuning))
+    if (!is_recursive(&settings->tuning))
         return (struct gj_cost){.products = GJ_DESCENT_PRODUCTS * n, .scalars = 10, .bytes = rows};
     return (struct gj_cost){.rotations = gj_givens_work(n), .bytes = rows + 4 * n * (n + 300)};
 }
@@ -118,11 +120,9 @@ static struct gj_response response(void *state, double omega)
                                     gj_taps_response(model->weights, model->features.taps, omega)};
 }
 
-const struct gj_model gj_regression_model = {
-    .cost = cost,
-    .create = create,
-    .reset = reset,
-    .run = run,
-    .response = response,
-    .count_weights = count_weights,
-};
+#define REGRESSION \
+    .cost = cost, .create = create, .reset = reset, .run = run, .response = response, \
+    .count_weights = count_weights
+
+const struct gj_model gj_fir_model = {.reach = GJ_REACH_CENTRED, REGRESSION};
+const struct gj_model gj_volterra_model = {.reach = GJ_REACH_WIDENED, REGRESSION};

@@ -3,7 +3,9 @@
 
 #include "dsp/filters/model.h"
 
-extern const struct gj_model gj_regression_model;
+// As many taps as a room needs would make far too many products, so Volterra's linear part alone
+// is widened.
+extern const struct gj_model gj_fir_model, gj_volterra_model;
 
 enum {
     GJ_REGRESSION_TUNABLES = GJ_TUNE_MEMORY | GJ_TUNE_MU | GJ_TUNE_RULE | GJ_TUNE_TAPS |

@@ -9,39 +9,41 @@
 // Broadside a is 0: two microphones can do no better there than their sum.
 #include "dsp/fft.h"
 #include "dsp/filters/model.h"
-#include "dsp/kernels/taps.h"
+#include "dsp/fir.h"
 
 #include <math.h>
 #include <string.h>
 
-#define USUAL_SPACING_CM 12.0
 #define FADE_S 0.02
 
+struct aim {
+    double steer_deg, spacing_cm;
+};
+
 struct superdirective {
-    const struct gj_taps_kernels *kernels;
     const struct gj_model_setup *setup;
     struct gj_fft *fft;
     size_t fft_size;
     float complex *spectrum;
     float *impulse;
-    float *taps, *old_taps;
-    double steer_deg, spacing_cm;               // that `taps` are for
-    double wanted_steer_deg, wanted_spacing_cm; // taken up once a fade has ended
-    int fade_length, fade_left;
+    float *taps; // newest first
+    struct gj_fir fir;
+    struct gj_history reference[GJ_MAX_PATHS];
+    struct aim aim;
+    struct aim wanted; // taken up once a fade has ended
 };
 
 static struct gj_cost cost(const struct gj_model_setup *setup)
 {
-    return (struct gj_cost){.products = 2.0 * setup->taps, .scalars = 10};
+    return (struct gj_cost){.products = setup->taps};
 }
 
 static void design(struct superdirective *filter)
 {
-    filter->steer_deg = filter->wanted_steer_deg;
-    filter->spacing_cm = filter->wanted_spacing_cm;
+    filter->aim = filter->wanted;
     const size_t size = filter->fft_size;
-    const double across = filter->spacing_cm / 100 / GJ_SOUND_M_PER_S * filter->setup->rate;
-    const double along = across * sin(filter->steer_deg * M_PI / 180);
+    const double across = filter->aim.spacing_cm / 100 / GJ_SOUND_M_PER_S * filter->setup->rate;
+    const double along = across * sin(filter->aim.steer_deg * M_PI / 180);
     const double sensitivity = pow(10, filter->setup->settings->tuning.sensitivity_db / 10);
     const double most = sqrt(fmax(0, 2 * sensitivity - 1)), bin = 2 * M_PI / (double)size;
 
@@ -51,7 +53,7 @@ static void design(struct superdirective *filter)
     for (size_t k = 1; k < size / 2; k++) {
         phase_across *= turn_across;
         phase_along *= turn_along;
-        const double g = cimag(phase_across) / (bin * (double)k * across);
+        const double g = cimag(phase_across) / (bin * (double)k * across + 1e-12);
         const double a = g * cimag(phase_along) / (1 + 1e-12 - g * creal(phase_along));
         filter->spectrum[k] = -I * (float)(a > most ? most : a < -most ? -most : a);
     }
@@ -61,9 +63,10 @@ static void design(struct superdirective *filter)
     const int half = filter->setup->lookahead;
     for (int lag = 1; lag <= half; lag++) {
         const float tap = filter->impulse[lag] / (float)size * (1 - (float)lag / (float)(half + 1));
-        filter->taps[half - lag] = tap;
-        filter->taps[half + lag] = -tap;
+        filter->taps[half - lag] = -tap;
+        filter->taps[half + lag] = tap;
     }
+    gj_fir_set(&filter->fir, filter->taps, filter->setup->taps, 0);
 }
 
 static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
@@ -71,22 +74,21 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
     size_t size = 64;
     while (size < 2 * (size_t)setup->taps)
         size *= 2;
-    const struct superdirective parts = {
-        .kernels = gj_taps_kernels_for(gj_isa_best()),
+    struct superdirective *const filter = GJ_TAKE(arena, struct superdirective, 1);
+    if (!filter)
+        return NULL;
+    *filter = (struct superdirective){
         .setup = setup,
+        .fft = gj_fft_create(size),
         .fft_size = size,
         .spectrum = GJ_TAKE(arena, float complex, size / 2 + 1),
         .impulse = GJ_TAKE(arena, float, size),
         .taps = GJ_TAKE(arena, float, setup->taps),
-        .old_taps = GJ_TAKE(arena, float, setup->taps),
-        .fade_length = (int)(FADE_S * setup->rate),
     };
-    struct superdirective *const filter = GJ_TAKE(arena, struct superdirective, 1);
-    if (arena->failed)
-        return NULL;
-    *filter = parts;
-    filter->fft = gj_fft_create(size);
-    arena->failed = !filter->fft;
+    arena->failed |= !filter->fft;
+    gj_fir_init(&filter->fir, arena, setup->taps, (int)(FADE_S * setup->rate));
+    for (int path = 0; path < setup->n_paths; path++)
+        gj_history_init(&filter->reference[path], arena, setup->taps + GJ_CHUNK_ROOM);
     return filter;
 }
 
@@ -98,44 +100,40 @@ static void release(void *state)
 static void retune(void *state, const struct gj_settings *settings)
 {
     struct superdirective *const filter = state;
-    filter->wanted_steer_deg = settings->steer_deg;
-    filter->wanted_spacing_cm = settings->spacing_cm > 0 ? settings->spacing_cm : USUAL_SPACING_CM;
+    filter->wanted = (struct aim){settings->steer_deg, settings->spacing_cm};
 }
 
 static void reset(void *state)
 {
-    design(state);
-    ((struct superdirective *)state)->fade_left = 0;
+    struct superdirective *const filter = state;
+    for (int path = 0; path < filter->setup->n_paths; path++)
+        gj_history_clear(&filter->reference[path]);
+    design(filter);
+    gj_fade_finish(&filter->fir.fade);
 }
 
 static void run(void *state, const struct gj_block *block)
 {
     struct superdirective *const filter = state;
-    const size_t taps = filter->setup->taps;
-    if (filter->fade_left == 0 && (filter->steer_deg != filter->wanted_steer_deg ||
-                                   filter->spacing_cm != filter->wanted_spacing_cm)) {
-        memcpy(filter->old_taps, filter->taps, taps * sizeof *filter->taps);
+    if (gj_fade_settled(&filter->fir.fade) && (filter->aim.steer_deg != filter->wanted.steer_deg ||
+                                               filter->aim.spacing_cm != filter->wanted.spacing_cm))
         design(filter);
-        filter->fade_left = filter->fade_length;
+    for (int path = 0; path < filter->setup->n_paths; path++) {
+        struct gj_history *const reference = &filter->reference[path];
+        gj_history_push(reference, block->reference[path] + filter->setup->taps - 1, block->count);
+        float scratch[GJ_CHUNK_ROOM];
+        memcpy(block->estimate[path], gj_fir_run(&filter->fir, reference, scratch, block->count),
+               block->count * sizeof(float));
     }
-    for (size_t s = 0; s < block->count; s++) {
-        const float old_share = (float)filter->fade_left / (float)filter->fade_length;
-        filter->fade_left -= filter->fade_left > 0;
-        for (int path = 0; path < filter->setup->n_paths; path++) {
-            const float *const window = block->reference[path] + s;
-            float y = filter->steer_deg == 0 ? 0 : filter->kernels->dot(filter->taps, window, taps);
-            if (old_share > 0)
-                y += old_share * (filter->kernels->dot(filter->old_taps, window, taps) - y);
-            block->estimate[path][s] = y;
-        }
-    }
+    gj_fade_advance(&filter->fir.fade, block->count);
 }
 
+// The taps are odd, so reading them backward only changes the sign.
 static struct gj_response response(void *state, double omega)
 {
     const struct superdirective *const filter = state;
     return (struct gj_response){.on_reference =
-                                    gj_taps_response(filter->taps, filter->setup->taps, omega)};
+                                    -gj_taps_response(filter->taps, filter->setup->taps, omega)};
 }
 
 static const struct gj_model model = {

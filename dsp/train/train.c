@@ -95,8 +95,12 @@ struct gj_trainer *gj_trainer_create(const struct gj_settings *settings, double 
     }
     *trainer = (struct gj_trainer){
         .recorder = *settings->filter,
-        .recorder_model = {settings->filter->model->reach, no_cost, start_recording, keep_recording,
-                           record, no_response},
+        .recorder_model = {.reach = GJ_REACH_CENTRED,
+                           .cost = no_cost,
+                           .create = start_recording,
+                           .reset = keep_recording,
+                           .run = record,
+                           .response = no_response},
         .settings = *settings,
     };
     trainer->recorder.model = &trainer->recorder_model;

@@ -4,12 +4,20 @@
 
 #include <sys/param.h>
 
+void set_rate(struct rig *rig, double rate)
+{
+    rig->rate = rate;
+    rig->delay = gj_canceller_delay(&rig->settings, rate);
+    rig->reference_delay = gj_canceller_reference_delay(&rig->settings, rate);
+}
+
 struct rig default_rig(const char *filter)
 {
-    struct rig rig = {48000, gj_settings_default(), .reference_delay = 48, .cut = GJ_MAX_CHUNK};
+    struct rig rig = {48000, gj_settings_default(), .cut = GJ_MAX_CHUNK};
     rig.settings.filter = gj_filter_find(filter);
     rig.settings.tuning = rig.settings.filter->defaults;
-    rig.delay = gj_settings_delay_frames(&rig.settings, rig.rate);
+    rig.settings.spacing_cm = 10;
+    set_rate(&rig, rig.rate);
     return rig;
 }
 

@@ -26,6 +26,9 @@ struct rig textbook_rig(const char *filter);
 // A filter's defaults at 48 kHz, with the engine's usual delays.
 struct rig default_rig(const char *filter);
 
+// And the delays that the engine would give at that rate.
+void set_rate(struct rig *rig, double rate);
+
 void set_lambda(struct rig *rig, double lambda);
 
 struct gj_canceller *try_build(const struct rig *rig, int n_paths, struct gj_error *error);

@@ -127,9 +127,7 @@ static void freeze_keeps_the_weights(void **state)
 static void check_rate(double rate, enum gj_filter_rate filter_rate)
 {
     struct rig rig = default_rig("fir");
-    rig.rate = rate;
-    rig.delay = gj_settings_delay_frames(&rig.settings, rate);
-    rig.reference_delay = (int)(rate / 1000);
+    set_rate(&rig, rate);
     rig.settings.tuning.rate = filter_rate;
     rig.settings.tuning.taps = 64;
     const size_t count = (size_t)rate;

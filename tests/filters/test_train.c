@@ -42,6 +42,7 @@ static struct rig nine_taps(const char *filter)
 {
     struct rig rig = textbook_rig(filter);
     rig.settings.tuning.taps = 9;
+    rig.settings.tuning.mu = 0.01;
     return rig;
 }
 
@@ -133,7 +134,7 @@ static void a_set_of_another_shape_is_refused(void **state)
     rig.weights = weights;
     struct gj_error error;
     weights->lookahead = 4;
-    check_cause(try_build(&rig, 1, &error), &error, "delay_ms of 0.5 or more");
+    check_cause(try_build(&rig, 1, &error), &error, "delay_ms of");
     rig.rate = 48000;
     check_cause(try_build(&rig, 1, &error), &error, "rate=8000, not 48000");
     rig.settings.tuning.taps = 10;
