@@ -17,6 +17,7 @@ PAGE_FILES = \
 	web/main.js \
 	web/messages.js \
 	web/meters/bands.js \
+	web/meters/calm.js \
 	web/meters/levels.js \
 	web/meters/polar.js \
 	web/meters/readings.js \

@@ -13,14 +13,13 @@ export function toast(text) {
   timer = setTimeout(() => byId('toast').replaceChildren(), TOAST_MS);
 }
 
-/** @type {(title: string, text: string, action?: string) => Promise<boolean>} with no action, it only tells */
-export function ask(title, text, action = '') {
+/** @type {(title: string, text: string, action: string) => Promise<boolean>} */
+export function ask(title, text, action) {
   /** @type {HTMLDialogElement} */
   const dialog = byId('ask');
   byId('ask-title').textContent = title;
   byId('ask-text').textContent = text;
-  byId('ask-yes').textContent = action || 'OK';
-  byId('ask-no').hidden = !action;
+  byId('ask-yes').textContent = action;
   byId('ask-yes').onclick = () => dialog.close('yes');
   byId('ask-no').onclick = () => dialog.close();
   dialog.returnValue = '';

@@ -7,6 +7,8 @@ import { emit, on } from './events.js';
 const values = {};
 /** @type {Map<string, Value>} */
 const wishes = new Map();
+/** @type {Map<string, Promise<void>>} */
+const underWay = new Map();
 /** @type {Description} */
 export let description = { filter: '', filter_rate: 0, filters: [], parameters: [] };
 
@@ -28,18 +30,24 @@ export const get = (name) => wishes.get(address(name)) ?? values[name];
  * so a drag builds no backlog. Rejects if the daemon refuses the last value.
  * @type {(name: string, value: Value) => Promise<void>}
  */
-export async function set(name, value) {
+export function set(name, value) {
   const key = address(name);
-  const underWay = wishes.has(key);
   wishes.set(key, value);
   emit('values');
-  if (underWay) return;
+  const outcome = underWay.get(key) ?? send(key);
+  underWay.set(key, outcome);
+  return outcome;
+}
+
+/** @param {string} key */
+async function send(key) {
   let sent, refusal;
   while (sent !== wishes.get(key)) {
     sent = wishes.get(key);
     refusal = await call('set', { [key]: sent }).then(accept, (error) => error);
   }
   wishes.delete(key);
+  underWay.delete(key);
   emit('values');
   if (refusal) throw refusal;
 }

@@ -26,7 +26,7 @@ export class HowlDetector {
     const steady = Math.abs(peak - this.#peak) <= 1 && peak * binHz > LOWEST_HZ;
     const suspect = levelDb > ROAR_DB || (levelDb > TONE_DB && steady && share > TONE_SHARE);
     if (!steady) this.#peak = peak;
-    this.#seconds = suspect ? this.#seconds + buffer.duration : 0;
+    this.#seconds = Math.max(0, this.#seconds + (suspect ? 1 : -2) * buffer.duration);
     return this.#seconds > PATIENCE_S;
   }
 }

@@ -32,8 +32,9 @@ export function createCompare(button) {
     else timer = setTimeout(press, TOUCH_DELAY_MS);
   };
   button.onpointerup = () => {
-    if (!held && get('bypass')) press();
-    else if (!held) toast('Keep holding to hear the sound without the canceller.');
+    // A tap ends a bypass that was switched on elsewhere.
+    if (get('bypass')) held = true;
+    if (!held) toast('Keep holding to hear the sound without the canceller.');
     release();
   };
   button.onkeydown = button.onkeyup = (event) => {

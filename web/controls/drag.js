@@ -8,9 +8,11 @@ const SLOP_PX = 8;
  * @param {(first: PointerEvent) => (event: PointerEvent) => void} start gives what handles moves
  */
 export function onDrag(node, start) {
+  /** @type {((event: PointerEvent) => void) | null} */
+  let move = null;
   node.onpointerdown = (down) => {
-    if (down.button !== 0) return;
-    let move = down.pointerType === 'mouse' ? start(down) : null;
+    if (down.button !== 0 || move) return;
+    move = down.pointerType === 'mouse' ? start(down) : null;
     move?.(down);
     node.setPointerCapture(down.pointerId);
     node.onpointermove = (event) => {
@@ -21,5 +23,7 @@ export function onDrag(node, start) {
       else if (across > SLOP_PX && across > 2 * along) move = start(event);
     };
   };
-  node.addEventListener('lostpointercapture', () => (node.onpointermove = null));
+  node.addEventListener('lostpointercapture', () => (move = node.onpointermove = null));
+  // Or the browser may yet turn the drag into a scroll, or into a fling that eats the next tap.
+  node.addEventListener('touchmove', (event) => move && event.preventDefault());
 }

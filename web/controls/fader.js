@@ -24,6 +24,8 @@ export function fader(spec, label, change) {
     inputmode: spec.min < 0 || isLambda ? 'text' : 'decimal', // keypads lack signs and letters
   });
   let edited = false;
+  // A range that is even about zero fills from its middle.
+  bar.style.setProperty('--zero', spec.min === -spec.max ? '50%' : '0%');
 
   // The value moves by as much as the pointer does, so a touch never makes it jump.
   onDrag(bar, (first) => {
@@ -59,7 +61,7 @@ export function fader(spec, label, change) {
     const at = scale.position(current());
     const text = valueText(spec, get(spec.name));
     const time = isLambda ? memoryTime(current()) : '';
-    bar.style.setProperty('--at', String(at));
+    bar.style.setProperty('--at', `${100 * at}%`);
     range.valueAsNumber = Math.round(at * scale.steps) || 0;
     range.setAttribute('aria-valuetext', time ? `${time}, ${text}` : text);
     setText(aside, parameter(spec.name)?.active ? time : 'unused');

@@ -21,7 +21,7 @@ export function drawGrid() {
   for (const db of [TOP_DB, 0, -10, -20]) {
     const r = radius(db);
     grid.append(svg('path', { d: `M${-r} 0A${r} ${r} 0 0 1 ${r} 0` }));
-    if (db < TOP_DB) grid.append(svg('text', { x: r, y: 16 }, db ? fixed(db) : '0 dB'));
+    if (db < TOP_DB) grid.append(svg('text', { x: r, y: 17 }, db ? fixed(db) : '0 dB'));
   }
   for (let deg = -90; deg <= 90; deg += 30) {
     const [x, y] = point(deg, RADIUS + 21);
@@ -33,7 +33,7 @@ export function drawGrid() {
 /** @param {number[]} gainsDb in equal steps from -90 to 90 degrees */
 export function drawLobe(gainsDb) {
   const points = gainsDb.map((db, i) => point(-90 + (180 * i) / (gainsDb.length - 1), radius(db)));
-  byId('lobe').setAttribute('d', `M0 0L${points.join(' ')}Z`);
+  byId('lobe').setAttribute('d', `M0 0 ${points.join(' ')}Z`);
 }
 
 /** @type {(id: 'steer' | 'noise', deg: number | null) => void} */

@@ -1,6 +1,7 @@
 // Turns the daemon's meters into readings to draw, and says when they have stopped.
 
 import { emit, on } from '../events.js';
+import { calm, restart } from './calm.js';
 
 const STALE_MS = 700;
 const TEXT_MS = 300; // faster numbers cannot be read
@@ -11,6 +12,7 @@ let textAt = 0;
 function stop() {
   clearTimeout(timer);
   textAt = 0;
+  restart();
   document.body.classList.add('stale');
   emit('reading', null);
 }
@@ -22,8 +24,9 @@ on('meters', (meters) => {
   const withText = Date.now() - textAt > TEXT_MS;
   if (withText) textAt = Date.now();
   document.body.classList.toggle('stale', false);
-  emit('reading', { meters, withText });
+  emit('reading', { meters: calm(meters), withText });
 });
+on('applied', restart);
 on('link', (state) => state === 'online' || stop());
 document.addEventListener('visibilitychange', stop);
 

@@ -22,15 +22,25 @@ let player = null;
 /** @type {Status | undefined} */
 let status;
 let source = '';
+let guarded = true;
 
 /** @param {string} wanted empty for none */
 async function choose(wanted) {
-  const risky = wanted && !player && !status?.demo;
-  if (risky && !(await ask('Headphones on?', WARNING, 'Listen'))) return;
+  if (wanted && !player) {
+    // The demo has no microphones to feed back into.
+    guarded = !status?.demo;
+    if (guarded && !(await ask('Headphones on?', WARNING, 'Listen'))) return;
+  }
+  listen(wanted);
+}
+
+/** @param {string} wanted */
+function listen(wanted) {
   if (wanted) player ??= new Player(status?.jack.rate ?? 48000);
   show(wanted);
-  await call('listen', { source: wanted || null }).catch((error) => {
-    if (wanted) complain(error);
+  call('listen', { source: wanted || null }).catch((error) => {
+    if (!wanted) return;
+    complain(error);
     show('');
   });
 }
@@ -47,18 +57,21 @@ function show(now) {
   byId('stop-listening').hidden = !source;
 }
 
-on('audio', (frame) => {
-  // The demo has no microphones to feed back into.
-  if (!player?.play(frame) || status?.demo) return;
-  choose('');
-  ask('Listening stopped', `That sounded like feedback. ${WARNING}`);
+on('audio', async (frame) => {
+  if (!player?.play(frame) || !guarded) return;
+  const was = source;
+  listen('');
+  if (!(await ask('Listening stopped', `That sounded like feedback. ${WARNING}`, 'Listen anyway')))
+    return;
+  guarded = false;
+  listen(was);
 });
 
 on('status', (news) => {
   const wentLive = status?.demo && !news.demo;
   const newRate = status?.jack.rate !== news.jack.rate;
   status = news;
-  if (player && wentLive) choose('');
+  if (player && wentLive) listen('');
   else if (player && newRate) {
     player.close();
     player = new Player(news.jack.rate);
@@ -66,9 +79,9 @@ on('status', (news) => {
 });
 
 on('link', (state) => {
-  if (state === 'online' && source) choose(source);
+  if (state === 'online' && source) listen(source);
   else if (state !== 'offline') show('');
 });
 
 for (const button of buttons) button.onclick = () => choose(button.value);
-byId('stop-listening').onclick = () => choose('');
+byId('stop-listening').onclick = () => listen('');

@@ -24,6 +24,7 @@ createPanel(byId('quick-controls'), ({ name }) => name === 'lambda' || name === 
 whileShown(byId('live'), (meters, withText) => {
   showBands(meters?.band_gain_db, withText);
   showLevels(meters, withText);
+  byId('talker').classList.toggle('lit', (meters?.talker ?? 0) > 0.5);
   if (withText) showNumbers(meters);
 });
 
@@ -37,8 +38,10 @@ function showNumbers(meters) {
 }
 
 // The trace goes on behind the other views, where it has no size and draws nothing.
-on('meters', ({ mse_db, mse_ratio }) => {
-  if (trace.add(mse_db, mse_db - 10 * Math.log10(Math.max(mse_ratio, 1e-6)))) trace.draw();
+on('reading', (reading) => {
+  if (!reading) return;
+  const { mse_db, mse_ratio } = reading.meters;
+  if (trace.add(mse_db, mse_db - 10 * Math.log10(mse_ratio))) trace.draw();
 });
 
 on('applied', (changed) => {
@@ -46,7 +49,8 @@ on('applied', (changed) => {
   const spec = parameter(names[0]);
   if (names.includes('filter')) trace.mark('filter', String(get('filter')));
   else if (names.length > 1) trace.mark('', `${names.length} settings`);
-  else if (names[0] === 'memory_ms') trace.mark('λ', `λ ${memoryTime(Number(get('memory_ms')))}`);
+  else if (names[0] === 'memory_ms')
+    trace.mark('λ', `Memory ${memoryTime(Number(get('memory_ms')))}`);
   else if (spec) trace.mark(spec.name, `${spec.label} ${valueText(spec, get(spec.name))}`);
 });
 

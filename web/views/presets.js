@@ -16,14 +16,16 @@ let known = [];
 
 /** @param {Preset} preset */
 function row({ name, builtin, summary }) {
-  const load = html('button', { class: 'load' }, html('span', { class: 'unseen' }, 'Load '), name);
-  load.append(html('small', {}, summary ?? ''));
+  const item = html('li', {}, html('span', { class: 'grow' }, name, html('small', {}, summary)));
+  const load = html('button', { class: 'pill load', 'aria-label': `Load ${name}` }, 'Load');
   load.onclick = () =>
     call('presets.load', { name }).then(() => toast(`Loaded “${name}”.`), complain);
-  const item = html('li', {}, load);
   if (!builtin)
     item.append(iconButton('delete', `Delete ${name}`, () => remove(name).catch(complain)));
-  item.append(iconButton('download', `Export ${name}`, () => exportFile(name).catch(complain)));
+  item.append(
+    iconButton('download', `Export ${name}`, () => exportFile(name).catch(complain)),
+    load,
+  );
   return item;
 }
 
@@ -66,7 +68,7 @@ async function importFile(file) {
   const replace = isSaved(name);
   if (replace && !(await mayReplace(name))) return;
   await call('presets.import', { name, text, replace });
-  toast(`Imported “${name}”. Pick it to load it.`);
+  toast(`Imported “${name}”. It is not loaded yet.`);
 }
 
 /** @param {string} text */

@@ -1,0 +1,164 @@
+// Tuning from the page, against the demo.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { startJackd } from '../support/jack.js';
+import { until } from '../support/processes.js';
+import {
+  button,
+  field,
+  goTo,
+  newTab,
+  pair,
+  shows,
+  slider,
+  startBox,
+  startBrowser,
+  touch,
+  valuesWhen,
+} from './browser.js';
+
+test('controls', async (t) => {
+  const daemon = await startBox(t, { server: await startJackd(t), args: ['--demo'] });
+  const client = await daemon.connect();
+  const browser = await startBrowser(t);
+  const page = await pair(await newTab(t, browser), daemon);
+  const defaults = await client.call('get');
+  const type = async (name, text) => {
+    await field(page, name).fill(text);
+    await field(page, name).press('Enter');
+  };
+
+  await t.test('the meters move', async () => {
+    await shows(page.locator('#reduction'), /^[1-9]\d*\.\d$/);
+    await shows(page.locator('#reduction-label'), /measured/);
+    const numbers = () => page.locator('#bands b').allInnerTexts();
+    const first = await numbers();
+    assert.equal(first.filter((text) => /^−?\d+$/.test(text)).length, 18);
+    await until(async () => `${await numbers()}` !== `${first}`, 'the bands to move');
+    await shows(page.locator('#levels'), /In 1\s+−\d+[^]*In 2\s+−\d+/);
+  });
+
+  await t.test('λ acts while dragged, by equal ratios of time, and can be reset', async () => {
+    const finger = await touch(slider(page, 'Memory λ'));
+    await finger.move(32, 0);
+    await valuesWhen(client, ({ memory_ms }) => memory_ms > defaults.memory_ms);
+    const times = [];
+    for (let i = 0; i < 3; i++) {
+      await finger.move(-24, 0);
+      await page.evaluate(() => new Promise(requestAnimationFrame)); // moves come once a frame
+      const shown = await field(page, 'Memory λ').inputValue();
+      const near = ({ lambda }) => Math.abs((1 - lambda) / (1 - shown) - 1) < 0.06;
+      times.push((await valuesWhen(client, near)).memory_ms);
+    }
+    await finger.lift();
+    const [first, second] = [times[0] / times[1], times[1] / times[2]];
+    assert(first > 1.5 && Math.abs(second / first - 1) < 0.3, `${times}`);
+    await button(page, 'Reset Memory λ').tap();
+    await valuesWhen(client, ({ memory_ms }) => Math.abs(memory_ms - defaults.memory_ms) < 0.01);
+  });
+
+  await t.test('λ can be typed as a factor or a time', async () => {
+    await type('Memory λ', '0,9999');
+    await valuesWhen(client, ({ lambda }) => Math.abs(lambda - 0.9999) < 1e-9);
+    await type('Memory λ', ' 1.5 S');
+    await valuesWhen(client, ({ memory_ms }) => memory_ms === 1500);
+    await type('Memory λ', 'endless');
+    await valuesWhen(client, ({ lambda }) => lambda === 1);
+  });
+
+  await t.test('a refused value is explained, and the old one comes back', async () => {
+    for (const text of ['7', 'fast']) {
+      await type('Step size', text);
+      await shows(page.getByRole('alert'), new RegExp(text));
+      await shows(field(page, 'Step size'), new RegExp(`^${defaults.mu}$`));
+    }
+    assert.equal((await client.call('get')).mu, defaults.mu);
+  });
+
+  await t.test('keys move a fader, one value at a time', async () => {
+    await slider(page, 'Memory λ').press('ArrowLeft');
+    const { memory_ms } = await valuesWhen(client, ({ lambda }) => lambda < 1);
+    await slider(page, 'Memory λ').press('ArrowLeft');
+    await valuesWhen(client, (values) => values.memory_ms < memory_ms);
+  });
+
+  await t.test('compare bypasses only while it is held', async () => {
+    const finger = await touch(page.locator('#compare'));
+    await valuesWhen(client, ({ bypass }) => bypass);
+    await finger.lift();
+    await valuesWhen(client, ({ bypass }) => !bypass);
+    await page.locator('#compare').focus();
+    await page.keyboard.down('Space');
+    await valuesWhen(client, ({ bypass }) => bypass);
+    await page.keyboard.up('Space');
+    await valuesWhen(client, ({ bypass }) => !bypass);
+  });
+
+  await t.test('each filter is explained, and shows the controls that apply to it', async () => {
+    const { filters } = await client.call('describe');
+    for (const { name, summary } of filters.reverse()) {
+      await page.getByLabel('Filter', { exact: true }).selectOption(name);
+      await valuesWhen(client, ({ filter }) => filter === name);
+      await page.getByText(summary).waitFor();
+      await shows(page.locator('#filter-title'), new RegExp(name));
+      const { parameters } = await client.call('describe');
+      const working = parameters
+        .filter((each) => each.scope === 'filter' && each.applies && each.active)
+        .map((each) => each.name)
+        .filter((each) => each !== 'memory_ms' && each !== 'weights');
+      const controls = page.locator('#filter-controls .control:not(.unused)');
+      assert.deepEqual(
+        await controls.evaluateAll((all) => all.map((n) => n.dataset.name)),
+        working,
+      );
+    }
+  });
+
+  await t.test('a change by OSC shows on every phone, and on the trace', async (t) => {
+    const other = await pair(await newTab(t, browser), daemon);
+    (await daemon.osc()).send('/gjbeam/mu', 'f', 0.125);
+    for (const phone of [page, other]) await shows(field(phone, 'Step size'), /^0\.125$/);
+    await page.getByRole('img', { name: 'Last change: Step size 0.125' }).waitFor();
+    await button(other, 'Mute').tap();
+    await shows(page.locator('#state'), /Muted/);
+    await button(page, 'Mute').tap();
+    await shows(other.locator('#state'), /Demo/);
+  });
+
+  await t.test('a scroll, a tap or a wheel over a fader moves nothing', async () => {
+    await goTo(page, 'Tune');
+    const before = await client.call('get');
+    await (await touch(slider(page, 'Step size'))).lift();
+    const finger = await touch(slider(page, 'Step size'));
+    await finger.move(-40, -120);
+    await finger.lift();
+    await page.waitForFunction(() => scrollY > 50);
+    const box = await slider(page, 'Post-filter').boundingBox();
+    await slider(page, 'Post-filter').focus();
+    await page.mouse.move(box.x + 20, box.y + 20);
+    await page.mouse.wheel(0, 60);
+    // The daemon takes this after anything that the gestures sent.
+    await page.getByRole('switch', { name: 'Freeze' }).check();
+    assert.deepEqual(await valuesWhen(client, ({ freeze }) => freeze), { ...before, freeze: true });
+    await page.getByRole('switch', { name: 'Freeze' }).uncheck();
+  });
+
+  await t.test('the beam is steered by dragging, and aimed by voice', async () => {
+    await goTo(page, 'Beam');
+    await page.waitForFunction(() => document.querySelector('#lobe').getBBox().height > 50);
+    const finger = await touch(page.locator('#polar'));
+    await finger.move(80, 0);
+    await finger.lift();
+    await valuesWhen(client, ({ steer_deg }) => steer_deg > 35 && steer_deg < 55);
+    // The demo's talker is straight ahead, but pauses.
+    await until(async () => {
+      await button(page, 'Aim at me').tap();
+      await button(page, 'Speak now…').waitFor();
+      await button(page, 'Aim at me').waitFor();
+      return /Found you/.test(await page.locator('#aim-note').innerText());
+    }, 'the talker to be found');
+    const { steer_deg } = await client.call('get');
+    await shows(page.locator('#steer-text'), new RegExp(`at −?${Math.abs(steer_deg).toFixed()}°`));
+    assert(Math.abs(steer_deg) < 20, `${steer_deg}`);
+  });
+});

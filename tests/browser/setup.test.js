@@ -1,0 +1,94 @@
+// Setting up real ports from the page, from no JACK server to a howl.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Jackd } from '../support/jack.js';
+import { until } from '../support/processes.js';
+import {
+  button,
+  goTo,
+  newTab,
+  pair,
+  shows,
+  startBox,
+  startBrowser,
+  tapLoudspeaker,
+} from './browser.js';
+
+test('set-up', async (t) => {
+  const server = await Jackd.create(t);
+  const daemon = await startBox(t, { server });
+  const page = await newTab(t, await startBrowser(t));
+  await tapLoudspeaker(page);
+  await pair(page, daemon);
+  const checks = page.locator('#checks');
+  const dialog = page.getByRole('dialog');
+  const connected = (port, others) =>
+    until(async () => `${await server.connections(port)}` === others, `${port} on "${others}"`);
+  // One unbroken tone, as feedback is; the name would be markup if the page let it.
+  const tone = [
+    'jack_metro',
+    '-n',
+    '<i>tone',
+    '-b',
+    '60',
+    '-D',
+    '999',
+    '-f',
+    '1000',
+    '-A',
+    '0.3',
+    '-a',
+    '0',
+    '-d',
+    '0',
+  ];
+  const tonePort = '<i>tone:60_bpm';
+
+  await t.test('the first screen says that JACK is missing, and leads to the advice', async () => {
+    const [{ text, advice }] = (
+      await (await daemon.connect()).statusWhen((status) => status.checks.length)
+    ).checks;
+    assert.match(text, /JACK/);
+    await shows(page.locator('#reduction'), /^–$/);
+    await page.getByRole('link', { name: text }).tap();
+    await checks.getByText(advice).waitFor();
+  });
+
+  await t.test('once JACK runs, silent microphones are named', async () => {
+    await server.start();
+    await shows(page.getByLabel('In 2'), /^system:capture_2$/);
+    await shows(checks, /silent/);
+  });
+
+  await t.test('ports are picked here, and remembered', async () => {
+    server.client(t, ...tone);
+    await page.getByLabel('In 1').selectOption(tonePort);
+    await connected('gjbeam:in_1', tonePort);
+    await page.getByLabel('In 2').selectOption(tonePort);
+    await shows(checks, /same signal/);
+
+    const output = page.getByRole('switch', { name: 'system:playback_2' });
+    await output.tap();
+    await shows(dialog, /howl/);
+    await button(dialog, 'Cancel').tap();
+    await until(async () => !(await output.isChecked()), 'the switch to go back');
+    await output.tap();
+    await button(dialog, 'Connect').tap();
+    await connected('gjbeam:out', 'system:playback_2');
+
+    await daemon.restart();
+    await page.reload();
+    await shows(page.getByLabel('In 1'), /^<i>tone/);
+    assert(await output.isChecked());
+  });
+
+  await t.test('listening warns of feedback, and stops by itself at a howl', async () => {
+    await goTo(page, 'Listen');
+    await button(page, 'Input').tap();
+    await shows(dialog, /Headphones/);
+    assert.equal(await page.evaluate(() => window.heard), undefined);
+    await button(dialog, 'Listen').tap();
+    await shows(dialog, /Listening stopped/);
+    await page.waitForFunction(() => window.heard() === 0);
+  });
+});
