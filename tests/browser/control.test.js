@@ -1,6 +1,7 @@
 // Tuning from the page, against the demo.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { fixed } from '../../web/format.js';
 import { startJackd } from '../support/jack.js';
 import { until } from '../support/processes.js';
 import {
@@ -150,15 +151,16 @@ test('controls', async (t) => {
     await finger.move(80, 0);
     await finger.lift();
     await valuesWhen(client, ({ steer_deg }) => steer_deg > 35 && steer_deg < 55);
-    // The demo's talker is straight ahead, but pauses.
+
+    // Which of the demo's two voices is found, if any, depends on the moment.
     await until(async () => {
       await button(page, 'Aim at me').tap();
       await button(page, 'Speak now…').waitFor();
       await button(page, 'Aim at me').waitFor();
       return /Found you/.test(await page.locator('#aim-note').innerText());
-    }, 'the talker to be found');
-    const { steer_deg } = await client.call('get');
-    await shows(page.locator('#steer-text'), new RegExp(`at −?${Math.abs(steer_deg).toFixed()}°`));
-    assert(Math.abs(steer_deg) < 20, `${steer_deg}`);
+    }, 'a voice to be found');
+    const angle = new RegExp(`at ${fixed((await client.call('get')).steer_deg)}°`);
+    await shows(page.locator('#aim-note'), angle);
+    await shows(page.locator('#steer-text'), angle);
   });
 });

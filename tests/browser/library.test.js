@@ -46,7 +46,7 @@ test('presets, recordings and listening', async (t) => {
 
     await client.call('set', { postfilter_db: 3 });
     await importFile('any.json', Buffer.from(`\ufeff${file}`.replaceAll('\n', '\r\n')));
-    await button(page, `${name} Load`).tap();
+    await button(page, `Load ${name}`).tap();
     await valuesWhen(client, ({ postfilter_db }) => postfilter_db === 7);
 
     await importFile('any.json', file);

@@ -90,5 +90,7 @@ test('set-up', async (t) => {
     await button(dialog, 'Listen').tap();
     await shows(dialog, /Listening stopped/);
     await page.waitForFunction(() => window.heard() === 0);
+    await button(dialog, 'Listen anyway').tap();
+    await page.waitForFunction(() => Math.abs(window.heard() - 0.3) < 0.01); // the tone's own level
   });
 });
