@@ -20,13 +20,13 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
         .sum_power = GJ_TAKE(arena, float, bins),
         .reference_power = GJ_TAKE(arena, float, bins),
         .voice_power = GJ_TAKE(arena, float, bins),
-        .talker_kept = 0.5F,
         .scratch = GJ_TAKE(arena, float, bins),
     };
     gj_transform_init(&analysis->transform, arena, 2 * grid->hop);
     gj_direction_init(&analysis->direction, arena, grid);
     gj_spacing_init(&analysis->spacing, arena, grid, calibration->spacing_cm / 100);
-    gj_talker_init(&analysis->talker, arena, grid);
+    gj_talker_init(&analysis->talker, arena, grid, &analysis->direction);
+    gj_verdict_reset(&analysis->verdict);
     gj_leak_init(&analysis->leak, arena, grid);
     if (arena->failed)
         return;
@@ -58,6 +58,7 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
 void gj_analysis_reset(struct gj_analysis *analysis)
 {
     gj_leak_reset(&analysis->leak, false);
+    gj_verdict_reset(&analysis->verdict);
     analysis->talker.lead_s = 0;
     // The beam must stay where it points.
     if (analysis->steer_s == 0)
@@ -70,18 +71,6 @@ static void smoothed_power(struct gj_analysis *analysis, float *to, struct gj_sp
     analysis->transform.kernels->smooth(to, analysis->scratch, analysis->grid.bins);
 }
 
-static void check_talker_kept(struct gj_analysis *analysis)
-{
-    const struct gj_direction *direction = &analysis->direction;
-    const bool clean = analysis->talker.presence.alone > 0.5F && direction->best > 0.8F;
-    const float kept =
-        !clean ? 0.5F
-               : direction->kernels->share(direction->phase.weight, analysis->voice_power,
-                                           analysis->sum_power, direction->bins) /
-                     (direction->frame_weight + GJ_TINY_POWER);
-    analysis->talker_kept += (clean ? 0.3F : 0.03F) * (kept - analysis->talker_kept);
-}
-
 static void protect(struct gj_analysis *analysis)
 {
     const struct gj_protect_kernels *kernels = analysis->direction.kernels;
@@ -91,7 +80,6 @@ static void protect(struct gj_analysis *analysis)
     smoothed_power(analysis, analysis->reference_power, analysis->reference);
     gj_talker_weigh(&analysis->talker, kernels, analysis->sum_power, analysis->voice_power,
                     analysis->reference_power);
-    check_talker_kept(analysis);
     if (analysis->learning)
         gj_leak_learn(&analysis->leak, &analysis->talker.presence, analysis->reference,
                       analysis->reference_power, analysis->voice);
@@ -114,6 +102,9 @@ void gj_analysis_run(struct gj_analysis *analysis, const float *sum, const float
     const double spacing_m = gj_analysis_spacing_m(analysis);
     gj_talker_listen(&analysis->talker, &analysis->direction, (float)spacing_m,
                      analysis->told_m > 0 ? 0 : analysis->spacing.doubt);
+
+    gj_verdict_judge(&analysis->verdict, &analysis->direction, &analysis->talker,
+                     analysis->sum_power, analysis->voice_power);
 
     analysis->polarity_wrong = false;
     if (!analysis->protect)

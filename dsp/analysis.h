@@ -6,6 +6,7 @@
 #include "dsp/protect/leak.h"
 #include "dsp/protect/polarity.h"
 #include "dsp/protect/spacing.h"
+#include "dsp/protect/verdict.h"
 #include "dsp/settings.h"
 
 // The tick at which frames end. What they teach takes effect one tick later, with the next hop.
@@ -23,11 +24,11 @@ struct gj_analysis {
     // The last frame, lined up in time. The voice is the canceller's output.
     struct gj_spectrum sum, difference, reference, voice;
     float *sum_power, *reference_power, *voice_power; // smoothed over neighbouring bins
-    float talker_kept; // while the talker is alone: 1/2 if untouched, and 0 if cancelled
 
     struct gj_direction direction;
     struct gj_spacing spacing;
     struct gj_talker talker; // without protection its bins stay 0
+    struct gj_verdict verdict;
     struct gj_leak leak;
     struct gj_polarity polarity;
     bool polarity_wrong;

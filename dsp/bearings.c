@@ -9,7 +9,7 @@
 #define LEAST_NOISE_VOTES 0.05F
 #define AIM_S 3.0
 #define CLEAR_FIT 0.4F
-#define LEAST_AIM_SHARE 0.4F
+#define LEAST_AIM_SHARE 0.65F // two voices at once give no answer
 enum { LEAST_AIM_FRAMES = 15 };
 
 struct peak {

@@ -3,13 +3,17 @@
 #include "dsp/filters/filter.h"
 #include "dsp/front/steer.h"
 
+// More look-ahead does a canceller little good. The rest of the delay goes to the post-filter.
+#define MOST_DELAY_S 0.008
+
 // How far the filter that blocks the talker looks ahead.
 #define REFERENCE_DELAY_S 0.000375
 
 int gj_canceller_delay(const struct gj_settings *settings, double rate)
 {
     const int delay = gj_settings_delay_frames(settings, rate);
-    return delay - gj_steer_headroom(delay);
+    const int left = delay - gj_steer_headroom(delay), most = (int)(MOST_DELAY_S * rate);
+    return left < most ? left : most;
 }
 
 int gj_canceller_reference_delay(const struct gj_settings *settings, double rate)

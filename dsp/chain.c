@@ -2,9 +2,6 @@
 
 #include "dsp/filters/filter.h"
 
-// The post-filter hears the reference this much ahead of the voice, where the delay allows.
-#define REFERENCE_LEAD_S 0.0025
-
 static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
 {
     const size_t hop = chain->grid.hop;
@@ -12,9 +9,7 @@ static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
     for (int path = 0; path < chain->n_paths; path++) {
         gj_history_init(&chain->sum[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
         gj_history_init(&chain->difference[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
-        gj_history_init(&chain->guarded[path], arena, hop + GJ_MAX_CHUNK);
     }
-    gj_history_init(&chain->reference, arena, hop + delay + GJ_MAX_CHUNK);
     gj_history_init(&chain->cancelled, arena, 2 * hop + GJ_MAX_CHUNK);
 }
 
@@ -23,7 +18,7 @@ static struct gj_branch branch_for(const struct gj_chain *chain, struct gj_cance
     return (struct gj_branch){canceller, gj_canceller_delay(&chain->settings, chain->grid.rate)};
 }
 
-static void retune_stages(struct gj_chain *chain)
+void gj_chain_retune(struct gj_chain *chain)
 {
     const struct gj_settings *settings = &chain->settings;
     const double rate = chain->grid.rate;
@@ -33,7 +28,7 @@ static void retune_stages(struct gj_chain *chain)
     gj_blocker_retune(&chain->blocker, settings->protect,
                       gj_canceller_reference_delay(settings, rate), &chain->analysis.leak);
     gj_guard_retune(&chain->guard, settings->protect);
-    gj_postfilter_retune(&chain->postfilter, settings->postfilter_db);
+    gj_postfilter_retune(&chain->postfilter, settings);
     gj_output_retune(&chain->output, settings);
 
     // The canceller must assume the spacing that steering does.
@@ -50,6 +45,7 @@ static void finish_fades(struct gj_chain *chain)
     gj_fade_finish(&chain->steer.fir[1].fade);
     gj_fade_finish(&chain->blocker.delay.fade);
     gj_fade_finish(&chain->blocker.leak.fade);
+    gj_fade_finish(&chain->postfilter.wait.fade);
     gj_fade_finish(&chain->output.wet);
     gj_fade_finish(&chain->output.gain);
 }
@@ -71,23 +67,22 @@ void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
     gj_blocker_init(&chain->blocker, arena, grid);
     gj_switcher_init(&chain->switcher, grid, branch_for(chain, canceller));
     gj_guard_init(&chain->guard, grid);
-    gj_postfilter_init(&chain->postfilter, arena, grid);
+    gj_postfilter_init(&chain->postfilter, arena, grid, setup->n_paths);
     gj_output_init(&chain->output, grid, setup->limiter);
     gj_analysis_init(&chain->analysis, arena, grid, setup->settings, calibration);
     init_histories(chain, arena);
     if (arena->failed)
         return;
-    retune_stages(chain);
+    gj_chain_retune(chain);
     finish_fades(chain);
 }
 
-void gj_chain_retune(struct gj_chain *chain, const struct gj_settings *settings,
-                     struct gj_canceller *canceller, struct gj_handover *handover)
+void gj_chain_take(struct gj_chain *chain, const struct gj_settings *settings,
+                   struct gj_canceller *canceller, struct gj_handover *handover)
 {
     chain->settings = *settings;
     if (canceller)
         gj_switcher_offer(&chain->switcher, branch_for(chain, canceller), handover);
-    retune_stages(chain);
 }
 
 void gj_chain_reset(struct gj_chain *chain)
@@ -101,7 +96,7 @@ bool gj_chain_needs_ticks(const struct gj_chain *chain)
 {
     return chain->settings.protect || chain->settings.filter->needs_analysis ||
            chain->switcher.leaving.canceller || chain->guard.share.to == 0 ||
-           gj_postfilter_on(&chain->postfilter) || chain->postfilter.fir.now.count > 0;
+           gj_postfilter_busy(&chain->postfilter);
 }
 
 struct front_buffers {
@@ -126,10 +121,9 @@ static void run_back(struct gj_chain *chain, int path, struct gj_cancelled *canc
                      const struct gj_buffers *buffers, size_t offset, size_t n_frames)
 {
     gj_guard_run(&chain->guard, path, cancelled->dry, cancelled->voice, n_frames);
-    gj_history_push(&chain->guarded[path], cancelled->voice, n_frames);
-    const float *wet =
-        gj_fir_run(&chain->postfilter.fir, &chain->guarded[path], cancelled->voice, n_frames);
-    gj_output_run(&chain->output, path, cancelled->dry, wet, buffers, offset, n_frames);
+    const struct gj_post_signals post =
+        gj_postfilter_run(&chain->postfilter, path, cancelled->dry, cancelled->voice, n_frames);
+    gj_output_run(&chain->output, path, post.dry, post.wet, buffers, offset, n_frames);
 }
 
 void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
@@ -148,7 +142,7 @@ void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t
         const float *const in[2] = {paths[path].in[0] + offset, paths[path].in[1] + offset};
         run_front(chain, path, in, &front[path], &chunk);
     }
-    gj_history_push(&chain->reference, chunk.reference[GJ_PATH_MAIN], n_frames);
+    gj_history_push(&chain->postfilter.reference, chunk.reference[GJ_PATH_MAIN], n_frames);
 
     struct gj_cancelled cancelled[GJ_MAX_PATHS];
     if (!gj_switcher_run(&chain->switcher, &chunk, chain->sum, chain->n_paths, cancelled))
@@ -163,7 +157,7 @@ void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t
     gj_blocker_advance(&chain->blocker, n_frames);
     gj_switcher_advance(&chain->switcher, n_frames, handover);
     gj_guard_advance(&chain->guard, n_frames);
-    gj_fade_advance(&chain->postfilter.fir.fade, n_frames);
+    gj_postfilter_advance(&chain->postfilter, n_frames);
     gj_output_advance(&chain->output, n_frames);
     analysis->phase = (analysis->phase + n_frames) % chain->grid.hop;
 }
@@ -182,20 +176,6 @@ static void analyse(struct gj_chain *chain)
         gj_blocker_follow(&chain->blocker, &chain->analysis.leak);
 }
 
-static void update_postfilter(struct gj_chain *chain)
-{
-    if (!gj_postfilter_on(&chain->postfilter) || gj_inputs_mono(&chain->inputs)) {
-        gj_postfilter_open(&chain->postfilter);
-        return;
-    }
-    const size_t hop = chain->grid.hop, delay = chain->switcher.running.delay;
-    const size_t lead = chain->blocker.look_ahead + gj_grid_frames(&chain->grid, REFERENCE_LEAD_S);
-    gj_postfilter_update(
-        &chain->postfilter, gj_history_last(&chain->guarded[GJ_PATH_MAIN], hop),
-        gj_history_last(&chain->reference, hop + (delay > lead ? delay - lead : 0)),
-        chain->analysis.learning ? chain->analysis.talker.presence.absent : -1);
-}
-
 bool gj_chain_tick(struct gj_chain *chain)
 {
     const size_t count = chain->grid.tick, tick = chain->analysis.phase / count;
@@ -203,14 +183,14 @@ bool gj_chain_tick(struct gj_chain *chain)
     if (tick == GJ_ANALYSIS_TICK)
         analyse(chain);
     if (tick % 2 == GJ_ANALYSIS_TICK % 2)
-        update_postfilter(chain);
+        gj_postfilter_tick(&chain->postfilter, &chain->analysis, gj_inputs_mono(&chain->inputs));
 
     const struct gj_history *sum = &chain->sum[GJ_PATH_MAIN];
     const struct gj_guard_view view = {
         .dry = gj_history_last(sum, count + chain->switcher.running.delay),
         .voice = gj_history_last(&chain->cancelled, count),
         .ahead = gj_history_last(sum, count),
-        .talker_kept = chain->analysis.talker_kept,
+        .talker_eaten = chain->analysis.verdict.talker_eaten,
         .idle = gj_inputs_mono(&chain->inputs),
     };
     gj_guard_tick(&chain->guard, &view, chain->switcher.running.canceller);

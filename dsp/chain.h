@@ -20,11 +20,9 @@ struct gj_chain {
     struct gj_steer steer;
     struct gj_history sum[GJ_MAX_PATHS], difference[GJ_MAX_PATHS];
     struct gj_blocker blocker;
-    struct gj_history reference;
     struct gj_switcher switcher;
     struct gj_history cancelled; // before the guard
     struct gj_guard guard;
-    struct gj_history guarded[GJ_MAX_PATHS];
     struct gj_postfilter postfilter;
     struct gj_output output;
 
@@ -35,9 +33,11 @@ struct gj_chain {
 void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
                    const struct gj_engine_setup *setup, struct gj_canceller *canceller);
 
-// `canceller` may be NULL.
-GJ_REALTIME void gj_chain_retune(struct gj_chain *chain, const struct gj_settings *settings,
-                                 struct gj_canceller *canceller, struct gj_handover *handover);
+// `canceller` may be NULL. gj_chain_retune must follow before the next chunk.
+GJ_REALTIME void gj_chain_take(struct gj_chain *chain, const struct gj_settings *settings,
+                               struct gj_canceller *canceller, struct gj_handover *handover);
+
+GJ_REALTIME void gj_chain_retune(struct gj_chain *chain);
 
 GJ_REALTIME void gj_chain_reset(struct gj_chain *chain);
 

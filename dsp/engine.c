@@ -57,19 +57,27 @@ void gj_engine_destroy(struct gj_engine *engine)
     gj_arena_free(engine->arena);
 }
 
-static void obey(struct gj_engine *engine, const struct gj_command *command)
+// A flood of changes costs one retuning.
+static void take_commands(struct gj_engine *engine)
 {
-    switch (command->kind) {
-    case GJ_COMMAND_UPDATE:
-        gj_chain_retune(&engine->chain, &command->settings, command->canceller, &engine->handover);
-        break;
-    case GJ_COMMAND_RESET:
-        gj_chain_reset(&engine->chain);
-        break;
-    case GJ_COMMAND_AIM:
-        gj_bearings_start_aim(&engine->reporter.bearings, &engine->chain.grid);
-        break;
+    struct gj_chain *chain = &engine->chain;
+    bool changed = false;
+    for (struct gj_command command; gj_handover_take(&engine->handover, &command);) {
+        switch (command.kind) {
+        case GJ_COMMAND_UPDATE:
+            gj_chain_take(chain, &command.settings, command.canceller, &engine->handover);
+            changed = true;
+            break;
+        case GJ_COMMAND_RESET:
+            gj_chain_reset(chain);
+            break;
+        case GJ_COMMAND_AIM:
+            gj_bearings_start_aim(&engine->reporter.bearings, &chain->grid);
+            break;
+        }
     }
+    if (changed)
+        gj_chain_retune(chain);
 }
 
 // Returns how many frames it took.
@@ -95,10 +103,7 @@ static size_t run_chunk(struct gj_engine *engine, const struct gj_buffers *paths
 void gj_engine_process(struct gj_engine *engine, const struct gj_buffers *paths, size_t n_frames)
 {
     const uint64_t mode = gj_denormals_flush();
-    struct gj_command command;
-    while (gj_handover_take(&engine->handover, &command))
-        obey(engine, &command);
-
+    take_commands(engine);
     const bool watched = atomic_load_explicit(&engine->handover.watched, memory_order_relaxed);
     for (size_t done = 0; done < n_frames;)
         done += run_chunk(engine, paths, done, n_frames - done, watched);

@@ -1,6 +1,6 @@
 #include "dsp/handover.h"
 
-enum { RING_ITEMS = 64 };
+enum { RING_ITEMS = 256 };
 
 // The one that fades out, the one that fades in, and the one that waits its turn.
 enum { MOST_HELD = 3 };

@@ -35,7 +35,9 @@ libdsp_a_SOURCES = \
 	dsp/protect/leak.c dsp/protect/leak.h \
 	dsp/protect/polarity.c dsp/protect/polarity.h \
 	dsp/protect/spacing.c dsp/protect/spacing.h \
-	dsp/protect/talker.c dsp/protect/talker.h
+	dsp/protect/talker.c dsp/protect/talker.h \
+	dsp/protect/tones.c dsp/protect/tones.h \
+	dsp/protect/verdict.c dsp/protect/verdict.h
 
 include dsp/kernels/local.mk
 include dsp/filters/local.mk

@@ -32,7 +32,7 @@ static void follow_noise(struct gj_reporter *reporter, const struct gj_chain *ch
     size_t first = gj_grid_bin(&chain->grid, gj_band_centre_hz[0] / BAND_EDGE);
     for (int band = 0; band < GJ_BANDS; band++) {
         const size_t end = gj_grid_bin(&chain->grid, gj_band_centre_hz[band] * BAND_EDGE);
-        const float gain = gj_postfilter_gain(&chain->postfilter, gj_band_centre_hz[band]);
+        const float gain = gj_postfilter_gain(&chain->postfilter, (first + end) / 2);
         const float in = band_power(analysis->sum_power, first, end);
         const float out = gain * gain * band_power(voice, first, end);
         reporter->noise_in[band] += rate * (in - reporter->noise_in[band]);

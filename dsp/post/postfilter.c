@@ -1,9 +1,16 @@
 #include "dsp/post/postfilter.h"
 
+#include "dsp/front/steer.h"
+
 #include <math.h>
+#include <string.h>
 
 #define BAND_RATIO 1.15
 #define FADE_S 0.002
+#define WAIT_FADE_S 0.03
+
+// The reference is heard this much ahead of the voice, where the delay allows.
+#define REFERENCE_LEAD_S 0.0025
 
 enum { NARROWEST_BAND_BINS = 2 };
 
@@ -16,13 +23,14 @@ static int cut_bands(struct gj_postfilter *postfilter, size_t bins)
             next = bins;
         postfilter->centres_hz[n_bands] =
             (float)((double)(edge + next - 1) * postfilter->grid.bin_hz);
+        memset(postfilter->bands + edge, n_bands, next - edge);
         postfilter->edges[n_bands + 1] = edge = next;
     }
     return n_bands;
 }
 
 void gj_postfilter_init(struct gj_postfilter *postfilter, struct gj_arena *arena,
-                        const struct gj_grid *grid)
+                        const struct gj_grid *grid, int n_paths)
 {
     // The window's peak is 2 ms from its end, so that a word's first sound opens the gain.
     const size_t bins = grid->bins / 2;
@@ -38,11 +46,53 @@ void gj_postfilter_init(struct gj_postfilter *postfilter, struct gj_arena *arena
     gj_minimum_phase_init(&postfilter->design, arena, grid, postfilter->centres_hz, n_bands);
     gj_fir_init(&postfilter->fir, arena, postfilter->design.n_taps,
                 (int)gj_grid_frames(grid, FADE_S));
+    gj_fir_init(&postfilter->wait, arena, 0, (int)gj_grid_frames(grid, WAIT_FADE_S));
+
+    const size_t longest = gj_grid_frames(grid, GJ_MAX_DELAY_MS / 1000) + GJ_MAX_CHUNK;
+    gj_history_init(&postfilter->reference, arena, grid->hop + longest);
+    for (struct gj_post_path *path = postfilter->paths; path < postfilter->paths + n_paths;
+         path++) {
+        gj_history_init(&path->dry, arena, longest);
+        gj_history_init(&path->voice, arena, grid->hop + longest);
+        gj_history_init(&path->waited, arena, longest);
+    }
 }
 
-void gj_postfilter_retune(struct gj_postfilter *postfilter, double deepest_db)
+void gj_postfilter_retune(struct gj_postfilter *postfilter, const struct gj_settings *settings)
 {
-    postfilter->wiener.floor = (float)pow(10, -deepest_db / 20);
+    const double rate = postfilter->grid.rate;
+    const int delay = gj_settings_delay_frames(settings, rate);
+    const int spent = gj_canceller_delay(settings, rate);
+    const int lead = spent - gj_canceller_reference_delay(settings, rate);
+    postfilter->reference_wait = (size_t)fmax(0, lead - REFERENCE_LEAD_S * rate);
+    postfilter->wiener.floor = (float)pow(10, -settings->postfilter_db / 20);
+    gj_fir_set(&postfilter->wait, NULL, 0, delay - gj_steer_headroom(delay) - spent);
+}
+
+bool gj_postfilter_busy(const struct gj_postfilter *postfilter)
+{
+    return postfilter->wiener.floor < 1 || postfilter->fir.now.count > 0;
+}
+
+struct gj_post_signals gj_postfilter_run(struct gj_postfilter *postfilter, int index,
+                                         const float *dry, const float *voice, size_t n_frames)
+{
+    struct gj_post_path *path = &postfilter->paths[index];
+    gj_history_push(&path->dry, dry, n_frames);
+    gj_history_push(&path->voice, voice, n_frames);
+    gj_history_push(&path->waited,
+                    gj_fir_run(&postfilter->wait, &path->voice, path->wet_scratch, n_frames),
+                    n_frames);
+    return (struct gj_post_signals){
+        gj_fir_run(&postfilter->wait, &path->dry, path->dry_scratch, n_frames),
+        gj_fir_run(&postfilter->fir, &path->waited, path->wet_scratch, n_frames),
+    };
+}
+
+void gj_postfilter_advance(struct gj_postfilter *postfilter, size_t n_frames)
+{
+    gj_fade_advance(&postfilter->wait.fade, n_frames);
+    gj_fade_advance(&postfilter->fir.fade, n_frames);
 }
 
 void gj_postfilter_reset(struct gj_postfilter *postfilter)
@@ -66,15 +116,35 @@ static void band_powers(struct gj_postfilter *postfilter, const float *frame, fl
     }
 }
 
-void gj_postfilter_update(struct gj_postfilter *postfilter, const float *voice,
-                          const float *reference, float absent)
+// For a bin of the grid, which has two for each of ours.
+static int band_of(const struct gj_postfilter *postfilter, size_t bin)
 {
-    float voice_powers[GJ_WIENER_BANDS], reference_powers[GJ_WIENER_BANDS];
-    band_powers(postfilter, voice, voice_powers);
-    band_powers(postfilter, reference, reference_powers);
-    gj_wiener_listen(&postfilter->wiener, voice_powers, reference_powers);
-    if (absent >= 0)
-        gj_wiener_learn(&postfilter->wiener, absent);
+    return postfilter->bands[bin / 2];
+}
+
+void gj_postfilter_tick(struct gj_postfilter *postfilter, const struct gj_analysis *analysis,
+                        bool idle)
+{
+    if (idle || postfilter->wiener.floor == 1) {
+        for (int band = 0; band < postfilter->wiener.n_bands; band++)
+            postfilter->wiener.gain[band] = 1;
+        gj_fir_set(&postfilter->fir, NULL, 0, 0);
+        return;
+    }
+
+    const size_t hop = postfilter->grid.hop;
+    float voice[GJ_WIENER_BANDS], reference[GJ_WIENER_BANDS];
+    band_powers(postfilter, gj_history_last(&postfilter->paths[GJ_PATH_MAIN].voice, hop), voice);
+    band_powers(postfilter,
+                gj_history_last(&postfilter->reference, hop + postfilter->reference_wait),
+                reference);
+    if (analysis->verdict.noise_jumped)
+        gj_wiener_relearn(&postfilter->wiener);
+    gj_wiener_listen(&postfilter->wiener, voice, reference);
+    if (analysis->learning)
+        gj_wiener_learn(&postfilter->wiener, analysis->talker.presence.absent);
+    for (int i = 0; i < analysis->talker.tones.count; i++)
+        gj_wiener_spare(&postfilter->wiener, band_of(postfilter, analysis->talker.tones.bins[i]));
 
     float log_gains[GJ_WIENER_BANDS] = {0};
     for (int band = 0; band < postfilter->wiener.n_bands; band++)
@@ -83,18 +153,7 @@ void gj_postfilter_update(struct gj_postfilter *postfilter, const float *voice,
                postfilter->design.n_taps, 0);
 }
 
-void gj_postfilter_open(struct gj_postfilter *postfilter)
+float gj_postfilter_gain(const struct gj_postfilter *postfilter, size_t bin)
 {
-    for (int band = 0; band < postfilter->wiener.n_bands; band++)
-        postfilter->wiener.gain[band] = 1;
-    gj_fir_set(&postfilter->fir, NULL, 0, 0);
-}
-
-float gj_postfilter_gain(const struct gj_postfilter *postfilter, double hz)
-{
-    const size_t bin = gj_grid_bin(&postfilter->grid, hz) / 2;
-    int band = 0;
-    while (postfilter->edges[band + 1] <= bin)
-        band++;
-    return postfilter->wiener.gain[band];
+    return postfilter->wiener.gain[band_of(postfilter, bin)];
 }

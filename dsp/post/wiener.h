@@ -13,14 +13,27 @@ struct gj_wiener {
     float evidence; // frames without a talker so far
     float loudness; // of the talker, over all bands
     float multiple[GJ_WIENER_BANDS];
-    float voice[GJ_WIENER_BANDS], reference[GJ_WIENER_BANDS], echo[GJ_WIENER_BANDS]; // powers
-    float talker[GJ_WIENER_BANDS];                                                   // likewise
-    float gain[GJ_WIENER_BANDS];
+
+    // Powers.
+    float voice[GJ_WIENER_BANDS], reference[GJ_WIENER_BANDS], echo[GJ_WIENER_BANDS];
+    float talker[GJ_WIENER_BANDS];
+    float offered[GJ_WIENER_BANDS], passed[GJ_WIENER_BANDS]; // the talker before and after the cut
+
+    float cut[GJ_WIENER_BANDS];
+    float gain[GJ_WIENER_BANDS]; // the cut, with what it takes from the talker on average made up
 };
 
 GJ_REALTIME void gj_wiener_reset(struct gj_wiener *wiener, int n_bands, float floor);
 
-// Takes one frame's powers, every half hop. `absent` is from 0 to 1.
+// Learns quickly again for a while.
+GJ_REALTIME void gj_wiener_relearn(struct gj_wiener *wiener);
+
+// Takes one frame's powers, every half hop, and sets the gains.
 GJ_REALTIME void gj_wiener_listen(struct gj_wiener *wiener, const float *voice,
                                   const float *reference);
+
+// From the same frame. `absent` is from 0 to 1.
 GJ_REALTIME void gj_wiener_learn(struct gj_wiener *wiener, float absent);
+
+// Leaves a band as it is for this frame, with the neighbours that the filter smears into it.
+GJ_REALTIME void gj_wiener_spare(struct gj_wiener *wiener, int band);

@@ -12,10 +12,10 @@ void gj_direction_init(struct gj_direction *direction, struct gj_arena *arena,
                        const struct gj_grid *grid)
 {
     const double top_hz = fmin(TOP_HZ, 0.45 * grid->rate);
-    const size_t top = gj_grid_bin(grid, top_hz);
+    const size_t bottom = gj_grid_bin(grid, BOTTOM_HZ), top = gj_grid_bin(grid, top_hz);
     const size_t bins = (top + GJ_POOL_BINS - 1) / GJ_POOL_BINS * GJ_POOL_BINS;
     float *mask = GJ_TAKE(arena, float, bins);
-    for (size_t k = gj_grid_bin(grid, BOTTOM_HZ); mask && k < top; k++)
+    for (size_t k = bottom; mask && k < top; k++)
         mask[k] = 1;
     *direction = (struct gj_direction){
         .kernels = gj_protect_kernels_for(gj_isa_best()),

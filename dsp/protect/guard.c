@@ -13,7 +13,6 @@
 
 #define LOUDER 1.4F
 #define MUCH_LOUDER 4.0F
-#define EATEN 0.3F // of talker_kept: about 4 dB down
 
 // A tick is long enough for a burst, so no single sample may pass the sum's recent peak by more.
 #define PEAK_RATIO 2.0F
@@ -66,8 +65,8 @@ static bool judge(struct gj_guard *guard, const struct gj_guard_view *view)
     guard->voice_energy +=
         ENERGY_RATE * (guard->array->dot(view->voice, view->voice, count) - guard->voice_energy);
 
-    const bool eaten = view->talker_kept < EATEN;
-    if (!view->idle && (eaten || guard->voice_energy > MUCH_LOUDER * guard->dry_energy))
+    if (!view->idle &&
+        (view->talker_eaten || guard->voice_energy > MUCH_LOUDER * guard->dry_energy))
         guard->harm_ticks++;
     else if (guard->harm_ticks > 0)
         guard->harm_ticks--;
@@ -75,7 +74,7 @@ static bool judge(struct gj_guard *guard, const struct gj_guard_view *view)
         guard->resetting = true;
         guard->resets++;
     }
-    return eaten || guard->voice_energy > LOUDER * guard->dry_energy;
+    return view->talker_eaten || guard->voice_energy > LOUDER * guard->dry_energy;
 }
 
 void gj_guard_tick(struct gj_guard *guard, const struct gj_guard_view *view,

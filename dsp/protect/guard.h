@@ -24,7 +24,7 @@ struct gj_guard {
 struct gj_guard_view {
     const float *dry, *voice; // lined up
     const float *ahead;       // the sum before its delay
-    float talker_kept;
+    bool talker_eaten;
     bool idle; // there is nothing to cancel
 };
 

@@ -7,9 +7,9 @@
 #define DELAY_UNIT_HZ 2000 // where the delay's change is measured
 
 // Bins and frames overlap, and reverberation is not noise: each counts as this much of a sample.
-#define TRUST 0.12F
+#define TRUST 0.08F
 
-#define BAND_PRIOR 0.1F
+#define BAND_PRIOR 0.004F
 #define BAND_DRIFT 2.5e-6F
 #define QUICK_PRIOR 0.01F
 #define GAIN_DRIFT 1e-6F
@@ -87,7 +87,7 @@ void gj_leak_save(const struct gj_leak *leak, struct gj_calibration *calibration
 float complex gj_leak_at(const struct gj_leak *leak, double hz)
 {
     const size_t bin = gj_grid_bin(&leak->grid, hz);
-    return CMPLXF(leak->by_bin.re[bin], leak->by_bin.im[bin]);
+    return leak->by_bin.re[bin] + I * leak->by_bin.im[bin];
 }
 
 float gj_leak_gain_ratio(const struct gj_leak *leak)
@@ -133,7 +133,7 @@ static float complex learn_gain_and_delay(struct gj_leak *leak, const struct evi
     leak->gain_variance = gj_smaller(QUICK_PRIOR, gain_variance * (1 + GAIN_FORGETTING) +
                                                       GAIN_DRIFT * (leading + 0.2F));
     leak->delay_variance = delay_variance + DELAY_DRIFT * leading;
-    return CMPLXF(gain_variance * gain_gradient, delay_variance * delay_gradient);
+    return gain_variance * gain_gradient + I * (delay_variance * delay_gradient);
 }
 
 static void learn_bands(struct gj_leak *leak, const struct evidence *evidence, float complex change,

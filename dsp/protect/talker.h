@@ -2,7 +2,7 @@
 // front: level and kind of sound play no part.
 #pragma once
 
-#include "dsp/protect/direction.h"
+#include "dsp/protect/tones.h"
 
 // All from 0 to 1.
 struct gj_presence {
@@ -15,14 +15,17 @@ struct gj_presence {
 
 struct gj_talker {
     struct gj_talker_bins bins;
-    size_t n_bins;
+    struct gj_grid grid;
     int frames;
-    float lead_s; // where the talker was last heard
-    float rival;  // the share of recent frames that another direction led
+    float lead_s;    // where the talker was last heard
+    float sharpness; // of the fit in front, averaged
+    float rival;     // the share of recent frames that another direction led
     struct gj_presence presence;
+    struct gj_tones tones;
 };
 
-void gj_talker_init(struct gj_talker *talker, struct gj_arena *arena, const struct gj_grid *grid);
+void gj_talker_init(struct gj_talker *talker, struct gj_arena *arena, const struct gj_grid *grid,
+                    const struct gj_direction *direction);
 
 // `doubt` is 0 for a spacing that is known, and 1 for a guess.
 GJ_REALTIME void gj_talker_listen(struct gj_talker *talker, const struct gj_direction *direction,

@@ -7,7 +7,7 @@
 #define LOCAL_SHARE 0.03F
 
 // When the whole speech band agrees that something has changed, each band's word counts for more.
-#define COMMON_SHARE 0.3F
+#define COMMON_SHARE 0.25F
 #define COMMON_THRESHOLD 1.3F
 #define COMMON_TOP_HZ 6000
 

@@ -15,6 +15,13 @@ struct spectral {
     struct gj_learner learner;
 };
 
+static void reset(struct gj_canceller *canceller)
+{
+    struct spectral *self = (struct spectral *)canceller;
+    gj_convolver_reset(&self->convolver);
+    gj_learner_reset(&self->learner, &self->convolver);
+}
+
 static void tick(struct spectral *self, const struct gj_analysis *analysis)
 {
     const size_t tick = analysis->phase / analysis->grid.tick;
@@ -22,7 +29,10 @@ static void tick(struct spectral *self, const struct gj_analysis *analysis)
         gj_learner_take_reference(&self->learner, &self->convolver, analysis->window);
     if (tick != 0)
         return;
-    if (analysis->learning && self->learner.frames > 0) {
+    if (analysis->learning && analysis->verdict.noise_jumped) {
+        // Starting afresh is much quicker than unlearning.
+        reset(&self->base);
+    } else if (analysis->learning && self->learner.frames > 0) {
         gj_learner_update(&self->learner, &self->convolver, analysis);
         gj_convolver_trim_head(&self->convolver);
         gj_convolver_trim_tail(&self->convolver);
@@ -49,13 +59,6 @@ static void retune(struct gj_canceller *canceller, const struct gj_settings *set
     self->learner.mu = (float)settings->tuning.mu;
 }
 
-static void reset(struct gj_canceller *canceller)
-{
-    struct spectral *self = (struct spectral *)canceller;
-    gj_convolver_reset(&self->convolver);
-    gj_learner_reset(&self->learner, &self->convolver);
-}
-
 // The first partition alone: the others answer the room's echoes, and no one direction.
 static struct gj_response response(const struct gj_canceller *canceller, double hz)
 {
@@ -63,7 +66,7 @@ static struct gj_response response(const struct gj_canceller *canceller, double 
     const struct gj_spectrum head = self->convolver.weights[0];
     const size_t bin = gj_grid_bin(&self->convolver.grid, hz);
     const double turns = (double)bin * self->convolver.grid.bin_hz * self->look_ahead_s;
-    return (struct gj_response){.on_reference = CMPLXF(head.re[bin], head.im[bin]) *
+    return (struct gj_response){.on_reference = (head.re[bin] + I * head.im[bin]) *
                                                 cexpf(I * (float)(2 * M_PI * turns))};
 }
 
