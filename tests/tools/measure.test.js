@@ -55,8 +55,10 @@ test('--compare ranks every filter, and says why it leaves one out', (t) => {
   assert.deepEqual(gains, [...gains].sort((a, b) => b - a));
   const gainOf = (name) => ranking.find((row) => row.filter === name).gain_db;
   assertNear(gainOf('sum'), 0, 0.01);
-  assert.equal(gainOf('fir'), bench.json('gjbeam measure s.wav --set filter=fir --set postfilter_db=0').gain_db);
-  assert.match(bench.succeeds('gjbeam measure s.wav --compare --set order=2'), /^fir +left out: .*order/m);
+  const alone = bench.json('gjbeam measure s.wav --set filter=fir --set postfilter_db=0');
+  assert.equal(gainOf('fir'), alone.gain_db);
+  const text = bench.succeeds('gjbeam measure s.wav --compare --set order=2');
+  assert.match(text, /^fir +left out: .*order/m);
 });
 
 test('a filter that diverges shows in the count of resets', (t) => {
@@ -78,5 +80,6 @@ test('parts that are missing or do not match are refused', (t) => {
   bench.fails('gjbeam measure a.wav a.wav --skip 1', 1, /leaves nothing/);
   bench.fails('gjbeam measure silent.wav silent.wav', 1, /silent/);
   bench.fails('gjbeam measure a.wav a.wav --compare --set nonsense=1', 2, /nonsense/);
-  assertNear(bench.json('gjbeam measure a.wav a.wav --set filter=sum --preset textbook').gain_db, 0, 0.01);
+  const brief = bench.json('gjbeam measure a.wav a.wav --set filter=sum --preset textbook');
+  assertNear(brief.gain_db, 0, 0.01, 'the gain for less than one frame of the analysis');
 });

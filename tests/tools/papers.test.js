@@ -41,8 +41,9 @@ test('Bayes filters for the Laplace and Gamma jammers, and with a talker', () =>
 });
 
 test('table 5.3, within 4%, and the perceptrons within 10%', () => {
-  assertMatches('table-5.3', 9, ({ label, paper }) => (/perceptron/.test(label) ? 0.1 : 0.04) * paper);
-  const [earlier, later] = tables['table-5.3'].rows.filter(({ label }) => /Volterra, LMS/.test(label));
+  const share = (label) => (/perceptron/.test(label) ? 0.1 : 0.04);
+  assertMatches('table-5.3', 9, ({ label, paper }) => share(label) * paper);
+  const [earlier, later] = tables['table-5.3'].rows.filter(({ paper }) => paper === null);
   assert.ok(later.ours < 0.97 * earlier.ours, 'Volterra under LMS is still falling');
 });
 
@@ -57,7 +58,7 @@ test('tables 5.4 and 5.5, in their pattern', () => {
   const cell = (table, n, lambda, filter) => row(table, `N = ${n}, lambda = ${lambda}, ${filter}`);
   const lead = (table, n, lambda, column = 'ours') =>
     cell(table, n, lambda, 'Volterra')[column] - cell(table, n, lambda, 'FIR')[column];
-  assertNear(lead('table-5.4', 5, 0.99), 1.9, 1, 'with a talker, the lead of a short Volterra filter');
+  assertNear(lead('table-5.4', 5, 0.99), 1.9, 1, 'with a talker, the lead of a short Volterra');
   assert.ok(lead('table-5.4', 20, 1) < 0, 'a long one loses');
   assertNear(lead('table-5.5', 20, 0.99), 8.4, 4, 'with no talker, the lead of a long one');
   for (const n of [5, 10, 20]) {

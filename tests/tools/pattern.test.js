@@ -3,7 +3,8 @@ import { test } from 'node:test';
 import { assertNear, Workbench } from './tool.js';
 
 test('a pair has the cosine pattern, and aliases where the paths differ by a wavelength', (t) => {
-  const study = new Workbench(t).json('gjbeam pattern --spacing 20 --hz 1000 --steer 30 --jammer -30');
+  const bench = new Workbench(t);
+  const study = bench.json('gjbeam pattern --spacing 20 --hz 1000 --steer 30 --jammer -30');
   assertNear(study.grating_hz, 343 / 0.2 / 1.5, 1e-3);
   assert.deepEqual(study.aliasing_hz.map(Math.round), [0, 1715, 3430, 5145, 6860]);
   study.angle_deg.forEach((angle, i) => {

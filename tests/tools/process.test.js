@@ -46,7 +46,8 @@ test('the defaults remove a jammer, at any rate', (t) => {
   const bench = new Workbench(t);
   for (const rate of [8000, 44100, 192000]) {
     bench.succeeds(`gjbeam simulate in.wav --jammer gaussian --seconds 4 --rate ${rate}`);
-    bench.succeeds('gjbeam process in.wav out.wav && gjbeam process in.wav sum.wav --set bypass=on');
+    bench.succeeds('gjbeam process in.wav out.wav');
+    bench.succeeds('gjbeam process in.wav sum.wav --set bypass=on');
     const [out, dry] = ['out.wav', 'sum.wav'].map((name) => bench.read(name).channels[0]);
     assert.equal(out.length, 4 * rate);
     const change = levelDb(out.subarray(-rate)) - levelDb(dry.subarray(-rate));
@@ -170,7 +171,7 @@ test('the input is never the output', (t) => {
 
 test('an output that cannot be finished does not appear', (t) => {
   const bench = benchWithInput(t);
-  bench.fails('gjbeam process in.wav nowhere/out.wav', 1, /cannot write nowhere\/out\.wav: No such/);
+  bench.fails('gjbeam process in.wav no/out.wav', 1, /cannot write no\/out\.wav: No such/);
   bench.fails('gjbeam process in.wav /dev/full', 1, /No space left/);
   for (const name of ['out.wav', 'out.flac', 'out.ogg'])
     bench.fails(`trap '' XFSZ; ulimit -f 4; gjbeam process in.wav ${name}`, 1, /cannot write out/);

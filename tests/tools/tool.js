@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { built, temporaryFolder } from '../support/processes.js';
 
-/** @typedef {{rate: number, bits: number, channels: ArrayLike<number>[]}} Sound 32 bits is float. */
+/** @typedef {{rate: number, bits: number, channels: ArrayLike<number>[]}} Sound 32 is float. */
 
 /** @param {Sound} sound */
 export function encodeWav({ rate, bits, channels }) {
