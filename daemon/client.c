@@ -1,7 +1,10 @@
 #include "daemon/client.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -28,7 +31,7 @@ GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
     for (int port = 0; port < N_OWN_PORTS; port++)
         buffers[port] = jack_port_get_buffer(client->ports[port], n_frames);
 
-    // PipeWire has no buffer for an output while it links or unlinks it.
+    // PipeWire may have no buffer for a port while the graph changes.
     if (pipeline && buffers[PORT_IN_1] && buffers[PORT_IN_2] && buffers[PORT_OUT] &&
         buffers[PORT_NOISE]) {
         pipeline_process(pipeline, (const float *[]){buffers[PORT_IN_1], buffers[PORT_IN_2]},
@@ -93,9 +96,8 @@ static void on_connection(jack_port_id_t a, jack_port_id_t b, int connected, voi
 }
 
 // Capture latency flows from the inputs to the outputs, and playback latency the other way.
-static void on_latency(jack_latency_callback_mode_t mode, void *context)
+static void pass_on_latency(struct client *client, jack_latency_callback_mode_t mode)
 {
-    struct client *client = context;
     jack_port_t **from = client->ports + (mode == JackCaptureLatency ? PORT_IN_1 : PORT_OUT);
     jack_port_t **to = client->ports + (mode == JackCaptureLatency ? PORT_OUT : PORT_IN_1);
     jack_latency_range_t a, b;
@@ -109,18 +111,60 @@ static void on_latency(jack_latency_callback_mode_t mode, void *context)
     jack_port_set_latency_range(to[1], mode, &range);
 }
 
+// jackd wants the latencies set within this callback. PipeWire 0.3.65 may run its next callback
+// within that call, and deadlock; it takes them from any thread instead.
+static void on_latency(jack_latency_callback_mode_t mode, void *context)
+{
+    struct client *client = context;
+    if (client->under_pipewire) {
+        client->latency_changed = true;
+        note_graph_change(client);
+    } else {
+        pass_on_latency(client, mode);
+    }
+}
+
+void client_update_latency(struct client *client)
+{
+    if (!atomic_exchange(&client->latency_changed, false))
+        return;
+    if (client->under_pipewire) {
+        pass_on_latency(client, JackCaptureLatency);
+        pass_on_latency(client, JackPlaybackLatency);
+    } else {
+        jack_recompute_total_latencies(client->jack);
+    }
+}
+
 // libjack prints five lines for each attempt to reach an absent server.
 static void ignore_message(const char *message)
 {
     (void)message;
 }
 
-bool client_init(struct client *client, struct gj_error *error)
+// By default PipeWire's JACK layer shuts out the process callback while any other runs. That drops
+// a period when ports come or go. Our callbacks need no such lock.
+void client_prepare_library(void)
 {
-    *client = (struct client){.event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-    gj_ring_init(&client->new_ports, &client->arena, 1024, sizeof(jack_port_id_t));
+    const char *given = getenv("PIPEWIRE_PROPS");
+    given = given ? given + strspn(given, " \t\n") : "";
+    const bool braced = given[0] == '{';
+    char *properties;
+    if (!strstr(given, "jack.locked-process") &&
+        asprintf(&properties, "{ jack.locked-process = false %s %s", given + braced,
+                 braced ? "" : "}") >= 0) {
+        setenv("PIPEWIRE_PROPS", properties, true);
+        free(properties);
+    }
     jack_set_error_function(ignore_message);
     jack_set_info_function(ignore_message);
+}
+
+bool client_init(struct client *client, struct gj_error *error)
+{
+    *client = (struct client){.event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                              .under_pipewire = dlsym(RTLD_DEFAULT, "pw_init")};
+    gj_ring_init(&client->new_ports, &client->arena, 1024, sizeof(jack_port_id_t));
     return (client->event_fd >= 0 && !client->arena.failed) ||
            gj_fail(error, "cannot prepare the JACK client: %s", strerror(errno));
 }
@@ -161,6 +205,7 @@ bool client_open(struct client *client, const char *name, struct gj_error *error
 {
     jack_status_t status = 0;
     client->lost = false;
+    client->latency_changed = true;
     client->jack = jack_client_open(name, JackNoStartServer, &status);
     if (!client->jack && status & JackServerFailed)
         return gj_fail(error, "No JACK server is running.");

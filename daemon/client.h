@@ -16,10 +16,12 @@ struct client {
     struct gj_ring new_ports; // of jack_port_id_t, from JACK's notification thread
     atomic_bool new_ports_overflowed;
     struct gj_arena arena;
+    bool under_pipewire;
 
     // From the control thread.
     _Atomic(struct pipeline *) pipeline; // NULL gives silence
     atomic_int delay_frames;
+    atomic_bool latency_changed;
 
     // From the callbacks.
     int event_fd;
@@ -30,6 +32,9 @@ struct client {
     atomic_int audio_tid; // 0 until it has run
 };
 
+// Once, before any thread starts.
+void client_prepare_library(void);
+
 // Release it after a failure too.
 bool client_init(struct client *client, struct gj_error *error);
 void client_release(struct client *client);
@@ -37,6 +42,9 @@ void client_release(struct client *client);
 // These two may block for ever. Opening fails quickly if there is no server.
 bool client_open(struct client *client, const char *name, struct gj_error *error);
 void client_close(struct client *client);
+
+// Tells JACK of the latencies, if `latency_changed`. On the thread that opens and closes.
+void client_update_latency(struct client *client);
 
 // After `pipeline` has been replaced: returns once the audio thread has left the old one.
 void client_wait_for_callback(const struct client *client);

@@ -9,7 +9,7 @@
 static const double tick_s = 0.25;
 enum {
     HANG_TICKS = 6,       // for closing after the server's death, which takes tens of milliseconds
-    SLOW_HANG_TICKS = 80, // for closing while it may only be slow
+    SLOW_HANG_TICKS = 20, // for closing while it may only be slow
     STALL_TICKS = 8,      // without audio, until we say so
     REJOIN_TICKS = 40,    // and until we leave the server and join it again
 };
@@ -23,7 +23,6 @@ struct errand {
     struct connection *connection;
     struct patchbay bay;
     struct patch_request request;
-    bool delay_changed;
     bool succeeded;
     struct jack_view seen;
 };
@@ -36,11 +35,12 @@ struct connection {
     struct jack_view view;
     struct errand errand;
 
-    bool busy;    // the errand is with the worker
-    bool open;    // the client needs closing
-    bool closing; // for good
-    bool stale;   // the ports need another look
-    bool unsettled, delay_changed, picked[N_WIRING_SIDES];
+    bool busy;      // the errand is with the worker
+    bool open;      // the client needs closing
+    bool closing;   // for good
+    bool stale;     // the ports need another look
+    bool unsettled; // and one more at the next tick, since jackd's notices can come early
+    bool picked[N_WIRING_SIDES];
     unsigned steps_seen, steps_when_opened;
     int ticks_without_audio, ticks_closing;
 };
@@ -124,8 +124,7 @@ static void update_ports(struct job *job)
     struct errand *errand = (struct errand *)job;
     struct client *client = &errand->connection->client;
     errand->succeeded = patchbay_update(&errand->bay, client, &errand->request);
-    if (errand->delay_changed)
-        jack_recompute_total_latencies(client->jack);
+    client_update_latency(client);
     for (int side = 0; side < N_WIRING_SIDES; side++)
         errand->seen.ports[side] = graph_list(client, side);
     for (int port = 0; port < N_OWN_PORTS; port++)
@@ -143,7 +142,6 @@ static void ports_updated(struct job *job)
     view->chosen_inputs = errand->bay.chosen_inputs;
     if (!view->connected)
         forget_ports(view);
-    // jackd shows a change of the graph only after its next cycle, and may give notice before.
     connection->unsettled |= !errand->succeeded;
     announce(connection);
     advance(connection);
@@ -156,9 +154,8 @@ static void send_port_update(struct connection *connection)
         .wiring = *connection->setup.wiring,
         .choose_inputs = connection->setup.choose_inputs,
         .picked = {connection->picked[WIRING_INPUTS], connection->picked[WIRING_OUTPUTS]}};
-    errand->delay_changed = connection->delay_changed;
     memset(connection->picked, 0, sizeof connection->picked);
-    connection->stale = connection->delay_changed = false;
+    connection->stale = false;
     send_errand(connection, update_ports, ports_updated);
 }
 
@@ -310,7 +307,8 @@ void connection_set_delay(struct connection *connection, int delay_frames)
 {
     if (atomic_exchange(&connection->client.delay_frames, delay_frames) == delay_frames)
         return;
-    connection->delay_changed = connection->stale = true;
+    connection->client.latency_changed = true;
+    connection->stale = true;
     advance(connection);
 }
 

@@ -79,7 +79,8 @@ static json_t *write_leak(const float *leak)
 {
     json_t *json = json_array();
     for (int i = 0; i < GJ_CALIBRATION_POINTS; i++)
-        json_array_append_new(json, json_real(isfinite(leak[i]) ? round(leak[i] * 1e5) / 1e5 : 0));
+        json_array_append_new(
+            json, json_real(isfinite(leak[i]) ? round((double)leak[i] * 1e5) / 1e5 : 0));
     return json;
 }
 
@@ -98,7 +99,7 @@ static json_t *write_calibration(const struct state *state)
 {
     const struct gj_calibration *calibration = &state->calibration;
     return json_pack("{sb sf so so}", "reversed", calibration->reversed, "spacing_cm",
-                     round(calibration->spacing_cm * 100) / 100.0, "leak_re",
+                     round(calibration->spacing_cm * 100.0) / 100, "leak_re",
                      write_leak(calibration->leak_re), "leak_im", write_leak(calibration->leak_im));
 }
 

@@ -92,12 +92,15 @@ test('jackd changes its period under the daemon', async (t) => {
 
 test('PipeWire changes its rate and period under the daemon', { skip: noPipeWire }, async (t) => {
   const server = await (await PipeWire.create(t)).start();
-  const client = await (await startDaemon(t, { server, args: probeWiring })).connect();
+  const args = [...probeWiring, '--set', 'delay_ms=10'];
+  const client = await (await startDaemon(t, { server, args })).connect();
   for (const clock of [clocks[1], clocks[4], clocks[0]]) {
     await server.run('pw-metadata', '-n', 'settings', '0', 'clock.force-rate', `${clock.rate}`);
     await server.run('pw-metadata', '-n', 'settings', '0', 'clock.force-quantum', `${clock.period}`);
     await runsAt(client, clock);
     await assertAudible(server, temporaryFolder(t));
+    const latency = `capture latency = [ ${clock.rate / 100} ${clock.rate / 100} ]`;
+    await until(async () => (await server.run('jack_lsp', '-l', 'gjbeam:out')).stdout.includes(latency), latency);
   }
 });
 
