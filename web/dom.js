@@ -1,5 +1,7 @@
 // Building and changing the document. Strings always become text nodes.
 
+/** @typedef {Node | string} Child */
+
 /**
  * @template {Element} [T=HTMLElement]
  * @param {string} id
@@ -10,18 +12,18 @@ export const byId = (id) => /** @type {T} */ (/** @type {unknown} */ (document.g
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
  * @param {Attributes} attributes
- * @param {(Node | string)[]} children
+ * @param {Child[]} children
  */
 export function html(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
 
-/** @type {(tag: string, attributes: Attributes, ...children: (Node | string)[]) => SVGElement} */
+/** @type {(tag: string, attributes: Attributes, ...children: Child[]) => SVGElement} */
 export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
-/** @type {<T extends Element>(node: T, attributes: Attributes, children: (Node | string)[]) => T} */
+/** @type {<T extends Element>(node: T, attributes: Attributes, children: Child[]) => T} */
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
   node.append(...children);

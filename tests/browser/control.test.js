@@ -83,6 +83,22 @@ test('controls', async (t) => {
     await valuesWhen(client, (values) => values.memory_ms < memory_ms);
   });
 
+  await t.test('keys reach the end of a logarithmic fader, and each whole number', async () => {
+    await client.call('set', { filter: 'fir', rule: 'nlms' });
+    await goTo(page, 'Tune');
+    const { parameters } = await client.call('describe');
+    const { min } = parameters.find(({ name }) => name === 'taps');
+    for (const [key, expected] of [
+      ['Home', min],
+      ['ArrowUp', min + 1],
+    ]) {
+      await slider(page, 'Taps').press(key);
+      await valuesWhen(client, ({ taps }) => taps === expected);
+    }
+    await client.call('set', { filter: defaults.filter });
+    await goTo(page, 'Live');
+  });
+
   await t.test('compare bypasses only while it is held', async () => {
     const finger = await touch(page.locator('#compare'));
     await valuesWhen(client, ({ bypass }) => bypass);
@@ -154,10 +170,9 @@ test('controls', async (t) => {
 
     // Which of the demo's two voices is found, if any, depends on the moment.
     await until(async () => {
-      await button(page, 'Aim at me').tap();
-      await button(page, 'Speak now…').waitFor();
-      await button(page, 'Aim at me').waitFor();
-      return /Found you/.test(await page.locator('#aim-note').innerText());
+      const note = await page.locator('#aim-note').innerText();
+      if (!/^(Found|Listening)/.test(note)) await button(page, 'Aim at me').tap();
+      return note.startsWith('Found you');
     }, 'a voice to be found');
     const angle = new RegExp(`at ${fixed((await client.call('get')).steer_deg)}°`);
     await shows(page.locator('#aim-note'), angle);

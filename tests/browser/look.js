@@ -79,7 +79,7 @@ test('a look at the page', async (t) => {
   t.diagnostic(
     `main thread, first screen: ${(100 * (await busyShare(phone, 20))).toFixed(1)}% of a core`,
   );
-  await client.call('set', { memory_ms: 1000 });
+  await client.call('set', { postfilter_db: 20 });
   await sleep(10_000);
 
   for (const view of VIEWS)

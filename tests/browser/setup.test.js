@@ -14,6 +14,8 @@ import {
   tapLoudspeaker,
 } from './browser.js';
 
+const UNBROKEN_TONE = '--bpm 60 --duration 999 --frequency 1000 --attack 0 --decay 0';
+
 test('set-up', async (t) => {
   const server = await Jackd.create(t);
   const daemon = await startBox(t, { server });
@@ -24,25 +26,10 @@ test('set-up', async (t) => {
   const dialog = page.getByRole('dialog');
   const connected = (port, others) =>
     until(async () => `${await server.connections(port)}` === others, `${port} on "${others}"`);
-  // One unbroken tone, as feedback is; the name would be markup if the page let it.
-  const tone = [
-    'jack_metro',
-    '-n',
-    '<i>tone',
-    '-b',
-    '60',
-    '-D',
-    '999',
-    '-f',
-    '1000',
-    '-A',
-    '0.3',
-    '-a',
-    '0',
-    '-d',
-    '0',
-  ];
-  const tonePort = '<i>tone:60_bpm';
+  const startTone = (scope, name, amplitude) => {
+    server.client(scope, 'jack_metro', '-n', name, '-A', amplitude, ...UNBROKEN_TONE.split(' '));
+    return `${name}:60_bpm`;
+  };
 
   await t.test('the first screen says that JACK is missing, and leads to the advice', async () => {
     const [{ text, advice }] = (
@@ -60,8 +47,15 @@ test('set-up', async (t) => {
     await shows(checks, /silent/);
   });
 
+  await t.test('a clipping input lights its lamp, and is named', async (t) => {
+    await page.getByLabel('In 2').selectOption(startTone(t, 'loud', '1'));
+    await page.locator('#setup-levels .level:nth-child(2) .clip.lit').waitFor();
+    assert.equal(await page.locator('#setup-levels .level:first-child .clip.lit').count(), 0);
+    await shows(checks, /Microphone 2 is clipping/);
+  });
+
   await t.test('ports are picked here, and remembered', async () => {
-    server.client(t, ...tone);
+    const tonePort = startTone(t, '<i>tone', '0.3'); // a name that must not become markup
     await page.getByLabel('In 1').selectOption(tonePort);
     await connected('gjbeam:in_1', tonePort);
     await page.getByLabel('In 2').selectOption(tonePort);

@@ -65,6 +65,7 @@ export function fader(spec, label, change) {
     range.valueAsNumber = Math.round(at * scale.steps) || 0;
     range.setAttribute('aria-valuetext', time ? `${time}, ${text}` : text);
     setText(aside, parameter(spec.name)?.active ? time : 'unused');
+    field.classList.toggle('long', text.length > 8);
     if (!edited && field.value !== text) field.value = text;
   }
 

@@ -8,7 +8,8 @@ import { fader } from './fader.js';
 
 /**
  * @typedef {(value: Value, name?: string) => void} Change
- * @typedef {(spec: Parameter, label: HTMLLabelElement, change: Change) => {nodes: Node[], show: () => void}} Widget
+ * @typedef {{nodes: Node[], show: () => void}} Parts
+ * @typedef {(spec: Parameter, label: HTMLLabelElement, change: Change) => Parts} Widget
  */
 
 /** @type {Widget} */

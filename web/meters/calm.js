@@ -17,9 +17,8 @@ export function restart() {
 /** @type {(meters: Meters) => Meters} */
 export function calm(meters) {
   const old = last ?? meters;
-  count++;
   /** @type {(from: number, to: number, memory: number) => number} */
-  const blend = (from, to, memory) => from + (to - from) / Math.min(count, memory);
+  const blend = (from, to, memory) => from + (to - from) / Math.min(1 + count / 4, memory);
   const mse = blend(msePower(old), msePower(meters), POWER_MEMORY);
   last = {
     ...meters,
@@ -28,6 +27,7 @@ export function calm(meters) {
     mse_db: 10 * Math.log10(mse),
     mse_ratio: mse / blend(sumPower(old), sumPower(meters), POWER_MEMORY),
   };
+  count++;
   return last;
 }
 

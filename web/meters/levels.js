@@ -7,7 +7,11 @@ const FLOOR_DB = -60;
 const FALL_DB_PER_S = 24;
 const CLIP_HOLD_MS = 2000;
 
-/** @type {(parent: HTMLElement, name: string) => (peakDb?: number, clipped?: boolean, withText?: boolean) => void} */
+/**
+ * @param {HTMLElement} parent
+ * @param {string} name
+ * @returns {(peakDb?: number, clipped?: boolean, withText?: boolean) => void} blank with no peak
+ */
 function level(parent, name) {
   const shade = html('i');
   const peak = html('span', { class: 'peak' });

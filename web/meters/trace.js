@@ -1,6 +1,6 @@
 // The MSE over time, under the power of the plain sum, with a mark at each change of setting.
 
-import { fixed } from '../format.js';
+import { clamp, fixed } from '../format.js';
 
 const SPAN_MS = 30000;
 const STEP_MS = 90;
@@ -66,7 +66,9 @@ export class Trace {
     this.#fitRange();
     const x = (/** @type {number} */ at) => (width - AXIS_PX) * (1 - (now - at) / SPAN_MS);
     const y = (/** @type {number} */ db) =>
-      LABEL_PX + ((height - LABEL_PX - 5) * (this.#topDb - db)) / (this.#topDb - this.#bottomDb);
+      LABEL_PX +
+      ((height - LABEL_PX - 5) * (this.#topDb - Math.max(db, this.#bottomDb))) /
+        (this.#topDb - this.#bottomDb);
 
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
@@ -75,7 +77,7 @@ export class Trace {
     pen.textBaseline = 'middle';
     pen.lineJoin = 'round';
 
-    const stepDb = 10 * Math.ceil(20 / (y(0) - y(10)));
+    const stepDb = 10 * Math.ceil(20 / (y(this.#topDb - 10) - y(this.#topDb)));
     for (let db = this.#topDb; db >= this.#bottomDb; db -= stepDb) {
       pen.fillStyle = colour('well');
       pen.fillRect(0, Math.round(y(db)), width - AXIS_PX, 1);
@@ -114,6 +116,6 @@ export class Trace {
     const least = Math.min(...points.map(({ mse }) => mse));
     this.#topDb = 10 * Math.ceil(most / 10);
     const span = 10 * Math.ceil((this.#topDb - least) / 10);
-    this.#bottomDb = this.#topDb - Math.min(60, Math.max(20, span));
+    this.#bottomDb = this.#topDb - clamp(span, 20, 60);
   }
 }

@@ -14,7 +14,8 @@ const NOTES = {
   noise: 'What was removed. The less of the talker you hear in it, the better.',
 };
 const WARNING =
-  'A loudspeaker near the microphones feeds back and howls. Use headphones, or listen from another room.';
+  'A loudspeaker near the microphones feeds back and howls. ' +
+  'Use headphones, or listen from another room.';
 
 const buttons = byId('sources').querySelectorAll('button');
 /** @type {Player | null} */
