@@ -1,6 +1,7 @@
 #include "cli/audio_out.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
@@ -130,8 +131,12 @@ bool audio_out_write(struct audio_out *out, const float *const *channels, size_t
 
 bool audio_out_commit(struct audio_out *out, struct gj_error *error)
 {
+    errno = 0;
     const int failure = sf_close(out->sound);
     out->sound = NULL;
+    // The encoders write their last block here, and libsndfile drops any failure of that.
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
+        return gj_fail(error, "cannot write %s: %s", out->file.name, strerror(errno));
     if (failure)
         return gj_fail(error, "cannot write %s: %s", out->file.name, sf_error_number(failure));
     return output_file_commit(&out->file, error);

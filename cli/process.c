@@ -137,24 +137,48 @@ static int compare_names(const void *a, const void *b)
     return strcmp(basename(*(char *const *)a), basename(*(char *const *)b));
 }
 
+static ino_t inode_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+// Through a link, one file's output can be another's input. `inodes` are the inputs'.
+static bool check_output(const struct batch *batch, size_t index, const ino_t *inodes,
+                         struct gj_error *error)
+{
+    char *const *input = &batch->inputs[index];
+    char output[PATH_MAX];
+    if (batch->into_folder && !strcmp(*input, "-"))
+        return gj_fail(error, "standard input has no name to give a file in %s", batch->output);
+    if (!name_output(batch, index, output, error))
+        return false;
+    if (index > 0 && compare_names(input - 1, input) == 0)
+        return gj_fail(error, "%s and %s would both become %s", input[-1], *input, output);
+    const ino_t inode = inode_of(output);
+    for (size_t i = 0; i < batch->n_inputs; i++)
+        if ((i == index || inodes[i] == inode) &&
+            !check_spares_input(output, batch->inputs[i], error))
+            return false;
+    return true;
+}
+
 // Sorts the inputs.
 static bool check_paths(struct batch *batch, struct gj_error *error)
 {
     if (!batch->into_folder && (batch->n_inputs > 1 || *basename(batch->output) == '\0'))
         return gj_fail(error, "there is no folder %s for the output", batch->output);
     qsort(batch->inputs, batch->n_inputs, sizeof *batch->inputs, compare_names);
-    for (size_t i = 0; i < batch->n_inputs; i++) {
-        const char *input = batch->inputs[i];
-        char output[PATH_MAX];
-        if (batch->into_folder && !strcmp(input, "-"))
-            return gj_fail(error, "standard input has no name to give a file in %s", batch->output);
-        if (!name_output(batch, i, output, error) || !check_spares_input(output, input, error))
-            return false;
-        if (i > 0 && compare_names(&batch->inputs[i - 1], &input) == 0)
-            return gj_fail(error, "%s and %s would both become %s", batch->inputs[i - 1], input,
-                           output);
-    }
-    return true;
+    ino_t *inodes = calloc(batch->n_inputs, sizeof *inodes);
+    if (!inodes)
+        return gj_fail(error, "out of memory");
+    for (size_t i = 0; i < batch->n_inputs; i++)
+        inodes[i] = inode_of(batch->inputs[i]);
+    bool good = true;
+    for (size_t i = 0; good && i < batch->n_inputs; i++)
+        good = check_output(batch, i, inodes, error);
+    free(inodes);
+    return good;
 }
 
 static enum status run(struct call *call)

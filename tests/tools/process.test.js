@@ -166,6 +166,8 @@ test('the input is never the output', (t) => {
   for (const operands of ['./in.wav', 'soft.wav', 'hard.wav', '.', '- >>in.wav'])
     bench.fails(`gjbeam process in.wav ${operands}`, 2, /is the same file as the input/);
   bench.fails('gjbeam process - in.wav <in.wav', 2, /is the same file as the input/);
+  bench.succeeds('mkdir out; cp in.wav other.wav; ln -s ../in.wav out/other.wav');
+  bench.fails('gjbeam process in.wav other.wav out', 2, /same file as the input in\.wav/);
   assert.deepEqual(bench.bytes('in.wav'), before);
 });
 
@@ -173,8 +175,14 @@ test('an output that cannot be finished does not appear', (t) => {
   const bench = benchWithInput(t);
   bench.fails('gjbeam process in.wav no/out.wav', 1, /cannot write no\/out\.wav: No such/);
   bench.fails('gjbeam process in.wav /dev/full', 1, /No space left/);
-  for (const name of ['out.wav', 'out.flac', 'out.ogg'])
-    bench.fails(`trap '' XFSZ; ulimit -f 4; gjbeam process in.wav ${name}`, 1, /cannot write out/);
+  for (const ending of ['wav', 'flac', 'ogg']) {
+    bench.succeeds(`gjbeam process in.wav whole.${ending}`);
+    // The last bytes of a compressed file are written as it is closed.
+    for (const bytes of [4000, bench.bytes(`whole.${ending}`).length - 10]) {
+      const line = `trap '' XFSZ; prlimit --fsize=${bytes} "$G" process in.wav out.${ending}`;
+      bench.fails(line, 1, /cannot write out/);
+    }
+  }
 });
 
 test('a run that is killed leaves nothing', async (t) => {
