@@ -78,6 +78,8 @@ test('from the Debian package', async (t) => {
   const box = await Container.boot(t);
   if (!box) return;
   await buildInClone(t, box, 'dpkg-buildpackage -b --no-sign; cp ../gjbeam_*.deb $SHARE');
+  // Both are this machine's: one names accounts that the container lacks, one may forbid starts.
+  await box.sh('rm -f /var/lib/dpkg/statoverride /usr/sbin/policy-rc.d');
   await box.sh('dpkg --install /share/gjbeam_*.deb');
   assert.equal((await box.try('systemctl is-active gjbeam')).stdout, 'inactive\n');
   await box.sh('systemctl start gjbeam; gjbeam status; systemctl stop gjbeam');
