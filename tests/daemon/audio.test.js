@@ -27,8 +27,17 @@ for (const [period, settings] of [
     let closest = Infinity;
     for (let silence = 0; silence < 400 * period && closest > 1e-6; silence += period) {
       const padding = new Array(silence).fill(0);
-      writeWav(input, microphones.map((channel) => Float32Array.from([...padding, ...channel])));
-      const tool = await run(built('gjbeam'), ['process', '--keep-delay', input, output, ...settings]);
+      writeWav(
+        input,
+        microphones.map((channel) => Float32Array.from([...padding, ...channel])),
+      );
+      const tool = await run(built('gjbeam'), [
+        'process',
+        '--keep-delay',
+        input,
+        output,
+        ...settings,
+      ]);
       assert.equal(tool.code, 0, tool.stderr);
       closest = Math.min(closest, distance(live, readWav(output)[0].subarray(silence)));
     }

@@ -37,6 +37,11 @@ DAEMON_TEST_TOOLS = gjbeamd gjbeam tests/daemon/probe tests/daemon/gjbeamd-fault
 check-long: check-daemon-long
 check-daemon-long: $(DAEMON_TEST_TOOLS)
 	for test in recovery state; do \
-		GJBEAM_BUILD=. GJBEAM_LONG=1 node $(srcdir)/tests/daemon/$$test.test.js || exit; \
+		GJBEAM_BUILD=$(abs_top_builddir) GJBEAM_LONG=1 node $(srcdir)/tests/daemon/$$test.test.js || exit; \
 	done
 .PHONY: check-daemon-long
+
+EXTRA_DIST += tests/daemon/timing.js
+bench-daemon: gjbeamd tests/daemon/probe
+	$(AM_TESTS_ENVIRONMENT) node $(srcdir)/tests/daemon/timing.js
+.PHONY: bench-daemon

@@ -24,7 +24,8 @@ test('a program that knows nothing of JACK hears the voice', { skip }, async (t)
 
   // With no session manager, the test makes the stream's ports and its link.
   const file = join(temporaryFolder(t), 'call.wav');
-  const stream = '{ node.name = call adapter.auto-port-config = { mode = dsp position = preserve } }';
+  const stream =
+    '{ node.name = call adapter.auto-port-config = { mode = dsp position = preserve } }';
   const call = server.client(t, 'pw-record', '-P', stream, '--format=f32', '--channels=1', file);
   const link = () => server.run('pw-link', 'gjbeam-mic:capture_MONO', 'call:input_MONO');
   await until(async () => (await link()).code === 0, 'the link');

@@ -34,7 +34,11 @@ test('a mistake ends with status 2 and its cause, and leaves no state', async (t
   assert.equal((await run(built('gjbeamd'), ['--check', '--demo', '--set=mu=0,5'], env)).code, 0);
   assert.deepEqual(readdirSync(home), []);
 
-  const refused = await run(built('gjbeamd'), [...freePorts, '--set', 'fir.weights=absent', '--set', 'filter=fir'], env);
+  const refused = await run(
+    built('gjbeamd'),
+    [...freePorts, '--set', 'fir.weights=absent', '--set', 'filter=fir'],
+    env,
+  );
   assert.equal(refused.code, 2);
   assert(!readdirSync(join(home, 'gjbeam')).includes('settings.json'));
 });
@@ -53,7 +57,8 @@ test('gjbeam finds the only daemon, or one by name, with no other flag', async (
     defer(t, () => child.stop());
     return child.logged(/page at/);
   };
-  const status = (/** @type {string[]} */ ...args) => run(built('gjbeam'), ['status', '--json', ...args], env);
+  const status = (/** @type {string[]} */ ...args) =>
+    run(built('gjbeam'), ['status', '--json', ...args], env);
   await start('hall');
   assert.equal(JSON.parse((await status('--name', 'hall')).stdout).name, 'hall');
   await start('gjbeam');
@@ -68,8 +73,16 @@ test('SIGHUP takes a good configuration and keeps the old one over a bad one', a
   writeFileSync(file, 'host = one.test\noutput = first:in\n');
   let client = await (await daemon.start()).connect();
   const admits = (/** @type {string} */ host) =>
-    new Promise((done) => get(daemon.url, { headers: { host }, agent: false }, (reply) => done(reply.resume().statusCode === 200)));
-  const now = async () => [await admits('one.test'), await admits('two.test'), ...(await client.call('status')).wiring.outputs];
+    new Promise((done) =>
+      get(daemon.url, { headers: { host }, agent: false }, (reply) =>
+        done(reply.resume().statusCode === 200),
+      ),
+    );
+  const now = async () => [
+    await admits('one.test'),
+    await admits('two.test'),
+    ...(await client.call('status')).wiring.outputs,
+  ];
   const reload = (/** @type {string} */ text, /** @type {RegExp} */ outcome) => {
     writeFileSync(file, text);
     daemon.child.log = '';
@@ -77,7 +90,10 @@ test('SIGHUP takes a good configuration and keeps the old one over a bad one', a
     return daemon.child.logged(outcome);
   };
   assert.deepEqual(await now(), [true, false, 'first:in']);
-  await reload('host = two.test\noutput = second:in\nhots = x\n', /old configuration: .*gjbeam.conf:3: .*did you mean 'host'/);
+  await reload(
+    'host = two.test\noutput = second:in\nhots = x\n',
+    /old configuration: .*gjbeam.conf:3: .*did you mean 'host'/,
+  );
   assert.deepEqual(await now(), [true, false, 'first:in']);
   await reload('host = two.test\noutput = second:in\n', /reloaded/);
   assert.deepEqual(await now(), [false, true, 'second:in']);

@@ -33,7 +33,9 @@ test('a recording holds both inputs without a gap, and the output', async (t) =>
   assert.deepEqual(await list(), [{ name, seconds: 1.25, bytes, active: false }]);
 
   const [first, second, out] = readWav(path(name));
-  const start = microphones[0].findIndex((x, i) => x === first[0] && microphones[1][i] === second[0]);
+  const start = microphones[0].findIndex(
+    (x, i) => x === first[0] && microphones[1][i] === second[0],
+  );
   for (const [c, channel] of [first, second].entries())
     assert.equal(peak(channel.map((x, i) => x - microphones[c][(start + i) % 65536])), 0);
   assert(peak(out) > 0.05);

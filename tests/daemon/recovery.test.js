@@ -50,8 +50,12 @@ for (const Server of [Jackd, PipeWire]) {
       await server.stop(kills % 4 === 3 || kills === nKills ? 'SIGTERM' : 'SIGKILL');
     }
     waitsMs.sort((a, b) => a - b);
-    t.diagnostic(`from launch to sound: median ${waitsMs[nKills >> 1]} ms, worst ${waitsMs.at(-1)} ms`);
-    t.diagnostic(`at 48 kHz: ${usage.map((used) => Object.values(used).slice(0, 4).join('/')).join(' ')}`);
+    t.diagnostic(
+      `from launch to sound: median ${waitsMs[nKills >> 1]} ms, worst ${waitsMs.at(-1)} ms`,
+    );
+    t.diagnostic(
+      `at 48 kHz: ${usage.map((used) => Object.values(used).slice(0, 4).join('/')).join(' ')}`,
+    );
 
     // The heap settles once each rate has been seen.
     const [first, settled, last] = [usage[0], usage[1], usage.at(-1)];
@@ -96,11 +100,21 @@ test('PipeWire changes its rate and period under the daemon', { skip: noPipeWire
   const client = await (await startDaemon(t, { server, args })).connect();
   for (const clock of [clocks[1], clocks[4], clocks[0]]) {
     await server.run('pw-metadata', '-n', 'settings', '0', 'clock.force-rate', `${clock.rate}`);
-    await server.run('pw-metadata', '-n', 'settings', '0', 'clock.force-quantum', `${clock.period}`);
+    await server.run(
+      'pw-metadata',
+      '-n',
+      'settings',
+      '0',
+      'clock.force-quantum',
+      `${clock.period}`,
+    );
     await runsAt(client, clock);
     await assertAudible(server, temporaryFolder(t));
     const latency = `capture latency = [ ${clock.rate / 100} ${clock.rate / 100} ]`;
-    await until(async () => (await server.run('jack_lsp', '-l', 'gjbeam:out')).stdout.includes(latency), latency);
+    await until(
+      async () => (await server.run('jack_lsp', '-l', 'gjbeam:out')).stdout.includes(latency),
+      latency,
+    );
   }
 });
 
@@ -114,7 +128,10 @@ test('a rate that the engine cannot run is reported, and survived', async (t) =>
 
 test('a hang in closing is survived, with the tuning of the moment', async (t) => {
   const server = await startJackd(t);
-  const daemon = new FaultyDaemon(t, { server, args: ['--demo', '--set', 'mu=0.5', ...probeWiring] });
+  const daemon = new FaultyDaemon(t, {
+    server,
+    args: ['--demo', '--set', 'mu=0.5', ...probeWiring],
+  });
   await daemon.start();
   await daemon.restart(); // now on fixed ports
   const before = await daemon.connect();

@@ -76,7 +76,12 @@ export const peak = (samples) => samples.reduce((most, x) => Math.max(most, Math
  * @param {import('../support/jack.js').Jackd} server
  */
 export function playLoop(scope, server, channels = twoMicrophones(65536), name = 'probe') {
-  return server.client(scope, probe, name, writeWav(join(temporaryFolder(scope), 'in.wav'), channels));
+  return server.client(
+    scope,
+    probe,
+    name,
+    writeWav(join(temporaryFolder(scope), 'in.wav'), channels),
+  );
 }
 
 /**

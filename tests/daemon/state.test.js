@@ -54,7 +54,10 @@ test('a flood of changes takes few writes, and no change takes none', async (t) 
 
 test('kills during saves leave the old state or the new one', { concurrency: 4 }, async (t) => {
   let midSave = 0;
-  const lane = async (/** @type {import('node:test').TestContext} */ t, /** @type {number} */ seed) => {
+  const lane = async (
+    /** @type {import('node:test').TestContext} */ t,
+    /** @type {number} */ seed,
+  ) => {
     const random = noiseSource(seed);
     const daemon = new FaultyDaemon(t);
     daemon.fault('slow-disk', true);
@@ -63,7 +66,9 @@ test('kills during saves leave the old state or the new one', { concurrency: 4 }
       const client = await (await daemon.start()).connect();
       const [values, status] = [await client.call('get'), await client.call('status')];
       assert(!check(status, 'state_set_aside'), daemon.child.log);
-      assert(allowed.gain.includes(values.gain_db) && values.steer_deg === Math.abs(values.gain_db));
+      assert(
+        allowed.gain.includes(values.gain_db) && values.steer_deg === Math.abs(values.gain_db),
+      );
       assert(allowed.outputs.includes(status.wiring.outputs[0]));
       if (kills === (long ? 50 : 3)) return;
 
@@ -79,7 +84,10 @@ test('kills during saves leave the old state or the new one', { concurrency: 4 }
       await sleep(Math.abs(40 * random()));
       await daemon.stop('SIGKILL');
       midSave += drafts.some(existsSync);
-      allowed = { gain: [values.gain_db, -next], outputs: [status.wiring.outputs[0], `sink:${next}`] };
+      allowed = {
+        gain: [values.gain_db, -next],
+        outputs: [status.wiring.outputs[0], `sink:${next}`],
+      };
     }
   };
   await Promise.all([1, 2, 3, 4].map((seed) => t.test(`lane ${seed}`, (t) => lane(t, seed))));
@@ -102,11 +110,13 @@ test('damaged and newer files are set aside and reported, never overwritten', as
 
   const client = await (await daemon.start()).connect();
   const { text } = check(await client.call('status'), 'state_set_aside');
-  for (const part of parts) assert.match(text, new RegExp(`${part}.json is (damaged|from a newer)`));
+  for (const part of parts)
+    assert.match(text, new RegExp(`${part}.json is (damaged|from a newer)`));
   await client.call('set', { gain_db: -1 });
   await client.call('presets.save', { name: 'new' });
   await daemon.stop();
-  for (const [name, text] of Object.entries(files)) assert.equal(readFileSync(path(name), 'utf8'), text);
+  for (const [name, text] of Object.entries(files))
+    assert.equal(readFileSync(path(name), 'utf8'), text);
   assert.equal(saved(daemon, 'settings').gain_db, -1);
 });
 
@@ -121,7 +131,10 @@ test('the calibration is saved as it is learned, and the demo leaves all alone',
   const daemon = await startDaemon(t, { server, args: [...probeInputs, '--set', 'gain_db=-4'] });
   const [first, second] = twoMicrophones(65536);
   const voice = first.map((sample, i) => (i & 8192 ? sample : 0.001 * sample));
-  const player = playLoop(t, server, [voice, voice.map((x, i) => 0.002 * second[(7 * i) & 65535] - x)]);
+  const player = playLoop(t, server, [
+    voice,
+    voice.map((x, i) => 0.002 * second[(7 * i) & 65535] - x),
+  ]);
   await until(() => saved(daemon, 'calibration')?.reversed, 'the reversal to be saved');
   await player.stop();
   await daemon.stop('SIGKILL');
@@ -132,7 +145,10 @@ test('the calibration is saved as it is learned, and the demo leaves all alone',
   await demo.call('set', { gain_db: -9 });
   await demo.call('reset');
   await daemon.stop();
-  assert.deepEqual(parts.map((part) => saved(daemon, part)), before);
+  assert.deepEqual(
+    parts.map((part) => saved(daemon, part)),
+    before,
+  );
 
   const client = await (await daemon.start(['--input', 'auto'])).connect();
   await client.statusWhen((status) => check(status, 'reversed'));
@@ -143,7 +159,15 @@ test('a trained set is found by name; once it is gone the default filter stands 
   let client = await daemon.connect();
   const scene = writeWav(join(temporaryFolder(t), 'scene.wav'), twoMicrophones(48000));
   const file = join(daemon.stateDir, 'weights', 'room.json');
-  const trained = await run(built('gjbeam'), ['train', scene, file, '--set', 'filter=fir', '--set', 'taps=11']);
+  const trained = await run(built('gjbeam'), [
+    'train',
+    scene,
+    file,
+    '--set',
+    'filter=fir',
+    '--set',
+    'taps=11',
+  ]);
   assert.equal(trained.code, 0, trained.stderr);
   await client.call('set', { filter: 'fir' });
   await until(async () => {
@@ -178,47 +202,61 @@ test('a disk that hangs delays no call', async (t) => {
 
 const noMounts = (await run('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/mnt'])).code !== 0;
 
-test('a full or read-only disk costs no audio and no state', { skip: noMounts && 'cannot mount' }, async (t) => {
-  // A small disk, mounted where only its holder sees it, and reached through /proc.
-  const mountPoint = temporaryFolder(t);
-  const script = 'mount -t tmpfs -o size=256k none "$0" && echo mounted && exec sleep 600';
-  const holder = new Child(['unshare', '-rm', 'sh', '-c', script, mountPoint]);
-  defer(t, () => holder.stop());
-  await holder.logged(/mounted/);
-  const remount = async (/** @type {string} */ mode) => {
-    const inside = ['-t', `${holder.pid}`, '-U', '-m', '--preserve-credentials'];
-    const result = await run('nsenter', [...inside, 'mount', '-o', `remount,${mode}`, mountPoint]);
-    assert.equal(result.code, 0, result.stderr);
-  };
-  const stateDir = `/proc/${holder.pid}/root${mountPoint}`;
-  const filler = join(stateDir, 'filler');
-  const server = await startJackd(t);
-  playLoop(t, server);
-  const daemon = await startDaemon(t, { server, stateDir, args: probeInputs });
+test(
+  'a full or read-only disk costs no audio and no state',
+  { skip: noMounts && 'cannot mount' },
+  async (t) => {
+    // A small disk, mounted where only its holder sees it, and reached through /proc.
+    const mountPoint = temporaryFolder(t);
+    const script = 'mount -t tmpfs -o size=256k none "$0" && echo mounted && exec sleep 600';
+    const holder = new Child(['unshare', '-rm', 'sh', '-c', script, mountPoint]);
+    defer(t, () => holder.stop());
+    await holder.logged(/mounted/);
+    const remount = async (/** @type {string} */ mode) => {
+      const inside = ['-t', `${holder.pid}`, '-U', '-m', '--preserve-credentials'];
+      const result = await run('nsenter', [
+        ...inside,
+        'mount',
+        '-o',
+        `remount,${mode}`,
+        mountPoint,
+      ]);
+      assert.equal(result.code, 0, result.stderr);
+    };
+    const stateDir = `/proc/${holder.pid}/root${mountPoint}`;
+    const filler = join(stateDir, 'filler');
+    const server = await startJackd(t);
+    playLoop(t, server);
+    const daemon = await startDaemon(t, { server, stateDir, args: probeInputs });
 
-  let gain_db = 0;
-  for (const [cause, spoil, mend] of [
-    [/No space/, () => assert.throws(() => writeFileSync(filler, Buffer.alloc(1 << 20))), () => rmSync(filler)],
-    [/Read-only/, () => remount('ro'), () => remount('rw')],
-  ]) {
-    await (await daemon.connect()).call('set', { gain_db: --gain_db });
-    await daemon.stop();
-    await spoil();
-    const client = await (await daemon.start()).connect();
-    assert.equal((await client.call('get')).gain_db, gain_db);
-    await client.call('set', { gain_db: gain_db - 1 });
-    await client.statusWhen((status) => cause.test(check(status, 'not_saved')?.text));
-    await assert.rejects(client.call('presets.save', { name: 'lost' }), cause);
-    await assert.rejects(client.call('revoke'), cause);
-    await assert.rejects(client.call('recordings.start'), { code: -32002 });
-    assert((await client.call('presets.list')).presets.every(({ builtin }) => builtin));
-    await client.call('subscribe');
-    await client.notified('meters', (meters) => meters.output_db > -50);
-    assert.equal(saved(daemon, 'settings').gain_db, gain_db--);
+    let gain_db = 0;
+    for (const [cause, spoil, mend] of [
+      [
+        /No space/,
+        () => assert.throws(() => writeFileSync(filler, Buffer.alloc(1 << 20))),
+        () => rmSync(filler),
+      ],
+      [/Read-only/, () => remount('ro'), () => remount('rw')],
+    ]) {
+      await (await daemon.connect()).call('set', { gain_db: --gain_db });
+      await daemon.stop();
+      await spoil();
+      const client = await (await daemon.start()).connect();
+      assert.equal((await client.call('get')).gain_db, gain_db);
+      await client.call('set', { gain_db: gain_db - 1 });
+      await client.statusWhen((status) => cause.test(check(status, 'not_saved')?.text));
+      await assert.rejects(client.call('presets.save', { name: 'lost' }), cause);
+      await assert.rejects(client.call('revoke'), cause);
+      await assert.rejects(client.call('recordings.start'), { code: -32002 });
+      assert((await client.call('presets.list')).presets.every(({ builtin }) => builtin));
+      await client.call('subscribe');
+      await client.notified('meters', (meters) => meters.output_db > -50);
+      assert.equal(saved(daemon, 'settings').gain_db, gain_db--);
 
-    await mend();
-    await until(() => saved(daemon, 'settings').gain_db === gain_db, 'the late save');
-    await client.statusWhen((status) => !check(status, 'not_saved'));
-    assert.deepEqual(readdirSync(join(stateDir, 'recordings')), []);
-  }
-});
+      await mend();
+      await until(() => saved(daemon, 'settings').gain_db === gain_db, 'the late save');
+      await client.statusWhen((status) => !check(status, 'not_saved'));
+      assert.deepEqual(readdirSync(join(stateDir, 'recordings')), []);
+    }
+  },
+);

@@ -39,7 +39,9 @@ test('picked ports are waited for, reconnected and remembered', async (t) => {
   const inputs = ['probe:capture_2', 'probe:capture_1'];
   await client.call('wire', { inputs, outputs: ['system:playback_2'] });
   await wired(server, { in_1: [], in_2: [], out: ['system:playback_2'] });
-  await client.statusWhen((status) => /probe:capture_2/.test(check(status, 'input_1_unconnected')?.text));
+  await client.statusWhen((status) =>
+    /probe:capture_2/.test(check(status, 'input_1_unconnected')?.text),
+  );
 
   const picked = { in_1: [inputs[0]], in_2: [inputs[1]], out: ['system:playback_2'] };
   const interfaceOnce = playLoop(t, server);
@@ -51,7 +53,10 @@ test('picked ports are waited for, reconnected and remembered', async (t) => {
 
   await until(() => saved(daemon, 'wiring')?.outputs.length, 'the wiring to be saved');
   await daemon.stop('SIGKILL');
-  await until(async () => !(await server.run('jack_lsp')).stdout.includes('gjbeam'), 'jackd to notice');
+  await until(
+    async () => !(await server.run('jack_lsp')).stdout.includes('gjbeam'),
+    'jackd to notice',
+  );
   await daemon.start();
   await wired(server, picked);
   await (await daemon.connect()).call('wire', { inputs: [], outputs: [] });

@@ -27,7 +27,9 @@ export function defer(scope, cleanUp) {
     scope.after(async () => {
       const failures = [];
       for (const step of cleanUps.get(scope).reverse())
-        await Promise.resolve().then(step).catch((failure) => failures.push(failure));
+        await Promise.resolve()
+          .then(step)
+          .catch((failure) => failures.push(failure));
       if (failures.length > 0) throw failures[0];
     });
   }
