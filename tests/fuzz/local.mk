@@ -1,7 +1,8 @@
 # libFuzzer targets. `make check-fuzz` builds them with clang in fuzz/, and runs each for
 # FUZZ_SECONDS. An input that fails is left in fuzz/build/, to be given to its target again.
 FUZZ_SECONDS = 300
-FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZ_CFLAGS = -O1 -g -Wno-pass-failed \
+	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZ_TARGETS = \
 	tests/fuzz/config tests/fuzz/osc tests/fuzz/pattern tests/fuzz/rpc tests/fuzz/state \
 	tests/fuzz/weights
