@@ -12,6 +12,10 @@ static float dot(const float *a, const float *b, size_t count)
         even += load(a + i) * load(b + i);
         odd += load(a + i + FLOAT_LANES) * load(b + i + FLOAT_LANES);
     }
+    if (i + FLOAT_LANES <= count) {
+        even += load(a + i) * load(b + i);
+        i += FLOAT_LANES;
+    }
     float sum = sum_lanes(even + odd);
     for (; i < count; i++)
         sum += a[i] * b[i];
