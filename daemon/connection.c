@@ -14,6 +14,9 @@ enum {
     REJOIN_TICKS = 40,    // and until we leave the server and join it again
 };
 
+// The JACK layer of PipeWire 0.3.65 keeps about 170 kB of each client for good.
+enum { MOST_PIPEWIRE_CLIENTS = 100 };
+
 static const double first_attempt_s = 1;
 static const double closing_s = 2;
 
@@ -43,6 +46,7 @@ struct connection {
     bool picked[N_WIRING_SIDES];
     unsigned steps_seen, steps_when_opened;
     int ticks_without_audio, ticks_closing;
+    int n_closed;
 };
 
 static void advance(struct connection *connection);
@@ -116,7 +120,12 @@ static void close_client(struct job *job)
 
 static void client_closed(struct job *job)
 {
-    errand_is_back(job)->open = false;
+    struct connection *connection = errand_is_back(job);
+    connection->open = false;
+    if (connection->client.under_pipewire && ++connection->n_closed == MOST_PIPEWIRE_CLIENTS &&
+        !connection->closing)
+        connection->setup.on_spent(connection->setup.context,
+                                   "holds on to the memory of many old connections");
 }
 
 static void update_ports(struct job *job)
@@ -223,7 +232,7 @@ static void on_tick(void *context)
         read_notices(connection);
     } else if (connection->open) {
         if (++connection->ticks_closing >= (connection->client.lost ? HANG_TICKS : SLOW_HANG_TICKS))
-            connection->setup.on_hang(connection->setup.context);
+            connection->setup.on_spent(connection->setup.context, "hangs while closing");
     } else if (!connection->busy) {
         send_errand(connection, open_client, client_opened);
     }

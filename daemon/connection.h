@@ -24,7 +24,8 @@ struct connection_setup {
     bool choose_inputs;
     const struct wiring *wiring; // must last; call connection_rewire when it changes
     loop_callback *on_change;    // of the view
-    loop_callback *on_hang;      // libjack is stuck beyond help within this process
+    // Nothing but a fresh program can mend libjack, which `trouble` describes.
+    void (*on_spent)(void *context, const char *trouble);
     void *context;
 };
 

@@ -35,11 +35,11 @@ static void on_jack_change(void *context)
     server_refresh(daemon->server);
 }
 
-static void on_jack_hang(void *context)
+static void on_jack_spent(void *context, const char *trouble)
 {
     struct daemon *daemon = context;
-    log_text(LOG_ERR, "the JACK library hangs while closing; starting afresh");
-    daemon->hung = true;
+    log_say(LOG_WARNING, "the JACK library %s; starting afresh", trouble);
+    daemon->relaunching = true;
     loop_stop(daemon->loop);
 }
 
@@ -114,7 +114,7 @@ static bool open_connection(struct daemon *daemon, struct gj_error *error)
                                            .choose_inputs = !daemon->options.demo,
                                            .wiring = &daemon->store.state.wiring,
                                            .on_change = on_jack_change,
-                                           .on_hang = on_jack_hang,
+                                           .on_spent = on_jack_spent,
                                            .context = daemon};
     if (!(daemon->connection = connection_create(&setup, error)))
         return false;
@@ -235,7 +235,7 @@ enum exit_code daemon_run(struct daemon *daemon)
         log_text(LOG_ERR, "the event loop has failed");
         code = EXIT_FAILED;
     }
-    if (daemon->hung) {
+    if (daemon->relaunching) {
         save_all(daemon);
         relaunch(daemon->argv, &daemon->store.state);
         _exit(EXIT_HUNG);

@@ -35,7 +35,7 @@ struct daemon {
     struct health health;
 
     bool started;
-    bool hung;            // in libjack, so the program must start afresh
+    bool relaunching;
     json_t *early_lambda; // from --set, to be set again once JACK's rate is known
 };
 

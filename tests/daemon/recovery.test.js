@@ -61,10 +61,31 @@ for (const Server of [Jackd, PipeWire]) {
     const [first, settled, last] = [usage[0], usage[1], usage.at(-1)];
     for (const name of ['threads', 'descriptors', 'sharedMaps'])
       assert(last[name] <= first[name], `${name}: ${first[name]}, then ${last[name]}`);
-    assert(last.sanitized || last.ownKb < settled.ownKb + 500);
+    // PipeWire's library leaks this much for each client, as LeakSanitizer shows of the probe too.
+    const libraryKb = Server === PipeWire ? 265 * (nKills - clocks.length) : 0;
+    assert(last.sanitized || last.ownKb < settled.ownKb + 500 + libraryKb);
     assert.equal((await client.call('get')).mu, 0.5);
   });
 }
+
+test(
+  "the memory that PipeWire's library keeps is won back",
+  { skip: !long || noPipeWire },
+  async (t) => {
+    const server = await PipeWire.create(t);
+    const daemon = await startDaemon(t, { server, args: probeWiring });
+    const folder = temporaryFolder(t);
+    let mostKb = 0;
+    for (let kills = 0; kills < 110; kills++) {
+      await assertAudible(await server.start(), folder);
+      mostKb = Math.max(mostKb, resources(daemon).ownKb);
+      await server.stop('SIGKILL');
+    }
+    const { ownKb, sanitized } = resources(daemon);
+    t.diagnostic(`own memory: ${mostKb} kB at most, ${ownKb} kB at the end`);
+    assert(sanitized || (mostKb < 30_000 && ownKb < mostKb / 2));
+  },
+);
 
 test('while JACK is away the daemon says so once, and takes settings for later', async (t) => {
   const server = await Jackd.create(t);

@@ -126,6 +126,10 @@ export class PipeWire extends SoundServer {
     const pipewire = new PipeWire();
     const folder = temporaryFolder(scope);
     pipewire.env = { XDG_RUNTIME_DIR: folder, XDG_CONFIG_HOME: folder, XDG_STATE_HOME: folder };
+    // The JACK layer of PipeWire 0.3.65 never frees a client's ports.
+    const knownLeaks = join(folder, 'leaks');
+    writeFileSync(knownLeaks, 'leak:pipewire-0.3\n');
+    pipewire.env.LSAN_OPTIONS = `suppressions=${knownLeaks}`;
     for (const program of ['pipewire', 'jack', 'client', 'client-rt'])
       pipewire.configure(program, 'headless', 'context.properties = { support.dbus = false }');
     defer(scope, () => pipewire.stop());
