@@ -9,7 +9,7 @@ const struct gj_filter gj_filter_fir = {
                  .mu = 0.02,
                  .rule = GJ_RULE_RLS,
                  .taps = 256,
-                 .preemphasis = 0.9,
+                 .preemphasis = 0.6,
                  .rate = GJ_RATE_16000},
     .least = {.memory_ms = GJ_LEAST_MEMORY_MS, .taps = 1},
     .most = {.memory_ms = GJ_MOST_MEMORY_MS,

@@ -4,6 +4,7 @@
 //     sum -------> down -> pre-emphasis -> delay ----^
 //
 // The voice never passes through here, so it keeps its whole band at any model's rate.
+#include "dsp/analysis.h"
 #include "dsp/filters/load.h"
 #include "dsp/filters/pace.h"
 #include "dsp/filters/plan.h"
@@ -12,6 +13,8 @@
 
 #include <math.h>
 #include <string.h>
+
+#define SOME_RIVAL 0.01F // share of recent frames
 
 // One signal on its way to the model.
 struct feed {
@@ -66,7 +69,7 @@ static const float *feed(const struct host *host, struct feed *feed, const float
 }
 
 // Under protection a block ends where its weight does.
-static void run_model(struct host *host, struct gj_block block, float talker)
+static void run_model(struct host *host, struct gj_block block)
 {
     const size_t newest = host->plan.model.taps - 1;
     if (host->settings.condition)
@@ -79,9 +82,10 @@ static void run_model(struct host *host, struct gj_block block, float talker)
         block.count = paced && room < left ? room : left;
         block.weight = host->settings.freeze ? 0 : paced ? host->pace.weight : 1;
         block.step = (float)host->settings.tuning.mu * fminf(1, block.weight);
+        block.lambda = 1 - (1 - host->lambda) * (paced ? host->pace.forgetting : 1);
         host->model->run(host->state, &block);
         if (paced)
-            gj_pace_observe(&host->pace, &block, block.reference[GJ_PATH_MAIN] + newest, talker);
+            gj_pace_observe(&host->pace, &block, block.reference[GJ_PATH_MAIN] + newest);
 
         block.gain += block.count;
         for (int p = 0; p < host->plan.model.n_paths; p++) {
@@ -111,14 +115,16 @@ static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk
         resampled ? gj_resampler_due(&host->paths[GJ_PATH_MAIN].primary.down, n_frames) : n_frames;
 
     float slow_estimate[GJ_MAX_PATHS][GJ_MAX_CHUNK];
-    struct gj_block block = {.count = count, .gain = host->gain, .lambda = host->lambda};
+    struct gj_block block = {.count = count, .gain = host->gain, .talker = chunk->talker};
+    if (chunk->talker > 0)
+        block.solo = chunk->talker / (1 + powf(chunk->analysis->talker.rival / SOME_RIVAL, 2));
     for (int p = 0; p < n_paths; p++) {
         struct path *const path = &host->paths[p];
         block.reference[p] = feed(host, &path->reference, chunk->reference[p], n_frames, count);
         block.primary[p] = feed(host, &path->primary, chunk->sum[p], n_frames, count);
         block.estimate[p] = resampled ? slow_estimate[p] : estimate[p];
     }
-    run_model(host, block, chunk->talker);
+    run_model(host, block);
     for (int p = 0; p < n_paths; p++) {
         if (host->emphasis > 0)
             deemphasise(&host->paths[p], host->emphasis, block.estimate[p], count);
@@ -196,7 +202,8 @@ static void init_path(struct path *path, const struct gj_plan *plan,
         path->primary.lag = setup->delay;
     }
     gj_history_init(&path->reference.history, arena, path->reference.lag + GJ_MAX_CHUNK);
-    gj_history_init(&path->primary.history, arena, path->primary.lag + GJ_MAX_CHUNK);
+    gj_history_init(&path->primary.history, arena,
+                    path->primary.lag + plan->model.taps + GJ_PRIMARY_PAST + GJ_MAX_CHUNK);
 }
 
 // Builds all that takes memory; the arena says whether it could.

@@ -15,18 +15,22 @@ struct gj_model_setup {
     const double *weights; // to start from, or NULL; outlives the model
 };
 
+enum { GJ_PRIMARY_PAST = 64 };
+
 // Up to GJ_MAX_CHUNK samples. The output must not depend on where blocks are cut, beyond rounding.
 struct gj_block {
     size_t count;
     // The window of sample i is the `taps` values from reference[path] + i, oldest first.
     const float *reference[GJ_MAX_PATHS];
-    const float *primary[GJ_MAX_PATHS];
+    const float *primary[GJ_MAX_PATHS]; // after taps + GJ_PRIMARY_PAST older samples
     float *estimate[GJ_MAX_PATHS];
     // For each sample, what brings its window within -1 to 1; all 1 without `condition`.
     const float *gain;
     // What these samples should count for in a least-squares fit: 1 unprotected, 0 frozen.
     float weight;
-    float step; // mu, less while the weight is below 1
+    float step;   // mu, less while the weight is below 1
+    float talker; // as in struct gj_chunk
+    float solo;   // the same, but near 0 if any other direction has lately been heard
     double lambda;
 };
 

@@ -9,7 +9,8 @@
 
 #define QUICK_S 0.01
 #define SLOW_S 1.0
-#define TALKER_DISCOUNT 0.9F
+#define TALKER_HOLD 0.8F
+#define TALKER_DISCOUNT 0.95F
 // No pause counts as quieter than these shares of the output's and the reference's mean power, or
 // one perfect moment would outweigh all that follows it.
 #define PAUSE_FLOOR 0.01F
@@ -44,28 +45,35 @@ void gj_pace_init(struct gj_pace *pace, double rate)
     };
 }
 
-void gj_pace_observe(struct gj_pace *pace, const struct gj_block *block, const float *reference,
-                     float talker)
+void gj_pace_observe(struct gj_pace *pace, const struct gj_block *block, const float *reference)
 {
     float output_energy = pace->output_energy, reference_energy = pace->reference_energy;
+    float primary_energy = pace->primary_energy;
     for (size_t i = 0; i < block->count; i++) {
-        const float output = block->primary[GJ_PATH_MAIN][i] - block->estimate[GJ_PATH_MAIN][i];
+        const float primary = block->primary[GJ_PATH_MAIN][i];
+        const float output = primary - block->estimate[GJ_PATH_MAIN][i];
+        primary_energy += primary * primary;
         output_energy += output * output;
         reference_energy += reference[i] * reference[i];
     }
     pace->output_energy = output_energy;
     pace->reference_energy = reference_energy;
+    pace->primary_energy = primary_energy;
     pace->done += block->count;
     if (pace->done < pace->stretch)
         return;
 
+    // A filter that has gone wrong must not be kept from learning by its own noise.
+    output_energy = gj_smaller(output_energy, 2 * primary_energy);
     pace->output_power += pace->quick * (output_energy - pace->output_power);
     pace->mean_output_power += pace->slow * (output_energy - pace->mean_output_power);
     pace->mean_reference_power += pace->slow * (reference_energy - pace->mean_reference_power);
     const float recent = gj_larger(pace->output_power, output_energy);
     const float least =
         PAUSE_FLOOR * pace->mean_output_power + DEPTH_FLOOR * pace->mean_reference_power + 1e-20F;
-    pace->weight = (1 - TALKER_DISCOUNT * talker) * pace->mean_reference_power / (recent + least);
+    pace->weight =
+        (1 - TALKER_DISCOUNT * block->talker) * pace->mean_reference_power / (recent + least);
+    pace->forgetting = 1 - TALKER_HOLD * block->talker;
     pace->done = 0;
-    pace->output_energy = pace->reference_energy = 0;
+    pace->primary_energy = pace->output_energy = pace->reference_energy = 0;
 }

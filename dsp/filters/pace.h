@@ -21,14 +21,15 @@ struct gj_pace {
     size_t stretch; // samples
     size_t done;    // of the present stretch
     float weight;
+    float forgetting;  // the share of the usual: what was learnt is kept while the talker leads
     float quick, slow; // shares of a new stretch in the two kinds of mean
-    float output_energy, reference_energy;
+    float primary_energy, output_energy, reference_energy;
     float output_power, mean_output_power, mean_reference_power;
 };
 
 void gj_pace_init(struct gj_pace *pace, double rate);
 
 // Takes a block that ends within the present stretch, after the model has run. `reference` is the
-// block's newest samples, and `talker` as in struct gj_chunk.
+// block's newest samples.
 GJ_REALTIME void gj_pace_observe(struct gj_pace *pace, const struct gj_block *block,
-                                 const float *reference, float talker);
+                                 const float *reference);

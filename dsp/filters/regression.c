@@ -29,7 +29,9 @@ static struct gj_cost cost(const struct gj_model_setup *setup)
     const double rows = 4 * n * GJ_FEATURE_ROWS * setup->n_paths;
     if (!is_recursive(&settings->tuning))
         return (struct gj_cost){.products = GJ_DESCENT_PRODUCTS * n, .scalars = 10, .bytes = rows};
-    return (struct gj_cost){.rotations = gj_givens_work(n), .bytes = rows + 4 * n * (n + 300)};
+    // Protection adds rows of its own.
+    return (struct gj_cost){.rotations = gj_givens_work(n) * (settings->protect ? 1.25 : 1),
+                            .bytes = rows + 4 * n * (n + 300)};
 }
 
 static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)

@@ -19,6 +19,16 @@ static const prior trained = {10, 10, 10, 10};
 // talker.
 #define NONLINEAR_RIDGE 100.0
 
+// Under protection the reference is still taken to hold this share of the sum's power, as a leak of
+// the talker that may come at any moment, more while the talker leads, and far more while there
+// seems to be nothing else to cancel.
+#define LEAK_ALWAYS 0.001
+#define LEAK_TALKER 0.002
+#define LEAK_SOLO 0.2
+#define WHITE_LEVEL 0.05       // of the peak
+#define MEAN_WEIGHT_RATE 0.004 // for each span
+enum { LEAK_ROWS = 8 };        // likewise
+
 #define QUIETEST 1e-9
 
 // Above this, the rotations of a whole batch would crowd the cache.
@@ -37,9 +47,11 @@ void gj_rls_init(struct gj_rls *rls, const struct gj_features *features,
         .factor = gj_factor_create(kernels, features->count, arena),
         .n_paths = setup->n_paths,
         .a_posteriori = exact,
-        .guarded = setup->settings->protect && setup->settings->condition && !setup->weights,
+        .protect = setup->settings->protect,
+        .shrink = setup->settings->protect && setup->settings->condition && !setup->weights,
         .start = setup->weights,
         .span = batch,
+        .leak_rows = GJ_TAKE(arena, float, LEAK_ROWS * features->count),
     };
 }
 
@@ -50,8 +62,8 @@ void gj_rls_reset(struct gj_rls *rls)
     for (size_t row = 0; rls->start && row < factor->n_features; row++)
         factor->upper[rls->kernels->place(factor->n_rows, row, factor->n_rows)] = rls->start[row];
     memset(factor->diagonal, 0, factor->n_rows * sizeof *factor->diagonal);
-    rls->level = 0;
-    rls->done = 0;
+    rls->level = rls->mean_weight = 0;
+    rls->done = rls->spike = 0;
 }
 
 static void hold_prior(struct gj_rls *rls, const prior firmness)
@@ -72,7 +84,7 @@ static void hold_prior(struct gj_rls *rls, const prior firmness)
 // The confidence that is added here is in a target of zero, so it dilutes the target's column.
 static void shrink_nonlinear(struct gj_rls *rls)
 {
-    if (!rls->guarded)
+    if (!rls->shrink)
         return;
     const struct gj_factor *const factor = &rls->factor;
     const size_t top = rls->kernels->place(factor->n_rows, 0, factor->n_rows);
@@ -144,6 +156,40 @@ static void run_batch(struct gj_rls *rls, const struct gj_block *block, size_t f
                 (float)(block->primary[path][first + s] - batch.error[slot]);
 }
 
+// Teaches the filter to give nothing for some windows of the primary itself. Without this it finds
+// huge gains in the pauses, for bands where the reference is weak, and applies them to the talker.
+// These rows all get the mean weight, so that the loud moments count most. A spike that
+// walks along the rows acts as white noise, and holds the bands where the primary is empty too.
+static void penalise_leaks(struct gj_rls *rls, const struct gj_block *block, size_t end)
+{
+    const size_t taps = rls->features->taps, spacing = rls->span / LEAK_ROWS;
+    const double gain = block->gain[end - 1],
+                 leak = LEAK_ALWAYS + LEAK_TALKER * block->talker + LEAK_SOLO * block->solo;
+    rls->mean_weight += MEAN_WEIGHT_RATE * (block->weight - rls->mean_weight);
+    const float spike = (float)(WHITE_LEVEL * sqrt((double)taps) * rls->level / gain);
+    struct gj_givens_batch batch = {.count = LEAK_ROWS, .decay = 1};
+    for (size_t i = 0; i < LEAK_ROWS; i++) {
+        float *const row = rls->leak_rows + i * rls->features->count;
+        memcpy(row, block->primary[GJ_PATH_MAIN] + end - i * spacing - taps, taps * sizeof *row);
+        row[rls->spike] += spike;
+        rls->spike = (rls->spike + 1) % taps;
+        batch.features[i] = row;
+        batch.weight[i] = leak * (double)spacing * rls->mean_weight * gain * gain;
+    }
+    rls->kernels->rotate(&rls->factor, &batch);
+}
+
+static void end_span(struct gj_rls *rls, const struct gj_block *block, size_t end)
+{
+    // The level falls much more slowly than the memory fades, so that speech seldom leaps.
+    rls->level = fmax(QUIETEST, rls->level * (1 - fmin(0.5 * (1 - block->lambda), 0.002)));
+    rls->done = 0;
+    hold_prior(rls, faint);
+    shrink_nonlinear(rls);
+    if (rls->protect)
+        penalise_leaks(rls, block, end);
+}
+
 void gj_rls_run(struct gj_rls *rls, const struct gj_block *block)
 {
     for (size_t first = 0; first < block->count;) {
@@ -151,13 +197,8 @@ void gj_rls_run(struct gj_rls *rls, const struct gj_block *block)
         run_batch(rls, block, first, count);
         first += count;
         rls->done += count;
-        if (rls->done == rls->span) {
-            // The level falls much more slowly than the memory fades, so speech seldom leaps.
-            rls->done = 0;
-            rls->level = fmax(QUIETEST, rls->level * (1 - fmin(0.5 * (1 - block->lambda), 0.002)));
-            hold_prior(rls, faint);
-            shrink_nonlinear(rls);
-        }
+        if (rls->done == rls->span)
+            end_span(rls, block, first);
     }
 }
 

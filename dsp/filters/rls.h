@@ -12,11 +12,15 @@ struct gj_rls {
     struct gj_factor factor;
     int n_paths;
     bool a_posteriori;
-    bool guarded;        // the nonlinear weights are shrunk
+    bool protect;
+    bool shrink;         // the nonlinear weights
     const double *start; // weights, or NULL
     double level;        // the peak that the prior was last scaled to
-    size_t done;         // samples of the present span
-    size_t span;
+    size_t span;         // samples between two renewals of the prior
+    size_t done;         // of the present span
+    double mean_weight;
+    float *leak_rows;
+    size_t spike; // the tap that the next of those rows has it on
 };
 
 void gj_rls_init(struct gj_rls *rls, const struct gj_features *features,

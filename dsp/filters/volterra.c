@@ -12,7 +12,7 @@ const struct gj_filter gj_filter_volterra = {
                  .taps = 10,
                  .order = 2,
                  .bias = true,
-                 .preemphasis = 0.9,
+                 .preemphasis = 0.6,
                  .rate = GJ_RATE_16000},
     .least = {.memory_ms = GJ_LEAST_MEMORY_MS, .taps = 1, .order = 2},
     .most = {.memory_ms = GJ_MOST_MEMORY_MS,

@@ -11,7 +11,6 @@ struct rig {
     const struct gj_weights *weights;
     int delay, reference_delay;
     size_t cut; // frames in a chunk
-    float talker;
 };
 
 // One path. `reference` already lags by the rig's reference_delay.

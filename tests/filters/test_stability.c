@@ -52,6 +52,8 @@ static void check_case(struct rig rig, double lambda)
         make_part(part, lambda <= 0.999, &random);
         feed(&rig, canceller, signals, NULL, PART);
         assert_true(isfinite(largest_difference(sum, estimate, PART)));
+        if (rig.settings.protect && must_converge)
+            assert_at_most(largest_difference(sum, estimate, PART), 100);
         if (part == LOUD || part == QUIET)
             worst_db = fmax(worst_db, 10 * log10(share_left(&rig, signals, 3 * PART / 4, PART)));
     }
