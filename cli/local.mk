@@ -12,6 +12,7 @@ gjbeam_SOURCES = \
 	cli/output_file.c cli/output_file.h \
 	cli/parallel.c cli/parallel.h \
 	cli/pattern.c \
+	cli/polar.c cli/polar.h \
 	cli/print.c cli/print.h \
 	cli/process.c \
 	cli/progress.c cli/progress.h \

@@ -135,11 +135,11 @@ static bool tune_every_filter(struct measurement *measurement, struct tuning_req
     return any || gj_fail(error, "%s", measurement->runs[0].error.text);
 }
 
-static bool tune_one_filter(struct measurement *measurement, struct tuning_request request,
+static bool tune_one_filter(struct measurement *measurement, const struct tuning_request *request,
                             struct gj_error *error)
 {
     measurement->n_runs = 1;
-    if (!tuning_resolve(&measurement->tunings[0], &request, measurement->rate, error))
+    if (!tuning_resolve(&measurement->tunings[0], request, measurement->rate, error))
         return false;
     measurement->runs[0].filter = measurement->tunings[0].settings.filter->name;
     return true;
@@ -199,8 +199,10 @@ static enum status run(struct call *call)
     if (!find_parts(call, named, measurement.paths) || !inspect_scene(&measurement, error))
         return STATUS_FAILED;
 
+    const bool tuned = compare ? tune_every_filter(&measurement, request, error)
+                               : tune_one_filter(&measurement, &request, error);
     enum status status = STATUS_OK;
-    if (!(compare ? tune_every_filter : tune_one_filter)(&measurement, request, error))
+    if (!tuned)
         status = STATUS_USAGE;
     else if (!run_filters(&measurement, error))
         status = STATUS_FAILED;

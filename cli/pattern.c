@@ -1,18 +1,16 @@
 #include "cli/options.h"
+#include "cli/polar.h"
 #include "cli/print.h"
-#include "cli/svg.h"
-#include "dsp/measure/line_array.h"
 #include "dsp/settings.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { MAX_FREQUENCIES = 16, N_ALIASES = 4 };
-enum { DELAY_AND_SUM, MOST_LIKELY, N_KINDS };
 
 struct study {
     struct gj_line_array array;
+    char title[96];
     double sensitivity_db, jammer_deg;
     int step_deg;
     double hz[MAX_FREQUENCIES];
@@ -58,12 +56,6 @@ static void print_as_json(const struct study *study)
                          angles, "frequencies", frequencies));
 }
 
-static void describe_array(const struct gj_line_array *array, char *text, size_t size)
-{
-    snprintf(text, size, "%d microphones, %g cm apart, steered to %g°", array->n_microphones,
-             array->spacing_cm, array->steer_deg);
-}
-
 static void print_aliasing(const struct study *study)
 {
     printf("Grating lobes begin at %.0f Hz.\n", gj_line_array_grating_hz(&study->array));
@@ -89,9 +81,7 @@ static void print_gains(const struct study *study, int kind, const char *name)
 
 static void print_as_tables(const struct study *study)
 {
-    char title[96];
-    describe_array(&study->array, title, sizeof title);
-    printf("%s\n", title);
+    puts(study->title);
     print_aliasing(study);
     printf("\n%8s%26s%26s\n", "", "delay and sum, dB", "maximum likelihood, dB");
     printf("%8s%13s%13s%13s%13s\n", "Hz", "directivity", "sensitivity", "directivity",
@@ -106,78 +96,6 @@ static void print_as_tables(const struct study *study)
     }
     print_gains(study, DELAY_AND_SUM, "delay and sum");
     print_gains(study, MOST_LIKELY, "maximum likelihood");
-}
-
-enum { PANEL = 320, RADIUS = 112, PANELS_ACROSS = 3, HEADER = 64, RING_DB = 10, N_RINGS = 4 };
-
-struct point {
-    double x, y;
-};
-
-// 0 degrees points up.
-static struct point on_circle(struct point centre, double radius, double degrees)
-{
-    const double angle = degrees * M_PI / 180;
-    return (struct point){centre.x + radius * sin(angle), centre.y - radius * cos(angle)};
-}
-
-static void draw_grid(struct svg *svg, struct point centre)
-{
-    for (int degrees = -150; degrees <= 180; degrees += 30) {
-        const struct point rim = on_circle(centre, RADIUS, degrees),
-                           label = on_circle(centre, RADIUS + 18, degrees);
-        svg_rule(svg, centre.x, centre.y, rim.x, rim.y);
-        svg_text(svg, label.x, label.y + 4, "middle", "%d°", degrees);
-    }
-    for (int ring = 1; ring <= N_RINGS; ring++)
-        fprintf(svg->stream,
-                "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"%d\" fill=\"none\" stroke=\"#ccc\"/>\n",
-                centre.x, centre.y, RADIUS * ring / N_RINGS);
-}
-
-static struct pen pen_of(int kind)
-{
-    return (struct pen){kind, kind == DELAY_AND_SUM};
-}
-
-static void draw_panel(struct svg *svg, struct point centre, const struct gj_beam beams[N_KINDS])
-{
-    draw_grid(svg, centre);
-    for (int kind = 0; kind < N_KINDS; kind++) {
-        svg_line_begin(svg, pen_of(kind));
-        for (int step = 0; step <= 720; step++) {
-            const double reach =
-                1 + gj_beam_gain_db(&beams[kind], step / 2.0) / (RING_DB * N_RINGS);
-            const struct point point =
-                on_circle(centre, RADIUS * fmin(fmax(reach, 0), 1.25), step / 2.0);
-            svg_point(svg, point.x, point.y);
-        }
-        svg_line_end(svg);
-    }
-    svg_text(svg, centre.x, centre.y + RADIUS + 44, "middle", "%g Hz: directivity %.1f and %.1f dB",
-             beams[0].hz, beams[DELAY_AND_SUM].directivity_db, beams[MOST_LIKELY].directivity_db);
-}
-
-static bool draw(const struct study *study, const char *path, struct gj_error *error)
-{
-    const int across = study->n_frequencies == 4 ? 2 : MIN(study->n_frequencies, PANELS_ACROSS);
-    const int down = (study->n_frequencies + across - 1) / across, width = MAX(across, 2) * PANEL;
-    char title[96];
-    describe_array(&study->array, title, sizeof title);
-    struct svg svg;
-    if (!svg_begin(&svg, width, HEADER + down * PANEL, title, error))
-        return false;
-    const double middle = width / 2.0;
-    svg_legend(&svg, middle - 290, 48, pen_of(DELAY_AND_SUM), false, "delay and sum");
-    svg_legend(&svg, middle - 140, 48, pen_of(MOST_LIKELY), false, "maximum likelihood");
-    svg_text(&svg, middle + 50, 48, "start", "0 dB at the rim, %d dB less each ring", RING_DB);
-    for (int i = 0; i < study->n_frequencies; i++) {
-        const int column = i % across, row = i / across;
-        const struct point centre = {middle + (column - (across - 1) / 2.0) * PANEL,
-                                     HEADER + row * PANEL + RADIUS + 30};
-        draw_panel(&svg, centre, study->beams[i]);
-    }
-    return svg_save(&svg, path, error);
 }
 
 static enum status run(struct call *call)
@@ -222,7 +140,10 @@ static enum status run(struct call *call)
         gj_beam_delay_and_sum(&study.beams[i][DELAY_AND_SUM], array, study.hz[i]);
         gj_beam_most_likely(&study.beams[i][MOST_LIKELY], array, study.hz[i], study.sensitivity_db);
     }
-    if (picture && !draw(&study, picture, &call->error))
+    snprintf(study.title, sizeof study.title, "%d microphones, %g cm apart, steered to %g°",
+             array->n_microphones, array->spacing_cm, array->steer_deg);
+    if (picture &&
+        !polar_save(study.title, study.beams, study.n_frequencies, picture, &call->error))
         return STATUS_FAILED;
     if (!picture || strcmp(picture, "-") != 0)
         (json ? print_as_json : print_as_tables)(&study);

@@ -73,11 +73,16 @@ static bool choose_arrival(struct source_spec *spec, unsigned given, struct gj_e
 
 static void recognise_built_in(struct source_spec *spec)
 {
-    for (int i = 0; built_in[i]; i++)
-        if (!strcasecmp(spec->sound_path, built_in[i])) {
-            spec->sound_path[0] = '\0';
-            *(i < FIRST_VOICE ? &spec->source.density : &spec->voice) = i % FIRST_VOICE;
-        }
+    int index = 0;
+    while (built_in[index] && strcasecmp(spec->sound_path, built_in[index]) != 0)
+        index++;
+    if (!built_in[index])
+        return;
+    spec->sound_path[0] = '\0';
+    if (index < FIRST_VOICE)
+        spec->source.density = index;
+    else
+        spec->voice = index - FIRST_VOICE;
 }
 
 bool source_spec_parse(struct source_spec *spec, const char *text, double angle_deg,

@@ -89,10 +89,10 @@ bool find_weights(const char *name, const char *state_dir, char path[PATH_MAX],
     struct gj_located daemon;
     struct gj_error cause;
     if (!gj_locate(state_dir, NULL, &daemon, &cause))
-        return gj_fail(
-            error,
-            "the weights '%s' belong in a state folder, but %s. For a plain file, write %s.json",
-            name, cause.text, name);
+        return gj_fail(error,
+                       "'%s' has no slash and does not end in .json, so it names weights in a "
+                       "state folder; %s",
+                       name, cause.text);
     char file[PATH_MAX + sizeof GJ_WEIGHTS_FOLDER GJ_WEIGHTS_SUFFIX];
     snprintf(file, sizeof file, GJ_WEIGHTS_FOLDER "/%s" GJ_WEIGHTS_SUFFIX, name);
     return gj_path_join(path, daemon.state_dir, file, error);

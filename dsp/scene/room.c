@@ -50,7 +50,10 @@ static double path_to_fall_by(const double size_m[3], double db)
     double near_m = 0, far_m = 10 * (size_m[0] + size_m[1] + size_m[2]);
     for (int i = 0; i < 14; i++) {
         const double middle_m = (near_m + far_m) / 2;
-        *(energy_left(size_m, middle_m) > goal ? &near_m : &far_m) = middle_m;
+        if (energy_left(size_m, middle_m) > goal)
+            near_m = middle_m;
+        else
+            far_m = middle_m;
     }
     return near_m;
 }
