@@ -15,11 +15,13 @@
 // The most samples in one read. libsndfile allows 1024 channels.
 enum { BUFFER_SAMPLES = 16384, MAX_CHANNELS = 1024, MOST_METADATA_BYTES = 1 << 24 };
 
-// A program that streams a WAV cannot know its length, and writes one near 2 or 4 GB.
+// A program that streams a file cannot know its length, and writes one of these, give or take the
+// header.
 static bool is_placeholder(long long bytes)
 {
     const long long slack = 1 << 16;
-    return llabs(bytes - (1LL << 31)) < slack || llabs(bytes - (1LL << 32)) < slack;
+    return llabs(bytes - 0x7f000000) < slack || llabs(bytes - 0x80000000) < slack ||
+           llabs(bytes - 0xffffffff) < slack;
 }
 
 // libsndfile reads what there is of a file that was cut short, and says so only in its log, with a
@@ -96,7 +98,11 @@ static bool take_file_length(struct audio_in *in, const SF_INFO *info, struct gj
                        "%s is longer than its header says; convert it to W64 or FLAC first, as sox "
                        "--ignore-length does",
                        in->name);
-    in->n_frames = info->frames == SF_COUNT_MAX ? 0 : info->frames;
+    // An MP3 with no index passes for one of constant bit rate, and its length is then a guess.
+    const bool guessed =
+        (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG &&
+        sf_command(in->file, SFC_GET_BITRATE_MODE, NULL, 0) == SF_BITRATE_MODE_CONSTANT;
+    in->n_frames = guessed || info->frames == SF_COUNT_MAX ? 0 : info->frames;
     return true;
 }
 

@@ -10,7 +10,7 @@ struct audio_in {
     int rate;
     int n_channels;
     int format;       // libsndfile's
-    int64_t n_frames; // 0 if a pipe does not tell
+    int64_t n_frames; // 0 if unknown
 
     SNDFILE *file;
     int descriptor;

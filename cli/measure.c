@@ -42,6 +42,8 @@ static bool open_parts(const struct measurement *measurement, struct audio_in pa
             return gj_fail(error, "the parts of a scene must be files, not pipes");
         if (!audio_in_open_pair(&parts[part], path, measurement->channels, error))
             return false;
+        if (parts[part].n_frames == 0)
+            return gj_fail(error, "%s is empty, or does not give its length", path);
     }
     const struct audio_in *talker = &parts[PART_TALKER], *noise = &parts[PART_NOISE];
     if (talker->rate != noise->rate || talker->n_frames != noise->n_frames)

@@ -93,6 +93,22 @@ test('other kinds of file are written and read, and known when cut short', (t) =
   }
 });
 
+test('a file whose length is only a guess or a placeholder is read whole', (t) => {
+  const bench = new Workbench(t);
+  bench.succeeds('gjbeam simulate in.mp3 --jammer uniform,start=1 --seconds 3');
+  const mp3 = bench.bytes('in.mp3');
+  writeFileSync(bench.path('no-index.mp3'), mp3.subarray(mp3.indexOf('fffb', 100, 'hex')));
+  bench.succeeds('gjbeam process no-index.mp3 out.wav');
+  assertNear(bench.read('out.wav').channels[0].length, 144000, 2400);
+
+  bench.succeeds('gjbeam simulate in.aiff --jammer uniform --seconds 3 --format pcm16');
+  const aiff = bench.bytes('in.aiff');
+  aiff.writeUInt32BE(0x7f000008, aiff.indexOf('SSND') + 4);
+  writeFileSync(bench.path('streamed.aiff'), aiff);
+  bench.succeeds('gjbeam process streamed.aiff out.wav');
+  assert.equal(bench.read('out.wav').channels[0].length, 144000);
+});
+
 test('integer output is limited and never wraps; float output is left alone', (t) => {
   const bench = new Workbench(t);
   const tone = Float32Array.from({ length: 8000 }, (_, i) => 4 * Math.sin(i / 5));
