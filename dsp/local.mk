@@ -6,6 +6,7 @@ libdsp_a_SOURCES = \
 	dsp/canceller.c dsp/canceller.h \
 	dsp/chain.c dsp/chain.h \
 	dsp/denormals.h \
+	dsp/divisor.h \
 	dsp/engine.c dsp/engine.h \
 	dsp/error.c dsp/error.h \
 	dsp/fade.c dsp/fade.h \

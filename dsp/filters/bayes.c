@@ -5,16 +5,21 @@
 // is unknown. Its mean under the product of all p(z - v[i]) is eq. D.9, and the sum holds z - x(k).
 #include "dsp/filters/model.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { MOST_TAPS = 256, MOST_POINTS = MOST_TAPS + 1 };
 
+#define SCALE_MEMORY_S 0.25
+#define TRUST_MEMORY_S 2.0
+
 struct bayes {
     const struct gj_model_setup *setup;
     int n_points;
-    double reference_power; // a running mean, for `condition`
-    double share;           // of a new sample in it
     float *linear;          // the Gaussian jammer's filter, which stands for all in the response
+    double reference_power; // a running mean, for `condition`
+    // Running sums for `protect`: of the estimate times the primary, and times itself.
+    double agreement, energy;
 };
 
 static double highest(const double *v, int n)
@@ -26,7 +31,7 @@ static double highest(const double *v, int n)
 }
 
 // Eq. D.10.
-static double uniform_mean(double *v, int n)
+static double uniform_mean(const double *v, int n)
 {
     double least = v[0];
     for (int i = 1; i < n; i++)
@@ -35,12 +40,12 @@ static double uniform_mean(double *v, int n)
 }
 
 // Eq. D.12.
-static double exponential_mean(double *v, int n)
+static double exponential_mean(const double *v, int n)
 {
     return highest(v, n) + 1.0 / n;
 }
 
-static double gaussian_mean(double *v, int n)
+static double gaussian_mean(const double *v, int n)
 {
     double sum = 0;
     for (int i = 0; i < n; i++)
@@ -50,7 +55,7 @@ static double gaussian_mean(double *v, int n)
 
 // With t = n (z - max v), the density is a polynomial in t times exp(-t). mass[k] is the integral
 // of its term in t^k, rescaled after each factor so that it stays in range.
-static double gamma_mean(double *v, int n)
+static double gamma_mean(const double *v, int n)
 {
     const double top = highest(v, n);
     double mass[MOST_POINTS + 1];
@@ -70,10 +75,11 @@ static double gamma_mean(double *v, int n)
     return top + moment / total / n;
 }
 
-static void sort(double *v, int n)
+static void sort(double *v, const double *from, int n)
 {
+    v[0] = from[0];
     for (int i = 1; i < n; i++) {
-        const double value = v[i];
+        const double value = from[i];
         int place = i;
         for (; place > 0 && v[place - 1] > value; place--)
             v[place] = v[place - 1];
@@ -88,8 +94,8 @@ static void add_laplace_side(const double *v, int n, int way, double *total, dou
     double height = 1;
     for (int i = way > 0 ? n / 2 : (n - 1) / 2; height > 1e-9; i += way) {
         const int beyond = way > 0 ? n - 1 - i : i;
-        const double steepness = n - 2 * beyond, length = beyond ? fabs(v[i + way] - v[i]) : 0;
-        const double next = beyond ? height * exp(-steepness * length) : 0;
+        const double steepness = n - 2 * beyond, length = beyond > 0 ? fabs(v[i + way] - v[i]) : 0;
+        const double next = beyond > 0 ? height * exp(-steepness * length) : 0;
         const double mass = (height - next) / steepness;
         *total += mass;
         *moment += mass * v[i] + way * (mass - next * length) / steepness;
@@ -97,9 +103,11 @@ static void add_laplace_side(const double *v, int n, int way, double *total, dou
     }
 }
 
-static double laplace_mean(double *v, int n)
+static double laplace_mean(const double *points, int n)
 {
-    sort(v, n);
+    double v[MOST_POINTS];
+    assert(n >= 2);
+    sort(v, points, n);
     // An even number of points leaves a plateau between the middle two.
     const double low = v[(n - 1) / 2], high = v[n / 2];
     double total = high - low, moment = total * (low + high) / 2;
@@ -110,7 +118,7 @@ static double laplace_mean(double *v, int n)
 
 // As table 5.1 defines them. The uniform and Gaussian filters do not depend on the scale.
 static const struct density {
-    double (*mean_given)(double *v, int n);
+    double (*mean_given)(const double *v, int n);
     double mean, variance;
 } densities[] = {
     [GJ_DENSITY_UNIFORM] = {uniform_mean, 0, 1},
@@ -131,7 +139,7 @@ static struct gj_cost cost(const struct gj_model_setup *setup)
     const int density = setup->settings->tuning.density;
     if (density == GJ_DENSITY_LAPLACE)
         return (struct gj_cost){.scalars = n * (15 + n / 6)};
-    return (struct gj_cost){.scalars = 15 + n * (density == GJ_DENSITY_GAMMA ? 5 + n / 3 : 2)};
+    return (struct gj_cost){.scalars = 20 + n * (density == GJ_DENSITY_GAMMA ? 5 + n / 3 : 2)};
 }
 
 static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
@@ -143,39 +151,62 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
     const int n = count_points(setup), delay = setup->settings->tuning.jammer_delay;
     for (int i = 1; i < n; i++)
         linear[setup->taps - 1 - (i - 1) * delay] = 2.F * (float)(n - i) / (float)n - (i == 1);
-    *bayes = (struct bayes){setup, n, 0, -expm1(-1 / (0.25 * setup->rate)), linear};
+    *bayes = (struct bayes){.setup = setup, .n_points = n, .linear = linear};
     return bayes;
 }
 
 static void reset(void *state)
 {
-    ((struct bayes *)state)->reference_power = 0;
+    struct bayes *const bayes = state;
+    bayes->reference_power = bayes->agreement = bayes->energy = 0;
+}
+
+// The estimate's best multiple. It is 1 for the jammer that the filter assumes, and small for most
+// real noise, which the filter would otherwise make louder.
+static double trust(const struct bayes *bayes)
+{
+    if (bayes->agreement >= bayes->energy)
+        return 1;
+    return bayes->agreement > 0 ? bayes->agreement / bayes->energy : 0;
+}
+
+// `x` points at the newest sample of the reference.
+static double estimate_sum(const struct bayes *bayes, const float *x)
+{
+    const struct gj_settings *const settings = bayes->setup->settings;
+    const struct density *const density = &densities[settings->tuning.density];
+    // Conditioning has taken the jammer's mean away, and its scale is then measured.
+    const double lost_mean = settings->condition ? density->mean : 0;
+    const double scale =
+        settings->condition ? sqrt(2 * bayes->reference_power / density->variance) + 1e-20 : 1;
+    const double twice = 2 / scale;
+    double v[MOST_POINTS];
+    v[0] = 0;
+    for (ptrdiff_t i = 1; i < bayes->n_points; i++)
+        v[i] = v[i - 1] + twice * x[(1 - i) * settings->tuning.jammer_delay];
+    return scale * (density->mean_given(v, bayes->n_points) - lost_mean) - *x;
 }
 
 static void run(void *state, const struct gj_block *block)
 {
     struct bayes *const bayes = state;
-    const struct gj_settings *const settings = bayes->setup->settings;
-    const struct density *const density = &densities[settings->tuning.density];
-    const ptrdiff_t newest = bayes->setup->taps - 1, delay = settings->tuning.jammer_delay;
-    for (size_t s = 0; s < block->count; s++) {
-        // Conditioning has taken the jammer's mean away, and its scale is then measured.
-        double scale = 1, lost_mean = 0;
-        if (settings->condition) {
-            const double x = block->reference[GJ_PATH_MAIN][s + newest];
-            bayes->reference_power += bayes->share * (x * x - bayes->reference_power);
-            scale = sqrt(2 * bayes->reference_power / density->variance) + 1e-20;
-            lost_mean = density->mean;
-        }
-        for (int path = 0; path < bayes->setup->n_paths; path++) {
-            const float *const x = block->reference[path] + s + newest;
-            const double twice = 2 / scale;
-            double v[MOST_POINTS];
-            v[0] = 0;
-            for (ptrdiff_t i = 1; i < bayes->n_points; i++)
-                v[i] = v[i - 1] + twice * x[(1 - i) * delay];
-            const double jammer = density->mean_given(v, bayes->n_points) - lost_mean;
-            block->estimate[path][s] = (float)(scale * jammer - *x);
+    const struct gj_model_setup *const setup = bayes->setup;
+    const double scale_rate = 1 / (SCALE_MEMORY_S * setup->rate);
+    const double trust_rate = 1 / (TRUST_MEMORY_S * setup->rate);
+    for (size_t s = 0, newest = setup->taps - 1; s < block->count; s++, newest++) {
+        const float *const x = block->reference[GJ_PATH_MAIN] + newest;
+        bayes->reference_power += scale_rate * ((double)*x * *x - bayes->reference_power);
+        const double y = estimate_sum(bayes, x), share = trust(bayes);
+        block->estimate[GJ_PATH_MAIN][s] = (float)(share * y);
+        if (setup->n_paths > 1)
+            block->estimate[GJ_PATH_SLAVE][s] =
+                (float)(share * estimate_sum(bayes, block->reference[GJ_PATH_SLAVE] + newest));
+
+        if (setup->settings->protect && block->weight > 0) {
+            const double weighted = y * block->weight * block->gain[s] * block->gain[s];
+            bayes->agreement +=
+                weighted * block->primary[GJ_PATH_MAIN][s] - trust_rate * bayes->agreement;
+            bayes->energy += weighted * y - trust_rate * bayes->energy;
         }
     }
 }
@@ -183,8 +214,8 @@ static void run(void *state, const struct gj_block *block)
 static struct gj_response response(void *state, double omega)
 {
     const struct bayes *const bayes = state;
-    return (struct gj_response){.on_reference =
-                                    gj_taps_response(bayes->linear, bayes->setup->taps, omega)};
+    const float complex linear = gj_taps_response(bayes->linear, bayes->setup->taps, omega);
+    return (struct gj_response){.on_reference = (float)trust(bayes) * linear};
 }
 
 static const struct gj_model model = {

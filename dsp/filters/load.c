@@ -13,7 +13,7 @@
 enum { TRIAL_FEATURES = 256, TRIAL_SAMPLES = 32, TRIAL_RUNS = 12 };
 
 // For each frame at the engine's rate, whatever the filter.
-#define ENGINE_PRODUCTS 3000.0
+#define ENGINE_PRODUCTS 2500.0
 // A pass over a triangular factor costs as much as this many more samples in it.
 #define SAMPLES_PER_PASS 4.0
 // The engine cuts a long period into pieces of about this length.

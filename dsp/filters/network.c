@@ -37,7 +37,7 @@ static size_t padded_width(const struct gj_tuning *tuning)
 static struct gj_cost cost(const struct gj_model_setup *setup)
 {
     const double size = (double)padded_width(&setup->settings->tuning) * (setup->taps + 20);
-    return (struct gj_cost){.products = 5 * size, .scalars = 50, .bytes = 12 * size};
+    return (struct gj_cost){.products = 3 * size, .scalars = 50, .bytes = 12 * size};
 }
 
 // Nguyen and Widrow (1990): units of equal steepness face random ways, with their active regions

@@ -1,21 +1,13 @@
 #include "dsp/filters/resampler.h"
 
+#include "dsp/divisor.h"
+
 #include <math.h>
 
 // Every usual pair of rates has fewer phases. Any other is rounded to these, 60 dB down.
 enum { MOST_ROWS = 1024 };
 
-static int common_divisor(int a, int b)
-{
-    while (b > 0) {
-        const int rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
-// A sinc under a Hamming-like window that reaches zero. `cutoff` is in cycles per input sample.
+// A sinc under a Hann window. `cutoff` is in cycles per input sample.
 static double low_pass(double time, double reach, double cutoff)
 {
     if (fabs(time) >= reach)
@@ -27,7 +19,7 @@ static double low_pass(double time, double reach, double cutoff)
 void gj_resampler_init(struct gj_resampler *resampler, const struct gj_resampler_setup *setup,
                        struct gj_arena *arena)
 {
-    const int divisor = common_divisor(setup->in_rate, setup->out_rate);
+    const int divisor = gj_common_divisor(setup->in_rate, setup->out_rate);
     const int in_ticks = setup->out_rate / divisor;
     const int skipped = (int)fmax(0, setup->delay - setup->reach);
     const size_t span = (size_t)ceil(setup->delay + setup->reach) - skipped;

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 // The least that D holds for the features of each degree, in samples at the peak level.
 typedef double prior[GJ_MAX_DEGREE + 1];
@@ -29,6 +30,10 @@ static const prior trained = {10, 10, 10, 10};
 #define MEAN_WEIGHT_RATE 0.004 // for each span
 enum { LEAK_ROWS = 8 };        // likewise
 
+// Samples between two renewals of the prior.
+enum { SPAN = 64 };
+_Static_assert(SPAN <= (int)GJ_PRIMARY_PAST, "the leak's windows lie within the last span");
+
 #define QUIETEST 1e-9
 
 // Above this, the rotations of a whole batch would crowd the cache.
@@ -50,7 +55,7 @@ void gj_rls_init(struct gj_rls *rls, const struct gj_features *features,
         .protect = setup->settings->protect,
         .shrink = setup->settings->protect && setup->settings->condition && !setup->weights,
         .start = setup->weights,
-        .span = batch,
+        .batch = batch,
         .leak_rows = GJ_TAKE(arena, float, LEAK_ROWS * features->count),
     };
 }
@@ -110,8 +115,8 @@ static size_t prepare_batch(struct gj_rls *rls, const struct gj_block *block, si
     }
 
     size_t most = block->count - first;
-    most = most < rls->span - rls->done ? most : rls->span - rls->done;
-    most = most < rls->span / rls->n_paths ? most : rls->span / rls->n_paths;
+    most = MIN(most, SPAN - rls->done);
+    most = MIN(most, rls->batch / rls->n_paths);
     const double limit = 2 * rls->level;
     size_t count = 1;
     while (count < most && fabsf(newest[count] * gain[count]) <= limit)
@@ -162,7 +167,7 @@ static void run_batch(struct gj_rls *rls, const struct gj_block *block, size_t f
 // walks along the rows acts as white noise, and holds the bands where the primary is empty too.
 static void penalise_leaks(struct gj_rls *rls, const struct gj_block *block, size_t end)
 {
-    const size_t taps = rls->features->taps, spacing = rls->span / LEAK_ROWS;
+    const size_t taps = rls->features->taps, spacing = SPAN / LEAK_ROWS;
     const double gain = block->gain[end - 1],
                  leak = LEAK_ALWAYS + LEAK_TALKER * block->talker + LEAK_SOLO * block->solo;
     rls->mean_weight += MEAN_WEIGHT_RATE * (block->weight - rls->mean_weight);
@@ -197,7 +202,7 @@ void gj_rls_run(struct gj_rls *rls, const struct gj_block *block)
         run_batch(rls, block, first, count);
         first += count;
         rls->done += count;
-        if (rls->done == rls->span)
+        if (rls->done == SPAN)
             end_span(rls, block, first);
     }
 }

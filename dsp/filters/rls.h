@@ -16,8 +16,8 @@ struct gj_rls {
     bool shrink;         // the nonlinear weights
     const double *start; // weights, or NULL
     double level;        // the peak that the prior was last scaled to
-    size_t span;         // samples between two renewals of the prior
-    size_t done;         // of the present span
+    size_t batch;        // most rows in one pass
+    size_t done;         // samples of the present span
     double mean_weight;
     float *leak_rows;
     size_t spike; // the tap that the next of those rows has it on

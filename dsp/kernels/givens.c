@@ -7,7 +7,7 @@
 // divisions, but d and d u are running sums over the samples, so that step has samples as lanes.
 #include "dsp/kernels/givens.h"
 
-#include "dsp/kernels/vector.h"
+#include "dsp/kernels/shared.h"
 
 #include <string.h>
 
@@ -41,8 +41,6 @@ typedef float half_vfloat __attribute__((vector_size(GJ_VECTOR_BYTES / 2), align
 #define SHIFT_IN(before, value, n) \
     __builtin_shuffle(before, value, (vlong){LANES_FROM(DOUBLE_LANES - (n))})
 #endif
-
-#define INLINE static inline __attribute__((always_inline))
 
 INLINE vdouble spread(double value)
 {
@@ -143,14 +141,10 @@ INLINE void apply_tile(double *restrict tile, const double *restrict rotations,
 static void apply_tile_from(double *tile, const double *rotations, struct slab *slab, size_t column)
 {
     const size_t vector = column / DOUBLE_LANES;
-    if (vector == 0)
-        apply_tile(tile, rotations, slab, 0);
-    else if (vector == 1)
-        apply_tile(tile, rotations, slab, 1);
-    else if (vector == 2 && vector < PANEL_VECTORS)
-        apply_tile(tile, rotations, slab, 2);
-    else if (vector == 3 && vector < PANEL_VECTORS)
-        apply_tile(tile, rotations, slab, 3);
+#pragma GCC unroll 4
+    for (int first = 0; first < PANEL_VECTORS; first++)
+        if (vector == (size_t)first)
+            apply_tile(tile, rotations, slab, first);
 }
 
 // Finds one row's b, and passes the samples on to the later rows of its tile. `u` is the row's
@@ -158,7 +152,7 @@ static void apply_tile_from(double *tile, const double *rotations, struct slab *
 INLINE void find_row(double *restrict rotations, double *restrict weight, size_t padded,
                      const int row, double *restrict u, double *restrict diagonal)
 {
-    vdouble d = spread(*diagonal), ratio[TILE], sum[TILE];
+    vdouble d = spread(*diagonal), ratio[TILE] = {0}, sum[TILE] = {0};
 #pragma GCC unroll 4
     for (int later = row + 1; later < TILE; later++) {
         ratio[later] = spread(u[later]);

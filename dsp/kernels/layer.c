@@ -1,9 +1,7 @@
 // The lanes are hidden units.
 #include "dsp/kernels/layer.h"
 
-#include "dsp/kernels/partial.h"
-
-#define INLINE static inline __attribute__((always_inline))
+#include "dsp/kernels/shared.h"
 
 // Good to 3 parts in 10 million, and clamped to what a float holds.
 INLINE vfloat exponential(vfloat x)

@@ -2,7 +2,7 @@
 KERNEL_SOURCES = dsp/kernels/vector.h
 KERNEL_SOURCES += dsp/kernels/array.c dsp/kernels/array.h
 KERNEL_SOURCES += dsp/kernels/givens.c dsp/kernels/givens.h dsp/kernels/layer.c dsp/kernels/layer.h
-KERNEL_SOURCES += dsp/kernels/partial.h dsp/kernels/taps.c dsp/kernels/taps.h
+KERNEL_SOURCES += dsp/kernels/shared.h dsp/kernels/taps.c dsp/kernels/taps.h
 KERNEL_SOURCES += dsp/kernels/bins.c dsp/kernels/bins.h dsp/kernels/signal.c dsp/kernels/signal.h
 KERNEL_SOURCES += dsp/kernels/kalman.c dsp/kernels/kalman.h dsp/kernels/protect.c dsp/kernels/protect.h
 KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast

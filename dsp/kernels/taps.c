@@ -1,8 +1,6 @@
 #include "dsp/kernels/taps.h"
 
-#include "dsp/kernels/partial.h"
-
-#define INLINE static inline __attribute__((always_inline))
+#include "dsp/kernels/shared.h"
 
 // The start of the last vector of `count` values, which may be a partial one.
 INLINE size_t last_vector(size_t count)

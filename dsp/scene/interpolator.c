@@ -1,5 +1,6 @@
 #include "dsp/scene/interpolator.h"
 
+#include "dsp/divisor.h"
 #include "dsp/kernels/array.h"
 
 #include <assert.h>
@@ -22,21 +23,11 @@ double gj_sinc(double x, double bandwidth)
     return x == 0 ? bandwidth : blackman * sin(M_PI * bandwidth * x) / (M_PI * x);
 }
 
-static int common_divisor(int a, int b)
-{
-    while (b) {
-        const int rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 bool gj_interpolator_init(struct gj_interpolator *interpolator, int from_rate, int to_rate,
                           struct gj_error *error)
 {
     assert(from_rate > 0 && to_rate > 0);
-    const int divisor = common_divisor(from_rate, to_rate);
+    const int divisor = gj_common_divisor(from_rate, to_rate);
     const double stretch = fmax(1, (double)from_rate / to_rate);
     const int reach = (int)ceil(GJ_SINC_REACH * stretch);
     const int n_phases = MIN(to_rate / divisor, (int)ceil(MAX_PHASES / stretch));

@@ -28,7 +28,7 @@ static void for_each_model(void (*check)(struct rig rig))
         print_message("%s\n", gj_filters[i]->name);
         rig.settings.steer_deg = 40;
         fill_uniform(jammer, SHORT, 7);
-        hear_jammer(jammer, 5, sum, reference, SHORT);
+        hear_jammer(jammer, 1, sum, reference, SHORT);
         check(rig);
     }
 }

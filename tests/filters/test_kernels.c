@@ -133,7 +133,7 @@ static void check_batch(const struct gj_factor *factor, struct normal_equations 
     const struct gj_givens_batch before = batch;
     gj_givens_kernels_for(isa)->rotate(factor, &batch);
     for (size_t s = 0; s < count; s++) {
-        double features[MOST_UNKNOWNS];
+        double features[MOST_UNKNOWNS] = {0};
         for (int i = 0; i < n; i++)
             features[i] = batch.features[s][i];
         assert_near(batch.error[s], target[s] - predict(plain, features), 1e-9);

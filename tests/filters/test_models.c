@@ -70,6 +70,23 @@ static void conditioned_bayes_finds_the_scale(void **state)
     assert_near(share_left(&rig, signals, 8000, LENGTH), 2.0 / 100, 0.003);
 }
 
+static double left_by_bayes(int true_delay, bool protect)
+{
+    struct rig rig = textbook_rig("bayes");
+    rig.settings.protect = protect;
+    hear_uniform_jammer(true_delay);
+    run_once(&rig, signals, LENGTH);
+    return share_left(&rig, signals, 8000, LENGTH);
+}
+
+static void protected_bayes_trusts_only_the_right_model(void **state)
+{
+    (void)state;
+    assert_near(left_by_bayes(1, true), 12.0 / (11 * 12), 0.005);
+    assert_at_least(left_by_bayes(12, false), 5);
+    assert_at_most(left_by_bayes(12, true), 1.01);
+}
+
 // Girolami's eq. 4 and 6, with the loop at lag 0 settled by iteration.
 static void check_hebbian(enum gj_density density)
 {
@@ -182,6 +199,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bayes_is_the_conditional_mean),
         cmocka_unit_test(conditioned_bayes_finds_the_scale),
+        cmocka_unit_test(protected_bayes_trusts_only_the_right_model),
         cmocka_unit_test(hebbian_follows_girolami),
         cmocka_unit_test(networks_learn_what_no_linear_filter_can),
         cmocka_unit_test(superdirective_is_the_best_within_its_limit),

@@ -69,7 +69,7 @@ static void check_rule(struct rig rig, enum gj_rule rule)
          &(struct signals){noise, talker, slaved}, LENGTH);
     gj_canceller_destroy(canceller);
 
-    double x[MOST_UNKNOWNS], other[MOST_UNKNOWNS];
+    double x[MOST_UNKNOWNS] = {0}, other[MOST_UNKNOWNS] = {0};
     struct normal_equations plain = {.n = expand(&rig.settings, reference, 0, x)};
     assert_int_equal(plain.n, gj_weights_count(rig.settings.filter, &rig.settings.tuning));
     for (int i = 0; i < plain.n; i++)

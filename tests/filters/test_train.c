@@ -51,7 +51,7 @@ static void fir_gets_the_wiener_weights(void **state)
 {
     (void)state;
     const struct rig rig = nine_taps("fir");
-    double mse;
+    double mse = NAN;
     struct gj_weights *weights = train(&rig, &mse);
     assert_near(mse, 0.2, 0.01);
     for (int lag = 0; lag < 9; lag++)
@@ -61,7 +61,7 @@ static void fir_gets_the_wiener_weights(void **state)
 
 static void check_on_new_noise(struct rig rig, double most_mse)
 {
-    double mse;
+    double mse = NAN;
     struct gj_weights *trained = train(&rig, &mse);
     struct gj_error error;
     assert_true(gj_weights_save(trained, path, &error));

@@ -1,7 +1,10 @@
-// Arrays that end within a vector. For kernel sources only.
+// What the filters' kernels share. For kernel sources only.
 #pragma once
 
 #include "dsp/kernels/vector.h"
+
+// For a body that must be specialised for its constant arguments, or keep vectors in registers.
+#define INLINE static inline __attribute__((always_inline))
 
 // Reads a whole vector, and clears the lanes from `count` on.
 static inline vfloat load_first(const float *from, size_t count)
