@@ -4,6 +4,7 @@
 // The reference gives every difference v[i] = J(k) - J(k - i delay) in the window, so only z = J(k)
 // is unknown. Its mean under the product of all p(z - v[i]) is eq. D.9, and the sum holds z - x(k).
 #include "dsp/filters/model.h"
+#include "dsp/scalar.h"
 
 #include <assert.h>
 #include <math.h>
@@ -16,9 +17,10 @@ enum { MOST_TAPS = 256, MOST_POINTS = MOST_TAPS + 1 };
 struct bayes {
     const struct gj_model_setup *setup;
     int n_points;
-    float *linear;          // the Gaussian jammer's filter, which stands for all in the response
-    double reference_power; // a running mean, for `condition`
-    // Running sums for `protect`: of the estimate times the primary, and times itself.
+    float *linear; // the Gaussian jammer's filter, which stands for all in the response
+    // Running means: the reference's power, and its correlation at the jammer's delay.
+    double reference_power, correlation;
+    // Running sums of the estimate times the primary, and times itself.
     double agreement, energy;
 };
 
@@ -158,16 +160,19 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
 static void reset(void *state)
 {
     struct bayes *const bayes = state;
-    bayes->reference_power = bayes->agreement = bayes->energy = 0;
+    bayes->reference_power = bayes->correlation = bayes->agreement = bayes->energy = 0;
 }
 
-// The estimate's best multiple. It is 1 for the jammer that the filter assumes, and small for most
-// real noise, which the filter would otherwise make louder.
+// Real noise seldom fits the model, and the filter would then add noise or cancel the talker. So
+// under protection the estimate counts only as far as it matches the primary, and the reference
+// has the correlation of -1/2 at the jammer's delay that differences of independent samples have.
 static double trust(const struct bayes *bayes)
 {
-    if (bayes->agreement >= bayes->energy)
+    if (!bayes->setup->settings->protect)
         return 1;
-    return bayes->agreement > 0 ? bayes->agreement / bayes->energy : 0;
+    const double match = bayes->agreement / (bayes->energy + 1e-30);
+    const float whiteness = bayes->n_points > 2 ? (float)(-5 * bayes->correlation - 1) : 1;
+    return gj_clip((float)match, 0, 1) * gj_clip(whiteness, 0, 1);
 }
 
 // `x` points at the newest sample of the reference.
@@ -193,6 +198,7 @@ static void run(void *state, const struct gj_block *block)
     const struct gj_model_setup *const setup = bayes->setup;
     const double scale_rate = 1 / (SCALE_MEMORY_S * setup->rate);
     const double trust_rate = 1 / (TRUST_MEMORY_S * setup->rate);
+    const int lag = bayes->n_points > 2 ? setup->settings->tuning.jammer_delay : 0;
     for (size_t s = 0, newest = setup->taps - 1; s < block->count; s++, newest++) {
         const float *const x = block->reference[GJ_PATH_MAIN] + newest;
         bayes->reference_power += scale_rate * ((double)*x * *x - bayes->reference_power);
@@ -202,7 +208,9 @@ static void run(void *state, const struct gj_block *block)
             block->estimate[GJ_PATH_SLAVE][s] =
                 (float)(share * estimate_sum(bayes, block->reference[GJ_PATH_SLAVE] + newest));
 
-        if (setup->settings->protect && block->weight > 0) {
+        if (block->weight > 0) {
+            const double product = *x * x[-lag] / (bayes->reference_power + 1e-30);
+            bayes->correlation += scale_rate * (product - bayes->correlation);
             const double weighted = y * block->weight * block->gain[s] * block->gain[s];
             bayes->agreement +=
                 weighted * block->primary[GJ_PATH_MAIN][s] - trust_rate * bayes->agreement;

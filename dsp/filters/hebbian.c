@@ -145,7 +145,7 @@ const struct gj_filter gj_filter_hebbian = {
                  .mu = 0.0003,
                  .taps = 256,
                  .density = GJ_DENSITY_LAPLACE,
-                 .preemphasis = 0.95,
+                 .preemphasis = 0.85,
                  .rate = GJ_RATE_16000},
     .least = {.memory_ms = GJ_LEAST_MEMORY_MS, .taps = 1},
     .most = {.memory_ms = GJ_MOST_MEMORY_MS,

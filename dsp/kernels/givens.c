@@ -14,8 +14,6 @@
 // A tile of U, one row of samples and two factors must fit in the registers.
 #if GJ_VECTOR_BYTES == 64 || defined(__aarch64__)
 enum { PANEL_VECTORS = 4 };
-#elif GJ_VECTOR_BYTES == 32
-enum { PANEL_VECTORS = 3 };
 #else
 enum { PANEL_VECTORS = 2 };
 #endif

@@ -7,6 +7,7 @@
 #include "tests/filters/rig.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { RATE = 8000, PART = 4 * RATE };
 
@@ -31,7 +32,7 @@ static void make_part(enum part part, bool forgetful, struct gj_random *random)
     for (int i = 0; i < PART; i++) {
         const double x = spoken ? level * words[i] : part == SILENT ? 0 : 0.5 * sin(omega * i);
         reference[i] = (float)x;
-        sum[i] = (float)(0.8 * x + (i >= 3 ? echo * reference[i - 3] : 0));
+        sum[i] = (float)(0.8 * x + echo * reference[(i + PART - 3) % PART]);
         if (spoken)
             sum[i] += (float)(1e-4 * level * gj_random_gaussian(random));
         if (part == TONE_AND_TALKER && forgetful)
@@ -46,6 +47,7 @@ static void check_case(struct rig rig, double lambda)
     const bool must_converge = 5 * n_weights * (1 - lambda) <= 1;
     struct gj_canceller *canceller = build(&rig, 1);
     struct gj_random random = {9};
+    memset(reference, 0, sizeof reference);
     double worst_db = -INFINITY;
     for (int i = 0; i < n_parts; i++) {
         const enum part part = round_of_parts[i % N_PARTS];
