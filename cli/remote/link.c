@@ -1,13 +1,14 @@
 #include "cli/remote/link.h"
 
 #include "cli/remote/reach.h"
+#include "protocol/rpc.h"
 
 #include <libwebsockets.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATIENCE_S = 20, CLOSE_DENIED = 4401, CHUNK_BYTES = 65536 };
+enum { PATIENCE_S = 20, CHUNK_BYTES = 65536 };
 
 // The state of one connection.
 struct channel {
@@ -268,7 +269,7 @@ json_t *link_receive(struct link *link, struct gj_error *error)
 
 bool link_was_denied(const struct link *link)
 {
-    return link->close_code == CLOSE_DENIED;
+    return link->close_code == GJ_RPC_BAD_TOKEN;
 }
 
 bool link_download(struct link *link, const char *path, struct output_file *file,

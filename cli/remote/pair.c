@@ -86,6 +86,15 @@ static void print_pairing(const struct remote *remote, const char *host)
     json_decref(links);
 }
 
+static bool check_host(struct remote *remote, const char *host)
+{
+    const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
+    if (!host || (host[0] && !host[strspn(host, allowed)]))
+        return true;
+    gj_fail(&remote->call->error, "--host takes a name such as box.local, with no port or path");
+    return remote_failed(remote, STATUS_USAGE);
+}
+
 static enum status run(struct call *call)
 {
     bool token_only = false, revoke = false;
@@ -98,8 +107,8 @@ static enum status run(struct call *call)
         {0},
     };
     struct remote remote;
-    if (!remote_start(&remote, call, options) || !remote_find(&remote) ||
-        (revoke && !revoke_token(&remote)))
+    if (!remote_start(&remote, call, options) || !check_host(&remote, host) ||
+        !remote_find(&remote) || (revoke && !revoke_token(&remote)))
         return remote_finish(&remote);
 
     if (revoke)

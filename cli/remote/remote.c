@@ -1,12 +1,11 @@
 #include "cli/remote/remote.h"
 
 #include "cli/print.h"
+#include "protocol/control.h"
 #include "protocol/text.h"
 
 #include <errno.h>
 #include <string.h>
-
-enum { RPC_INVALID_PARAMS = -32602, RPC_UNAUTHORISED = -32001 };
 
 bool remote_failed(struct remote *remote, enum status status)
 {
@@ -66,8 +65,8 @@ static void note_refusal(struct remote *remote, json_t *refusal)
     const char *reason = "the daemon's answer makes no sense";
     json_unpack(refusal, "{si ss}", "code", &code, "message", &reason);
     gj_fail(&remote->call->error, "%s", reason);
-    remote_failed(remote, code == RPC_INVALID_PARAMS ? STATUS_USAGE
-                          : code == RPC_UNAUTHORISED ? STATUS_DENIED
+    remote_failed(remote, code == GJ_REFUSED_PARAMS  ? STATUS_USAGE
+                          : code == GJ_REFUSED_TOKEN ? STATUS_DENIED
                                                      : STATUS_FAILED);
 }
 

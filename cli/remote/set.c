@@ -35,11 +35,11 @@ static bool gather_change(struct call *call, json_t *change)
     if (call->n_operands == 0)
         return gj_fail(&call->error, "give NAME=VALUE; `gjbeam set --list` shows the names");
     for (int i = 0; i < call->n_operands; i++) {
-        const char *word = call->operands[i], *next = "";
+        const char *word = call->operands[i], *next = NULL;
         if (!strchr(word, '=') && i + 1 < call->n_operands && !strchr(call->operands[i + 1], '='))
             next = call->operands[++i];
         char *assignment;
-        if (asprintf(&assignment, "%s%s%s", word, next[0] ? "=" : "", next) < 0)
+        if (asprintf(&assignment, "%s%s%s", word, next ? "=" : "", next ? next : "") < 0)
             return gj_fail(&call->error, "out of memory");
         const bool added = gj_change_add_text(change, assignment, &call->error);
         free(assignment);

@@ -33,14 +33,16 @@ static void show_audio(const json_t *status)
 
 static void show_status(json_t *status)
 {
-    printf("Daemon     %s %s%s\n", text_in(status, "name"), text_in(status, "version"),
-           is_set(status, "demo") ? ", playing the demo" : "");
+    printf("Daemon     %s %s\n", text_in(status, "name"), text_in(status, "version"));
     printf("Filter     %s\n", text_in(status, "filter"));
     show_audio(status);
 
     const json_t *wiring = json_object_get(status, "wiring");
-    show_ports("Inputs", json_object_get(wiring, "inputs"),
-               is_set(wiring, "automatic") ? " (automatic)" : "");
+    if (is_set(status, "demo"))
+        puts("Inputs     the demo's simulated room");
+    else
+        show_ports("Inputs", json_object_get(wiring, "inputs"),
+                   is_set(wiring, "automatic") ? " (automatic)" : "");
     show_ports("Outputs", json_object_get(wiring, "outputs"), "");
 
     const json_t *clips = json_object_get(status, "clips");

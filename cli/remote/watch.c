@@ -83,6 +83,8 @@ static void on_status(struct watch *watch, const json_t *status)
     watch->checks = json_incref(checks);
     if (watch->remote.json)
         print_json(json_pack("{sO}", "checks", checks));
+    else if (json_array_size(checks) == 0)
+        puts("The set-up has no fault.");
     else
         show_checks(status);
 }

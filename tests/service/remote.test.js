@@ -102,9 +102,11 @@ test('with audio running, over TLS', async (t) => {
   await until(async () => (await daemon.gjbeam('status', '--check')).code === 0, 'audio');
 
   await t.test('status and pair', async () => {
-    assert.match(await succeeded(daemon.gjbeam('status')), /demo[^]*48000 Hz, period 1024/);
+    assert.match(await succeeded(daemon.gjbeam('status')), /48000 Hz, period 1024[^]*Inputs +the demo/);
     const { url } = await json(daemon.gjbeam('pair', '--json', '--host', 'box.test'));
     assert.equal(url, `https://box.test:${daemon.httpPort}/#token=${daemon.token}`);
+    await refused(daemon.gjbeam('pair', '--revoke', '--host', 'https://box.test'), 2, /--host/);
+    assert(url.endsWith(daemon.token));
   });
 
   await t.test('watch prints as many readings as asked', async () => {

@@ -143,6 +143,14 @@ async function systemUnit(t, box) {
     assert.equal(await box.sh('gjbeam get mu; gjbeam get mu --name stage'), '0.25\n0.5');
   });
 
+  await t.test('the watchdog restarts a daemon that is stuck, and no other', async () => {
+    const pid = await service.property('MainPID');
+    await box.sh('systemctl kill --signal STOP gjbeam@stage');
+    await box.until('systemctl show gjbeam@stage -P NRestarts', (count) => count === '1\n');
+    await box.until('gjbeam status --name stage');
+    assert.equal(await service.property('MainPID'), pid);
+  });
+
   await t.test('a token revoked while it is stopped is one that it can read', async () => {
     const old = await box.sh('systemctl stop gjbeam@stage gjbeam; gjbeam pair --token');
     const token = await box.sh('gjbeam pair --revoke --token');
@@ -155,7 +163,18 @@ async function systemUnit(t, box) {
     assert(!(await box.sh('journalctl')).includes(await box.sh('gjbeam pair --token')));
   });
 
-  await box.sh('systemctl stop gjbeam gjbeam-jack@USB tone');
+  await t.test("under another account, it joins that account's jackd", async () => {
+    await box.sh(`
+      systemctl stop gjbeam gjbeam-jack@USB tone
+      systemd-run -u own-jack --uid user -E JACK_NO_AUDIO_RESERVATION=1 /usr/bin/jackd -r -d dummy
+      mkdir /etc/systemd/system/gjbeam.service.d
+      printf '[Service]\\nUser=user\\n' >/etc/systemd/system/gjbeam.service.d/account.conf
+      systemctl daemon-reload; systemctl start gjbeam`);
+    await box.until('gjbeam status --json', (text) => JSON.parse(text).jack.connected);
+    assert.equal(await box.sh('gjbeam get mu'), '0.25');
+  });
+
+  await box.sh('systemctl stop gjbeam own-jack; rm -r /var/lib/gjbeam*');
 }
 
 /**
