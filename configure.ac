@@ -32,7 +32,8 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [strict warnings as errors, for development])])
-WARNING_CFLAGS="-Wall -Wextra"
+# Clang warns of every `omp simd` loop that a sanitizer or -O0 keeps it from vectorising.
+WARNING_CFLAGS="-Wall -Wextra -Wno-pass-failed"
 AS_IF([test "$enable_werror" = yes], [
   WARNING_CFLAGS="$WARNING_CFLAGS -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
   WARNING_CFLAGS="$WARNING_CFLAGS -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wfloat-conversion"])

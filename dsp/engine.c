@@ -2,7 +2,7 @@
 #include "dsp/engine.h"
 
 #include "dsp/denormals.h"
-#include "dsp/reporter.h"
+#include "dsp/watch/reporter.h"
 
 enum { HOPS_PER_REPORT = 2 };
 
@@ -33,6 +33,7 @@ struct gj_engine *gj_engine_create(const struct gj_engine_setup *setup, struct g
     if (engine) {
         gj_handover_init(&engine->handover, &arena);
         gj_chain_init(&engine->chain, &arena, setup, canceller);
+        gj_reporter_init(&engine->reporter, &arena, &engine->chain);
     }
     if (!engine || arena.failed) {
         gj_arena_free(arena);
@@ -41,7 +42,6 @@ struct gj_engine *gj_engine_create(const struct gj_engine_setup *setup, struct g
         return NULL;
     }
     engine->arena = arena;
-    gj_reporter_init(&engine->reporter);
     publish(engine, false);
     // Reports fall on the tick that has the least to do.
     engine->next_report += 2 * engine->chain.grid.tick;
@@ -72,7 +72,7 @@ static void take_commands(struct gj_engine *engine)
             gj_chain_reset(chain);
             break;
         case GJ_COMMAND_AIM:
-            gj_bearings_start_aim(&engine->reporter.bearings, &chain->grid);
+            gj_aimer_start(&engine->reporter.aimer, &chain->analysis);
             break;
         }
     }

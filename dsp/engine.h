@@ -56,5 +56,5 @@ bool gj_engine_reset(struct gj_engine *engine);
 bool gj_engine_aim(struct gj_engine *engine);
 
 // The newest report; one is made about 30 times a second of audio. Valid until the next call. The
-// directions, the gain and the beam cost time, so they are worked out only from the first call on.
+// directions, the gains and the beam cost time, so they are worked out only from the first call on.
 const struct gj_report *gj_engine_report(struct gj_engine *engine);

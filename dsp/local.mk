@@ -2,7 +2,6 @@ noinst_LIBRARIES += libdsp.a
 libdsp_a_SOURCES = \
 	dsp/analysis.c dsp/analysis.h \
 	dsp/arena.c dsp/arena.h \
-	dsp/bearings.c dsp/bearings.h \
 	dsp/canceller.c dsp/canceller.h \
 	dsp/chain.c dsp/chain.h \
 	dsp/denormals.h \
@@ -18,7 +17,6 @@ libdsp_a_SOURCES = \
 	dsp/random.h \
 	dsp/realtime.h \
 	dsp/report.c dsp/report.h \
-	dsp/reporter.c dsp/reporter.h \
 	dsp/ring.c dsp/ring.h \
 	dsp/scalar.h \
 	dsp/settings.c dsp/settings.h \
@@ -38,7 +36,11 @@ libdsp_a_SOURCES = \
 	dsp/protect/spacing.c dsp/protect/spacing.h \
 	dsp/protect/talker.c dsp/protect/talker.h \
 	dsp/protect/tones.c dsp/protect/tones.h \
-	dsp/protect/verdict.c dsp/protect/verdict.h
+	dsp/protect/verdict.c dsp/protect/verdict.h \
+	dsp/post/make_up.c dsp/post/make_up.h \
+	dsp/watch/aimer.c dsp/watch/aimer.h \
+	dsp/watch/bearing.c dsp/watch/bearing.h \
+	dsp/watch/reporter.c dsp/watch/reporter.h
 
 include dsp/kernels/local.mk
 include dsp/filters/local.mk

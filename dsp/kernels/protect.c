@@ -10,16 +10,11 @@ static float phase(const struct gj_phase_bins *bins, struct gj_spectrum sum,
     float total = 0;
 #pragma omp simd reduction(+ : total)
     for (size_t k = 0; k < count; k++) {
-        const float sum_power = sum.re[k] * sum.re[k] + sum.im[k] * sum.im[k];
-        const float difference_power =
-            difference.re[k] * difference.re[k] + difference.im[k] * difference.im[k];
-        // in_1 times the conjugate of in_2
-        const float re = sum_power - difference_power;
-        const float im = 2 * (difference.im[k] * sum.re[k] - difference.re[k] * sum.im[k]);
+        const struct gj_cross cross = gj_cross_at(sum, difference, k);
+        const float re = cross.re, im = cross.im, power = cross.power;
         const float size = sqrtf(re * re + im * im), inverse = 1 / (size + GJ_TINY_POWER);
 
         // A rising sound has reached the microphones ahead of its echoes, so it counts for more.
-        const float power = sum_power + difference_power;
         const float onset = power / (power + 2 * b.background[k] + GJ_TINY_POWER);
         b.background[k] += 0.2F * (power - b.background[k]);
         const float weight = b.mask[k] * onset * onset * sqrtf(sqrtf(size));

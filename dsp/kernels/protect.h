@@ -3,6 +3,22 @@
 
 #include "dsp/kernels/bins.h"
 
+// One bin of in_1 times the conjugate of in_2, and the mean of their powers.
+struct gj_cross {
+    float re, im, power;
+};
+
+static inline struct gj_cross gj_cross_at(struct gj_spectrum sum, struct gj_spectrum difference,
+                                          size_t k)
+{
+    const float sum_power = sum.re[k] * sum.re[k] + sum.im[k] * sum.im[k];
+    const float difference_power =
+        difference.re[k] * difference.re[k] + difference.im[k] * difference.im[k];
+    return (struct gj_cross){sum_power - difference_power,
+                             2 * (difference.im[k] * sum.re[k] - difference.re[k] * sum.im[k]),
+                             sum_power + difference_power};
+}
+
 // The state of the direction finder, bin by bin.
 struct gj_phase_bins {
     const float *mask;        // 1 in the band that counts, else 0

@@ -12,7 +12,7 @@
 // The reference is heard this much ahead of the voice, where the delay allows.
 #define REFERENCE_LEAD_S 0.0025
 
-enum { NARROWEST_BAND_BINS = 2 };
+enum { NARROWEST_BAND_BINS = 2, SPARED_NEIGHBOURS = 3 };
 
 static int cut_bands(struct gj_postfilter *postfilter, size_t bins)
 {
@@ -98,6 +98,7 @@ void gj_postfilter_advance(struct gj_postfilter *postfilter, size_t n_frames)
 void gj_postfilter_reset(struct gj_postfilter *postfilter)
 {
     gj_wiener_reset(&postfilter->wiener, postfilter->wiener.n_bands, postfilter->wiener.floor);
+    postfilter->make_up = (struct gj_make_up){0};
 }
 
 static void band_powers(struct gj_postfilter *postfilter, const float *frame, float *powers)
@@ -122,38 +123,53 @@ static int band_of(const struct gj_postfilter *postfilter, size_t bin)
     return postfilter->bands[bin / 2];
 }
 
-void gj_postfilter_tick(struct gj_postfilter *postfilter, const struct gj_analysis *analysis,
-                        bool idle)
+// Its neighbours too, which the filter smears into it.
+static void spare_tone(struct gj_postfilter *postfilter, size_t bin)
 {
-    if (idle || postfilter->wiener.floor == 1) {
-        for (int band = 0; band < postfilter->wiener.n_bands; band++)
-            postfilter->wiener.gain[band] = 1;
-        gj_fir_set(&postfilter->fir, NULL, 0, 0);
-        return;
-    }
+    const int band = band_of(postfilter, bin);
+    for (int near = band - SPARED_NEIGHBOURS; near <= band + SPARED_NEIGHBOURS; near++)
+        if (near >= 0 && near < postfilter->wiener.n_bands)
+            postfilter->gains[near] = 1;
+}
 
+static void work_out_gains(struct gj_postfilter *postfilter, const struct gj_analysis *analysis)
+{
+    struct gj_wiener *wiener = &postfilter->wiener;
     const size_t hop = postfilter->grid.hop;
     float voice[GJ_WIENER_BANDS], reference[GJ_WIENER_BANDS];
     band_powers(postfilter, gj_history_last(&postfilter->paths[GJ_PATH_MAIN].voice, hop), voice);
     band_powers(postfilter,
                 gj_history_last(&postfilter->reference, hop + postfilter->reference_wait),
                 reference);
-    if (analysis->verdict.noise_jumped)
-        gj_wiener_relearn(&postfilter->wiener);
-    gj_wiener_listen(&postfilter->wiener, voice, reference);
-    if (analysis->learning)
-        gj_wiener_learn(&postfilter->wiener, analysis->talker.presence.absent);
+    gj_wiener_listen(wiener, voice, reference);
+    if (analysis->learning) {
+        if (analysis->verdict.noise_jumped)
+            wiener->evidence = 0;
+        gj_wiener_learn(wiener, analysis->talker.presence.absent);
+        gj_make_up_learn(&postfilter->make_up, wiener, analysis->talker.presence.absent);
+    }
+    gj_wiener_decide(wiener);
+    gj_make_up_apply(&postfilter->make_up, wiener, postfilter->gains);
     for (int i = 0; i < analysis->talker.tones.count; i++)
-        gj_wiener_spare(&postfilter->wiener, band_of(postfilter, analysis->talker.tones.bins[i]));
+        spare_tone(postfilter, analysis->talker.tones.bins[i]);
+}
 
+void gj_postfilter_tick(struct gj_postfilter *postfilter, const struct gj_analysis *analysis,
+                        bool idle)
+{
+    if (idle || postfilter->wiener.floor == 1) {
+        gj_fir_set(&postfilter->fir, NULL, 0, 0);
+        return;
+    }
+    work_out_gains(postfilter, analysis);
     float log_gains[GJ_WIENER_BANDS] = {0};
     for (int band = 0; band < postfilter->wiener.n_bands; band++)
-        log_gains[band] = logf(postfilter->wiener.gain[band]);
+        log_gains[band] = logf(postfilter->gains[band]);
     gj_fir_set(&postfilter->fir, gj_minimum_phase_taps(&postfilter->design, log_gains),
                postfilter->design.n_taps, 0);
 }
 
 float gj_postfilter_gain(const struct gj_postfilter *postfilter, size_t bin)
 {
-    return postfilter->wiener.gain[band_of(postfilter, bin)];
+    return postfilter->fir.now.count > 0 ? postfilter->gains[band_of(postfilter, bin)] : 1;
 }

@@ -6,8 +6,8 @@
 #include "dsp/analysis.h"
 #include "dsp/canceller.h"
 #include "dsp/fir.h"
+#include "dsp/post/make_up.h"
 #include "dsp/post/minimum_phase.h"
-#include "dsp/post/wiener.h"
 
 struct gj_postfilter {
     struct gj_grid grid;
@@ -26,6 +26,8 @@ struct gj_postfilter {
     unsigned char bands[GJ_MOST_BINS / 2]; // by bin
     float centres_hz[GJ_WIENER_BANDS];
     struct gj_wiener wiener;
+    struct gj_make_up make_up;
+    float gains[GJ_WIENER_BANDS];
     struct gj_minimum_phase design;
 };
 

@@ -28,38 +28,46 @@ void gj_direction_init(struct gj_direction *direction, struct gj_arena *arena,
     gj_transform_init(&direction->transform, arena, TRANSFORM_SIZE);
 }
 
+void gj_direction_fit(const struct gj_direction *direction, struct gj_spectrum match, float weight,
+                      float fit[GJ_DIRECTION_STEPS])
+{
+    const struct gj_array_kernels *array = direction->transform.array;
+    const float *correlation = gj_transform_inverse(&direction->transform, match, direction->bins);
+    const float scale = 0.5F / (weight + GJ_TINY_POWER);
+    array->scale(fit, correlation + TRANSFORM_SIZE - GJ_DIRECTION_REACH, scale, GJ_DIRECTION_REACH);
+    array->scale(fit + GJ_DIRECTION_REACH, correlation, scale, GJ_DIRECTION_REACH + 1);
+}
+
+struct gj_fit gj_direction_peak(const struct gj_direction *direction,
+                                const float curve[GJ_DIRECTION_STEPS])
+{
+    int step = GJ_DIRECTION_REACH;
+    float height = curve[step];
+    for (int i = 1; i < GJ_DIRECTION_STEPS - 1; i++) {
+        if (curve[i] > height) {
+            height = curve[i];
+            step = i;
+        }
+    }
+    const float tilt = curve[step + 1] - curve[step - 1];
+    const float bend = 2 * height - curve[step - 1] - curve[step + 1];
+    const float offset = bend > 0 ? gj_clip(0.5F * tilt / bend, -0.5F, 0.5F) : 0;
+    return (struct gj_fit){((float)(step - GJ_DIRECTION_REACH) + offset) * direction->step_s,
+                           height + 0.25F * tilt * offset};
+}
+
 void gj_direction_find(struct gj_direction *direction, struct gj_spectrum sum,
                        struct gj_spectrum difference)
 {
-    direction->frame_weight =
-        direction->kernels->phase(&direction->phase, sum, difference, direction->bins);
+    const struct gj_phase_bins *phase = &direction->phase;
+    direction->frame_weight = direction->kernels->phase(phase, sum, difference, direction->bins);
     direction->weight = 0.5F * direction->weight + direction->frame_weight;
-    const float *correlation =
-        gj_transform_inverse(&direction->transform, direction->phase.match, direction->bins);
-
-    float *fit = direction->fit;
-    const float scale = 0.5F / (direction->weight + GJ_TINY_POWER);
-    const struct gj_array_kernels *array = direction->transform.array;
     direction->power =
-        array->dot(direction->phase.background, direction->phase.mask, direction->bins);
-    array->scale(fit, correlation + TRANSFORM_SIZE - GJ_DIRECTION_REACH, scale, GJ_DIRECTION_REACH);
-    array->scale(fit + GJ_DIRECTION_REACH, correlation, scale, GJ_DIRECTION_REACH + 1);
-
-    int peak = GJ_DIRECTION_REACH;
-    float best = fit[peak];
-    for (int i = 1; i < GJ_DIRECTION_STEPS - 1; i++) {
-        if (fit[i] > best) {
-            best = fit[i];
-            peak = i;
-        }
-    }
-
-    // The top of a parabola through the peak and its neighbours.
-    const float tilt = fit[peak + 1] - fit[peak - 1];
-    const float bend = 2 * best - fit[peak - 1] - fit[peak + 1];
-    const float offset = bend > 0 ? gj_clip(0.5F * tilt / bend, -0.5F, 0.5F) : 0;
-    direction->best = best + 0.25F * tilt * offset;
-    direction->lead_s = ((float)(peak - GJ_DIRECTION_REACH) + offset) * direction->step_s;
+        direction->transform.array->dot(phase->background, phase->mask, direction->bins);
+    gj_direction_fit(direction, phase->match, direction->weight, direction->fit);
+    const struct gj_fit peak = gj_direction_peak(direction, direction->fit);
+    direction->best = peak.height;
+    direction->lead_s = peak.lead_s;
 }
 
 int gj_direction_step(const struct gj_direction *direction, float lead_s)

@@ -30,5 +30,17 @@ void gj_direction_init(struct gj_direction *direction, struct gj_arena *arena,
 GJ_REALTIME void gj_direction_find(struct gj_direction *direction, struct gj_spectrum sum,
                                    struct gj_spectrum difference);
 
+struct gj_fit {
+    float lead_s, height;
+};
+
+// How well each delay fits a spectrum of weighted phases, whose weights add up to `weight`.
+GJ_REALTIME void gj_direction_fit(const struct gj_direction *direction, struct gj_spectrum match,
+                                  float weight, float fit[GJ_DIRECTION_STEPS]);
+
+// The top of a parabola through the highest step and its neighbours.
+GJ_REALTIME struct gj_fit gj_direction_peak(const struct gj_direction *direction,
+                                            const float curve[GJ_DIRECTION_STEPS]);
+
 // The index in `fit` nearest to a delay.
 GJ_REALTIME int gj_direction_step(const struct gj_direction *direction, float lead_s);

@@ -1,5 +1,7 @@
 #include "dsp/protect/polarity.h"
 
+#include "dsp/kernels/protect.h"
+
 #include <math.h>
 
 #define BOTTOM_HZ 80
@@ -16,13 +18,10 @@ bool gj_polarity_wrong(struct gj_polarity *polarity, const struct gj_grid *grid,
     const double top_hz = fmin(TOP_HZ, 0.25 / longest_lead_s);
     float agreement = 0, weight = GJ_TINY_POWER, power = 0;
     for (size_t k = gj_grid_bin(grid, BOTTOM_HZ); k <= gj_grid_bin(grid, top_hz); k++) {
-        const float sum_power = sum.re[k] * sum.re[k] + sum.im[k] * sum.im[k];
-        const float difference_power =
-            difference.re[k] * difference.re[k] + difference.im[k] * difference.im[k];
-        const float both = sum_power + difference_power + GJ_TINY_POWER, size = sqrtf(both);
+        const struct gj_cross cross = gj_cross_at(sum, difference, k);
+        const float both = cross.power + GJ_TINY_POWER, size = sqrtf(both);
         // The cosine of the phase between the microphones, whatever their gains.
-        const float re = (sum_power - difference_power) / both;
-        const float im = 2 * (difference.im[k] * sum.re[k] - difference.re[k] * sum.im[k]) / both;
+        const float re = cross.re / both, im = cross.im / both;
         agreement += size * re / sqrtf(re * re + im * im + 1e-4F);
         weight += size;
         power += both;

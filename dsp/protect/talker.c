@@ -40,12 +40,14 @@ static float within(float reach_s, float offset_s)
 }
 
 // A source that never leads still shows as a narrow peak, where a diffuse field is flat.
-static float judge_absence(struct gj_talker *talker, const struct gj_direction *direction)
+static float judge_absence(struct gj_talker *talker, const struct gj_direction *direction,
+                           float diffuse)
 {
     const float *fit = direction->fit + gj_direction_step(direction, talker->lead_s);
     const float height = gj_larger(fit[0], 0.5F * (fit[0] + gj_larger(fit[-1], fit[1])));
     talker->sharpness += 0.25F * (height - 0.5F * (fit[-3] + fit[3]) - talker->sharpness);
-    return (1 - talker->presence.lately) * gj_soft_above(0.55F, height, FIT_SOFTNESS) *
+    return (1 - talker->presence.lately) *
+           gj_soft_above(gj_larger(0.55F, diffuse + 0.15F), height, FIT_SOFTNESS) *
            gj_soft_above(0.28F, talker->sharpness, 0.02F);
 }
 
@@ -64,7 +66,7 @@ void gj_talker_listen(struct gj_talker *talker, const struct gj_direction *direc
     presence->alone = in_front * gj_soft_above(best, (diffuse + 1) / 2, FIT_SOFTNESS);
     presence->other = (1 - in_front) * gj_soft_above(best, diffuse + 0.18F, FIT_SOFTNESS);
     presence->lately = gj_larger(0.96F * presence->lately, presence->leading);
-    presence->absent = judge_absence(talker, direction);
+    presence->absent = judge_absence(talker, direction, diffuse);
     gj_tones_find(&talker->tones, &talker->grid, direction, front_s);
     talker->rival += 0.007F * (presence->other - talker->rival);
 

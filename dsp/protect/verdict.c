@@ -11,7 +11,7 @@
 #define CLEAN_FIT 0.8F
 #define LEADING_TONE 0.2F // of the frame's power, in one bin
 #define JUMP_S 50e-6F
-enum { JUMP_FRAMES = 4 };
+enum { JUMP_FRAMES = 3, QUIET_FRAMES = 120 };
 
 void gj_verdict_reset(struct gj_verdict *verdict)
 {
@@ -36,18 +36,21 @@ static void judge_talker(struct gj_verdict *verdict, const struct gj_direction *
     verdict->talker_eaten = verdict->kept < EATEN;
 }
 
+// For a frame that noise leads.
 static void judge_noise(struct gj_verdict *verdict, float lead_s, float share)
 {
-    const bool elsewhere = fabsf(lead_s - verdict->noise_lead_s) > JUMP_S;
-    if (share < CANCELLED) {
-        verdict->noise_lead_s = lead_s;
-        verdict->noise_known = true;
-        verdict->stray_frames = 0;
-    } else if (verdict->noise_known && elsewhere && share > MADE_LOUDER) {
+    const bool moved = verdict->noise_known && share > MADE_LOUDER &&
+                       fabsf(lead_s - verdict->noise_lead_s) > JUMP_S;
+    const bool started = verdict->quiet_frames == QUIET_FRAMES && share > CANCELLED;
+    if (moved || started) {
         verdict->noise_jumped = ++verdict->stray_frames >= JUMP_FRAMES;
-        verdict->noise_known = !verdict->noise_jumped;
     } else if (verdict->stray_frames > 0) {
         verdict->stray_frames--;
+    }
+    if (verdict->noise_jumped || share < CANCELLED) {
+        verdict->noise_lead_s = lead_s;
+        verdict->noise_known = !verdict->noise_jumped;
+        verdict->stray_frames = verdict->quiet_frames = 0;
     }
 }
 
@@ -60,6 +63,11 @@ void gj_verdict_judge(struct gj_verdict *verdict, const struct gj_direction *dir
         (direction->frame_weight + GJ_TINY_POWER);
     judge_talker(verdict, direction, talker, sum, voice, share);
     verdict->noise_jumped = false;
-    if (talker->presence.other > 0.5F)
+    if (talker->presence.other > 0.5F) {
         judge_noise(verdict, direction->lead_s, share);
+        if (verdict->quiet_frames < QUIET_FRAMES)
+            verdict->quiet_frames = 0;
+    } else if (verdict->quiet_frames < QUIET_FRAMES) {
+        verdict->quiet_frames++;
+    }
 }

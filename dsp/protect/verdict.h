@@ -8,10 +8,11 @@ struct gj_verdict {
     float kept;         // of the talker: 1/2 if untouched, and 0 if cancelled
     float noise_lead_s; // where the noise was when it was last cancelled
     bool noise_known;
+    int quiet_frames; // since noise last led, up to two seconds
     int stray_frames;
 
     bool talker_eaten;
-    bool noise_jumped; // for one hop
+    bool noise_jumped; // or started; true for one hop
 };
 
 GJ_REALTIME void gj_verdict_reset(struct gj_verdict *verdict);

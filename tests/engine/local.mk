@@ -1,0 +1,25 @@
+ENGINE_TESTS = \
+	tests/engine/test_controls \
+	tests/engine/test_faults \
+	tests/engine/test_handover \
+	tests/engine/test_kernels \
+	tests/engine/test_path \
+	tests/engine/test_realtime \
+	tests/engine/test_rooms
+check_PROGRAMS += $(ENGINE_TESTS)
+TESTS += $(ENGINE_TESTS)
+EXTRA_DIST += tests/engine/score-rooms.sh
+
+check_LIBRARIES += libenginerig.a
+libenginerig_a_SOURCES = \
+	tests/engine/rig.c tests/engine/rig.h \
+	tests/engine/shuffle.c tests/engine/shuffle.h
+ENGINE_TEST_LIBS = libenginerig.a $(TEST_LIBS) $(DSP_LIBS) $(SNDFILE_LIBS)
+
+tests_engine_test_controls_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_faults_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_handover_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_kernels_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_path_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_realtime_LDADD = $(ENGINE_TEST_LIBS) -ldl
+tests_engine_test_rooms_LDADD = $(ENGINE_TEST_LIBS)

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { MOST_TAIL_BINS = 256, TAIL = GJ_PARTITIONS - 1, TRIM_EVERY_HOPS = 3, HEAD_FADE_FRAMES = 16 };
+enum { MOST_TAIL_BINS = 256, TAIL = GJ_PARTITIONS - 1, TRIM_EVERY_HOPS = 3 };
+
+// New weights take over in this share of a hop: 1 ms.
+enum { FADES_PER_HOP = 16 };
 
 void gj_convolver_init(struct gj_convolver *convolver, struct gj_arena *arena,
                        const struct gj_grid *grid, int n_paths)
@@ -16,7 +19,7 @@ void gj_convolver_init(struct gj_convolver *convolver, struct gj_arena *arena,
     };
     gj_transform_init(&convolver->whole, arena, 2 * grid->hop);
     gj_transform_init(&convolver->low, arena, 2 * tail_bins);
-    gj_fir_init(&convolver->head, arena, grid->hop, HEAD_FADE_FRAMES);
+    gj_fir_init(&convolver->head, arena, grid->hop, (int)grid->hop / FADES_PER_HOP);
     for (int i = 0; i < GJ_PARTITIONS; i++)
         convolver->weights[i] = gj_spectrum_take(arena, gj_convolver_bins(convolver, i));
     for (int p = 0; p < n_paths; p++) {
@@ -34,10 +37,7 @@ void gj_convolver_reset(struct gj_convolver *convolver)
 {
     for (int i = 0; i < GJ_PARTITIONS; i++)
         gj_spectrum_clear(convolver->weights[i], gj_convolver_bins(convolver, i));
-    for (int p = 0; p < convolver->n_paths; p++)
-        memset(convolver->paths[p].tail, 0, convolver->grid.hop * sizeof(float));
     gj_convolver_trim_head(convolver);
-    gj_fade_finish(&convolver->head.fade);
 }
 
 // Leaves the taps in the transform's samples.
@@ -62,6 +62,18 @@ void gj_convolver_trim_tail(struct gj_convolver *convolver)
         trim(&convolver->low, convolver->weights[i], convolver->tail_bins);
 }
 
+// The transform also holds what the new weights make of the last hop's last sample. The step from
+// what the old ones made of it would click, so it is faded out.
+static void join_tail(const struct gj_convolver *convolver, float *tail, float *output)
+{
+    const size_t hop = convolver->grid.hop, fade = hop / FADES_PER_HOP;
+    const float scale = 1 / (float)convolver->whole.size;
+    const float step = tail[hop - 1] - scale * output[hop - 1];
+    convolver->whole.array->scale(tail, output + hop, scale, hop);
+    convolver->head.fade.kernels->curve(output, step, 0, 0, (int)fade, fade);
+    convolver->whole.array->add_scaled(tail, output, 1, fade);
+}
+
 void gj_convolver_start_hop(struct gj_convolver *convolver)
 {
     const struct gj_transform *whole = &convolver->whole;
@@ -76,8 +88,7 @@ void gj_convolver_start_hop(struct gj_convolver *convolver)
         for (size_t age = 0; age < TAIL; age++)
             whole->kernels->add_product(convolver->total, convolver->weights[1 + age],
                                         path->past[(newest + TAIL - age) % TAIL], bins);
-        const float *output = gj_transform_inverse(whole, convolver->total, bins);
-        whole->array->scale(path->tail, output + hop, 1 / (float)whole->size, hop);
+        join_tail(convolver, path->tail, gj_transform_inverse(whole, convolver->total, bins));
     }
 }
 

@@ -28,7 +28,7 @@ struct gj_convolver {
 void gj_convolver_init(struct gj_convolver *convolver, struct gj_arena *arena,
                        const struct gj_grid *grid, int n_paths);
 
-// Zeroes the weights.
+// Zeroes the weights. The tail follows at the next hop.
 GJ_REALTIME void gj_convolver_reset(struct gj_convolver *convolver);
 
 GJ_REALTIME static inline size_t gj_convolver_bins(const struct gj_convolver *convolver,

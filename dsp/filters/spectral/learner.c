@@ -12,7 +12,7 @@
 enum { EDGE_BINS = 24 };
 
 // Neighbouring partitions and frames overlap, which the diagonal form does not know.
-#define STEP_MARGIN 1.5F
+#define STEP_MARGIN 1.3F
 
 void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
                      const struct gj_convolver *convolver)

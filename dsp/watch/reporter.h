@@ -1,18 +1,21 @@
 // Keeps the engine's report up to date. Nothing here changes the sound.
 #pragma once
 
-#include "dsp/bearings.h"
 #include "dsp/chain.h"
 #include "dsp/measure/bands.h"
+#include "dsp/watch/aimer.h"
+#include "dsp/watch/bearing.h"
 
 struct gj_reporter {
     struct gj_report report;
-    struct gj_bearings bearings;
-    float noise_in[GJ_BANDS], noise_out[GJ_BANDS]; // powers while the talker is silent
-    int next_point;                                // of the beam
+    struct gj_bearing bearing;
+    struct gj_aimer aimer;
+    float loss[GJ_BANDS]; // of the noise, as a ratio of powers
+    int next_point;       // of the beam
 };
 
-void gj_reporter_init(struct gj_reporter *reporter);
+void gj_reporter_init(struct gj_reporter *reporter, struct gj_arena *arena,
+                      const struct gj_chain *chain);
 
 // After each run of the analysis.
 GJ_REALTIME void gj_reporter_listen(struct gj_reporter *reporter, const struct gj_chain *chain);
