@@ -10,6 +10,7 @@
 
 #include <libgen.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { BLOCK_FRAMES = 4096 };
@@ -26,6 +27,7 @@ struct job {
     struct tuning tuning;
     struct gj_trainer *trainer;
     struct gj_weights *weights;
+    struct output_file file;
     double shown; // of the progress bar
 };
 
@@ -86,6 +88,15 @@ static bool make_folder(const struct job *job, struct gj_error *error)
     return !job->by_name || gj_folder_make(dirname(memcpy(path, job->path, sizeof path)), error);
 }
 
+static bool save(struct job *job, struct gj_error *error)
+{
+    char *text = gj_weights_text(job->weights, error);
+    const bool saved = text && output_file_write(&job->file, text, strlen(text), error) &&
+                       output_file_commit(&job->file, error);
+    free(text);
+    return saved;
+}
+
 static enum status train(struct job *job, char **inputs, int n_inputs, struct gj_error *error)
 {
     for (int i = 0; i < n_inputs; i++) {
@@ -100,13 +111,15 @@ static enum status train(struct job *job, char **inputs, int n_inputs, struct gj
             return status;
     }
 
+    // Opened first, so that a wrong path costs no training.
+    if (!make_folder(job, error) || !output_file_open(&job->file, job->path, error))
+        return STATUS_FAILED;
     progress_start("training", 1);
     double mse;
     job->weights = gj_trainer_solve(
         job->trainer, &(struct gj_training){job->epochs, show_progress, job}, &mse, error);
     progress_clear();
-    if (!job->weights || !make_folder(job, error) ||
-        !gj_weights_save(job->weights, job->path, error))
+    if (!job->weights || !save(job, error))
         return STATUS_FAILED;
     print_result(job, mse);
     return STATUS_OK;
@@ -134,6 +147,7 @@ static enum status run(struct call *call)
     job.by_name = strcmp(job.path, call->operands[n_inputs]) != 0;
 
     const enum status status = train(&job, call->operands, n_inputs, &call->error);
+    output_file_close(&job.file);
     gj_weights_destroy(job.weights);
     gj_trainer_destroy(job.trainer);
     tuning_free(&job.tuning);

@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +33,7 @@ static json_t *describe_shape(const struct gj_weights *weights)
     return shape;
 }
 
-bool gj_weights_save(const struct gj_weights *weights, const char *path, struct gj_error *error)
+char *gj_weights_text(const struct gj_weights *weights, struct gj_error *error)
 {
     json_t *numbers = json_array();
     for (size_t i = 0; i < weights->count; i++)
@@ -41,15 +42,15 @@ bool gj_weights_save(const struct gj_weights *weights, const char *path, struct 
     json_t *file = json_pack("{ss si so sf si so}", "format", FORMAT, "version", FORMAT_VERSION,
                              "settings", describe_shape(weights), "sample_rate", weights->rate,
                              "lookahead", weights->lookahead, "weights", numbers);
-    char *text = finite ? json_dumps(file, JSON_INDENT(1) | JSON_REAL_PRECISION(15)) : NULL;
+    char *body = finite ? json_dumps(file, JSON_INDENT(1) | JSON_REAL_PRECISION(15)) : NULL;
     json_decref(file);
-    if (!text)
-        return gj_fail(error, finite ? "out of memory" : "a weight is not a finite number");
-    const size_t length = strlen(text);
-    text[length] = '\n';
-    const bool saved = gj_file_replace(path, text, length + 1, error);
-    free(text);
-    return saved;
+    char *text = NULL;
+    if (!body || asprintf(&text, "%s\n", body) < 0) {
+        gj_fail(error, finite ? "out of memory" : "a weight is not a finite number");
+        text = NULL;
+    }
+    free(body);
+    return text;
 }
 
 static bool check_version(const json_t *file, struct gj_error *error)
@@ -66,6 +67,8 @@ static bool check_version(const json_t *file, struct gj_error *error)
 // Every field must be there, so that no later change of a default can alter what a set means.
 static bool read_shape(struct gj_weights *weights, const json_t *shape, struct gj_error *error)
 {
+    if (!json_object_get(shape, "filter"))
+        return gj_fail(error, "\"settings\" lacks \"filter\"");
     struct gj_values values = gj_values_default();
     if (!gj_values_apply(&values, shape, weights->rate, error))
         return false;
@@ -95,7 +98,8 @@ static bool read_shape(struct gj_weights *weights, const json_t *shape, struct g
 static bool read_numbers(struct gj_weights *weights, const json_t *numbers, struct gj_error *error)
 {
     if (weights->lookahead < 0 || weights->lookahead >= weights->tuning.taps)
-        return gj_fail(error, "\"lookahead\" must be from 0 to %d", weights->tuning.taps - 1);
+        return gj_fail(error, "\"lookahead\" must be a whole number from 0 to %d",
+                       weights->tuning.taps - 1);
     for (size_t i = 0; i < weights->count; i++) {
         const json_t *number = json_array_get(numbers, i);
         weights->values[i] = json_number_value(number);
@@ -110,10 +114,9 @@ static struct gj_weights *read_set(json_t *file, struct gj_error *error)
     if (!check_version(file, error))
         return NULL;
     json_t *unused, *shape, *numbers;
-    double rate;
-    json_int_t lookahead;
+    double rate, lookahead;
     json_error_t cause;
-    if (json_unpack_ex(file, &cause, JSON_STRICT, "{so so so sF sI so}", "format", &unused,
+    if (json_unpack_ex(file, &cause, JSON_STRICT, "{so so so sF sF so}", "format", &unused,
                        "version", &unused, "settings", &shape, "sample_rate", &rate, "lookahead",
                        &lookahead, "weights", &numbers) != 0) {
         gj_fail(error, "%s", cause.text);
@@ -129,7 +132,8 @@ static struct gj_weights *read_set(json_t *file, struct gj_error *error)
         return NULL;
     }
     weights->rate = rate;
-    weights->lookahead = lookahead > INT_MAX || lookahead < 0 ? -1 : (int)lookahead;
+    weights->lookahead =
+        lookahead == trunc(lookahead) && fabs(lookahead) < INT_MAX ? (int)lookahead : -1;
     if (read_shape(weights, shape, error) && read_numbers(weights, numbers, error))
         return weights;
     gj_weights_destroy(weights);

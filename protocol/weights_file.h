@@ -12,5 +12,5 @@ enum { GJ_MAX_WEIGHTS_FILE_MEGABYTES = 16 };
 // NULL, with the cause, for anything but a whole and valid set. Free it with gj_weights_destroy.
 struct gj_weights *gj_weights_load(const char *path, struct gj_error *error);
 
-// Replaces the file whole, or leaves it as it was.
-bool gj_weights_save(const struct gj_weights *weights, const char *path, struct gj_error *error);
+// The contents of a set's file, to be freed. NULL, with the cause, on failure.
+char *gj_weights_text(const struct gj_weights *weights, struct gj_error *error);

@@ -6,7 +6,8 @@ FILTER_TESTS = \
 	tests/filters/test_stability \
 	tests/filters/test_train
 check_PROGRAMS += $(FILTER_TESTS)
-TESTS += $(FILTER_TESTS)
+TESTS += $(FILTER_TESTS) tests/filters/train.test.js
+EXTRA_DIST += tests/filters/train.test.js
 
 check_LIBRARIES += libfilterrig.a
 libfilterrig_a_SOURCES = tests/filters/normal_equations.h tests/filters/rig.c tests/filters/rig.h

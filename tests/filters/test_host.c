@@ -1,8 +1,10 @@
 // What the host promises for every model, and the estimate of its load.
 #include "dsp/filters/load.h"
+#include "dsp/random.h"
 #include "tests/filters/rig.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { LENGTH = 192000, SHORT = 12000 };
 
@@ -170,6 +172,44 @@ static void protection_learns_from_the_pauses(void **state)
     assert_at_most(noise_left_beside_a_talker(true), noise_left_beside_a_talker(false) - 6);
 }
 
+// Every model at both ends of its ranges, whether or not it can be built there.
+static void check_extremes(struct rig rig)
+{
+    const struct gj_filter *filter = rig.settings.filter;
+    struct gj_random random = {12};
+    int n_built = 0;
+    for (int trial = 0; trial < 24; trial++) {
+        const uint64_t bits = gj_random_bits(&random);
+        struct gj_tuning *tuning = &rig.settings.tuning;
+        *tuning = bits & 1 ? filter->most : filter->least;
+        tuning->taps = bits & 2 ? MIN(filter->most.taps, filter->most.order ? 7 : 300) : 1;
+        tuning->memory_ms = bits & 4 ? filter->least.memory_ms : 0;
+        tuning->mu = 1e-4;
+        tuning->bias = bits & 8 && filter->tunables & GJ_TUNE_BIAS;
+        tuning->odd_only = bits & 16;
+        tuning->rule = trial % 4;
+        tuning->density = trial % 5;
+        tuning->rate = trial % 3;
+        rig.settings.protect = bits & 32;
+        rig.settings.delay_ms = bits & 64 ? GJ_MAX_DELAY_MS : trial / 10.0;
+        set_rate(&rig, bits & 128 ? GJ_MAX_RATE : 11025);
+        struct gj_canceller *canceller = try_build(&rig, 2, &(struct gj_error){0});
+        if (!canceller)
+            continue;
+        n_built++;
+        feed(&rig, canceller, signals, &again, 4500);
+        gj_canceller_destroy(canceller);
+        assert_true(isfinite(largest_difference(estimate, other, 4500)));
+    }
+    assert_in_range(n_built, 16, 24);
+}
+
+static void extreme_settings_stay_finite(void **state)
+{
+    (void)state;
+    for_each_model(check_extremes);
+}
+
 static void check_refusal(const struct rig *rig, const char *cause)
 {
     struct gj_error error;
@@ -213,6 +253,7 @@ int main(void)
         cmocka_unit_test(freeze_keeps_the_weights),
         cmocka_unit_test(the_estimate_is_in_step_at_any_rate),
         cmocka_unit_test(protection_learns_from_the_pauses),
+        cmocka_unit_test(extreme_settings_stay_finite),
         cmocka_unit_test(what_cannot_be_built_is_refused),
         cmocka_unit_test(heavy_settings_are_refused_with_their_load),
     };

@@ -64,7 +64,9 @@ static void check_on_new_noise(struct rig rig, double most_mse)
     double mse = NAN;
     struct gj_weights *trained = train(&rig, &mse);
     struct gj_error error;
-    assert_true(gj_weights_save(trained, path, &error));
+    char *text = gj_weights_text(trained, &error);
+    assert_true(text && gj_file_replace(path, text, strlen(text), &error));
+    free(text);
     struct gj_weights *loaded = gj_weights_load(path, &error);
     assert_non_null(loaded);
 
