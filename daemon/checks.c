@@ -37,6 +37,25 @@ __attribute__((format(printf, 5, 6))) static void find(struct findings *findings
                                     "text", text, "advice", advice));
 }
 
+static const char *member(const json_t *check, const char *name)
+{
+    return json_string_value(json_object_get(check, name));
+}
+
+static bool has_check(const json_t *checks, const char *id)
+{
+    for (size_t i = 0; i < json_array_size(checks); i++)
+        if (strcmp(member(json_array_get(checks, i), "id"), id) == 0)
+            return true;
+    return false;
+}
+
+// Once shown, a check stays until its value is well below the limit, so that it cannot flicker.
+static bool exceeds(const struct facts *facts, const char *id, double value, double limit)
+{
+    return value > (has_check(facts->before, id) ? 0.8 : 1) * limit;
+}
+
 static bool is_connected(const struct facts *facts, enum own_port port)
 {
     return json_array_size(facts->jack->peers[port]) > 0;
@@ -77,8 +96,9 @@ static void check_input(struct findings *findings, const struct facts *facts, in
              input + 1);
 }
 
-static void check_microphone_pair(struct findings *findings, const struct gj_report *report)
+static void check_microphone_pair(struct findings *findings, const struct facts *facts)
 {
+    const struct gj_report *report = facts->report;
     if (report->identical)
         find(findings, ERROR, "same_signal",
              "Pick two different ports, and switch the interface from mono to stereo.",
@@ -87,7 +107,7 @@ static void check_microphone_pair(struct findings *findings, const struct gj_rep
         find(findings, INFO, "reversed",
              "Nothing need be done. To cure it, check the cables and any polarity switch.",
              "One microphone has reversed polarity, which is being corrected.");
-    if (fabsf(report->mismatch_db) > most_mismatch_db)
+    if (exceeds(facts, "gains_apart", fabsf(report->mismatch_db), most_mismatch_db))
         find(findings, WARNING, "gains_apart", "Turn the gain knobs until both levels match.",
              "Microphone %d is %.0f dB louder than the other.", report->mismatch_db > 0 ? 2 : 1,
              fabsf(report->mismatch_db));
@@ -127,7 +147,7 @@ static void check_timing(struct findings *findings, const struct facts *facts)
     if (facts->now_s - facts->xrun_s < xruns_shown_s)
         find(findings, WARNING, "xruns", "Give JACK a longer period, or pick a lighter filter.",
              "JACK has had dropouts (xruns) in the last %.0f seconds.", xruns_shown_s);
-    if (facts->history->load > most_load)
+    if (exceeds(facts, "high_load", facts->history->load, most_load))
         find(findings, WARNING, "high_load", "Pick a lighter filter, fewer taps or a lower rate.",
              "The filter takes nearly all of each period.");
 }
@@ -151,7 +171,7 @@ static void check_audio(struct findings *findings, const struct facts *facts)
         check_input(findings, facts, 0);
         check_input(findings, facts, 1);
         if (facts->report && json_array_size(findings->lists[ERROR]) == 0)
-            check_microphone_pair(findings, facts->report);
+            check_microphone_pair(findings, facts);
     }
     check_output(findings, facts);
     check_timing(findings, facts);
@@ -189,19 +209,6 @@ json_t *checks_run(const struct facts *facts)
         json_decref(findings.lists[severity]);
     }
     return findings.lists[ERROR];
-}
-
-static const char *member(const json_t *check, const char *name)
-{
-    return json_string_value(json_object_get(check, name));
-}
-
-static bool has_check(const json_t *checks, const char *id)
-{
-    for (size_t i = 0; i < json_array_size(checks); i++)
-        if (strcmp(member(json_array_get(checks, i), "id"), id) == 0)
-            return true;
-    return false;
 }
 
 static enum severity severity_of(const json_t *check)

@@ -7,6 +7,7 @@
 // What the checks look at. A text is "" when all is well.
 struct facts {
     double now_s;
+    const json_t *before; // the last checks, or NULL
     bool demo;
     const struct jack_view *jack;
     const struct wiring *wiring;

@@ -188,8 +188,6 @@ static bool register_and_activate(struct client *client)
         if (!client->ports[port])
             return false;
     }
-    client->rate = (int)jack_get_sample_rate(jack);
-    client->period = (int)jack_get_buffer_size(jack);
     jack_set_thread_init_callback(jack, on_thread_start, client);
     jack_set_process_callback(jack, on_process, client);
     jack_set_sample_rate_callback(jack, on_rate, client);
@@ -198,7 +196,12 @@ static bool register_and_activate(struct client *client)
     jack_set_port_registration_callback(jack, on_port, client);
     jack_set_port_connect_callback(jack, on_connection, client);
     jack_set_latency_callback(jack, on_latency, client);
-    return jack_activate(jack) == 0;
+    if (jack_activate(jack) != 0)
+        return false;
+    // Only now, since PipeWire calls back neither at the start nor for a change before it.
+    client->rate = (int)jack_get_sample_rate(jack);
+    client->period = (int)jack_get_buffer_size(jack);
+    return true;
 }
 
 bool client_open(struct client *client, const char *name, struct gj_error *error)

@@ -21,8 +21,26 @@ struct parser {
     bool failed;
 };
 
+static bool skip(struct parser *parser, const char *text)
+{
+    const size_t length = strlen(text);
+    const bool found =
+        (size_t)(parser->end - parser->next) >= length && memcmp(parser->next, text, length) == 0;
+    parser->next += found ? length : 0;
+    return found;
+}
+
+// The next character of the line, or '\0' at its end. Tabs and no-break spaces become spaces.
+static char next_character(struct parser *parser)
+{
+    if (parser->next == parser->end || skip(parser, "\r\n") || skip(parser, "\r") ||
+        skip(parser, "\n"))
+        return '\0';
+    return skip(parser, "\t") || skip(parser, "\xc2\xa0") ? ' ' : *parser->next++;
+}
+
 // inih's source of lines. It drops the indent, which inih would take to continue a value, and the
-// comments that start with '#', which inih knows only at the start of a line.
+// comments, of which inih knows too few.
 static char *next_line(char *line, int size, void *context)
 {
     struct parser *parser = context;
@@ -31,14 +49,13 @@ static char *next_line(char *line, int size, void *context)
     parser->line++;
     int length = 0;
     bool in_comment = false;
-    for (; parser->next < parser->end && !strchr("\r\n", *parser->next); parser->next++) {
-        const char c = *parser->next;
-        const bool after_gap = length == 0 || isblank((unsigned char)line[length - 1]);
+    for (char c; (c = next_character(parser));) {
+        const bool after_gap = length == 0 || line[length - 1] == ' ';
         // Sound devices have names such as "USB Audio #2".
         const bool numbers =
-            length > 0 && parser->next + 1 < parser->end && isdigit((unsigned char)parser->next[1]);
+            length > 0 && parser->next < parser->end && isdigit((unsigned char)*parser->next);
         in_comment |= after_gap && (c == ';' || (c == '#' && !numbers));
-        if (in_comment || (length == 0 && isblank((unsigned char)c)))
+        if (in_comment || (length == 0 && c == ' '))
             continue;
         if (length == size - 2) {
             parser->failed = !gj_fail(parser->error, "a line may have at most %d bytes", length);
@@ -46,8 +63,6 @@ static char *next_line(char *line, int size, void *context)
         }
         line[length++] = c;
     }
-    parser->next += parser->next < parser->end && *parser->next == '\r';
-    parser->next += parser->next < parser->end && *parser->next == '\n';
     line[length] = '\0';
     return line;
 }
@@ -139,7 +154,7 @@ bool config_parse(const char *text, size_t size, const char *path, struct option
 {
     if (memchr(text, '\0', size))
         return gj_fail(error, "%s is not plain text; save it as UTF-8", path);
-    const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const size_t mark = gj_file_mark_size(text, size);
     struct parser parser = {
         .next = text + mark, .end = text + size, .path = path, .options = options, .error = error};
     const int bad_line = ini_parse_stream(next_line, &parser, on_pair, &parser);

@@ -10,12 +10,16 @@ static const double tick_s = 0.25;
 enum {
     HANG_TICKS = 6,       // for closing after the server's death, which takes tens of milliseconds
     SLOW_HANG_TICKS = 20, // for closing while it may only be slow
-    STALL_TICKS = 8,      // without audio, until we say so
-    REJOIN_TICKS = 40,    // and until we leave the server and join it again
+    OPENING_HANG_TICKS = 120,
+    LOOK_TICKS = 8,    // between looks at ports that seem unchanged
+    STALL_TICKS = 8,   // without audio, until we say so
+    REJOIN_TICKS = 40, // and until we leave the server and join it again
 };
 
 // The JACK layer of PipeWire 0.3.65 keeps about 170 kB of each client for good.
 enum { MOST_PIPEWIRE_CLIENTS = 100 };
+
+static const char no_answer[] = "The JACK server does not answer.";
 
 static const double first_attempt_s = 1;
 static const double closing_s = 2;
@@ -38,14 +42,14 @@ struct connection {
     struct jack_view view;
     struct errand errand;
 
-    bool busy;      // the errand is with the worker
-    bool open;      // the client needs closing
-    bool closing;   // for good
-    bool stale;     // the ports need another look
-    bool unsettled; // and one more at the next tick, since jackd's notices can come early
+    bool busy;         // the errand is with the worker
+    bool open;         // the client needs closing
+    bool closing;      // for good
+    bool stale;        // the ports need another look
+    int ticks_to_look; // until they get one anyway
     bool picked[N_WIRING_SIDES];
     unsigned steps_seen, steps_when_opened;
-    int ticks_without_audio, ticks_closing;
+    int ticks_without_audio, ticks_waiting;
     int n_closed;
 };
 
@@ -105,7 +109,7 @@ static void client_opened(struct job *job)
     }
     connection->open = connection->stale = view->connected = true;
     connection->steps_when_opened = connection->client.steps;
-    connection->ticks_without_audio = connection->ticks_closing = 0;
+    connection->ticks_without_audio = connection->ticks_waiting = 0;
     memcpy(view->client_name, seen->client_name, sizeof view->client_name);
     view->rate = connection->client.rate;
     view->period = connection->client.period;
@@ -151,7 +155,8 @@ static void ports_updated(struct job *job)
     view->chosen_inputs = errand->bay.chosen_inputs;
     if (!view->connected)
         forget_ports(view);
-    connection->unsettled |= !errand->succeeded;
+    if (!errand->succeeded)
+        connection->ticks_to_look = 1;
     announce(connection);
     advance(connection);
 }
@@ -192,8 +197,10 @@ static void read_notices(struct connection *connection)
     struct jack_view *view = &connection->view;
     if (!view->connected)
         return;
-    if (atomic_exchange(&client->graph_changed, false))
-        connection->stale = connection->unsettled = true;
+    if (atomic_exchange(&client->graph_changed, false)) {
+        connection->stale = true;
+        connection->ticks_to_look = 1;
+    }
     if (client->lost) {
         give_up_server(connection, "No JACK server is running.");
     } else if (view->rate != client->rate || view->period != client->period) {
@@ -222,19 +229,36 @@ static void watch_audio(struct connection *connection)
         give_up_server(connection, "The JACK server has stopped calling for audio.");
 }
 
+static void wait_for_server(struct connection *connection)
+{
+    const struct connection_setup *setup = &connection->setup;
+    const int ticks = ++connection->ticks_waiting;
+    if (connection->open) {
+        if (ticks >= (connection->client.lost ? HANG_TICKS : SLOW_HANG_TICKS))
+            setup->on_spent(setup->context, "hangs while closing");
+    } else if (!connection->busy) {
+        connection->ticks_waiting = 0;
+        send_errand(connection, open_client, client_opened);
+    } else if (ticks == STALL_TICKS) {
+        gj_fail(&connection->view.absence, "%s", no_answer);
+    } else if (ticks == OPENING_HANG_TICKS) {
+        setup->on_spent(setup->context, "hangs while opening");
+    }
+}
+
 static void on_tick(void *context)
 {
     struct connection *connection = context;
     if (connection->view.connected) {
-        connection->stale |= connection->unsettled;
-        connection->unsettled = false;
+        // jackd gives notice of a change before it shows it, which can take any number of cycles.
+        if (--connection->ticks_to_look <= 0) {
+            connection->stale = true;
+            connection->ticks_to_look = LOOK_TICKS;
+        }
         watch_audio(connection);
         read_notices(connection);
-    } else if (connection->open) {
-        if (++connection->ticks_closing >= (connection->client.lost ? HANG_TICKS : SLOW_HANG_TICKS))
-            connection->setup.on_spent(connection->setup.context, "hangs while closing");
-    } else if (!connection->busy) {
-        send_errand(connection, open_client, client_opened);
+    } else {
+        wait_for_server(connection);
     }
     advance(connection);
 }
@@ -250,7 +274,7 @@ static bool start(struct connection *connection, struct gj_error *error)
     if (!connection->timer || !connection->events)
         return gj_fail(error, "cannot watch the JACK client");
     loop_timer_set(connection->timer, tick_s);
-    gj_fail(&connection->view.absence, "The JACK server does not answer.");
+    gj_fail(&connection->view.absence, "%s", no_answer);
     send_errand(connection, open_client, client_opened);
     return true;
 }

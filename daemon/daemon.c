@@ -32,6 +32,8 @@ static void on_jack_change(void *context)
         server_change(daemon->server, daemon->early_lambda);
         daemon->early_lambda = NULL;
     }
+    if (jack->connected != (daemon->health.rate > 0))
+        status_review(daemon);
     server_refresh(daemon->server);
 }
 
@@ -182,7 +184,6 @@ static enum exit_code start(struct daemon *daemon, struct gj_error *error)
         return EXIT_FAILED;
 
     daemon->started = true;
-    on_jack_change(daemon);
     store_touch(&daemon->store, STATE_SETTINGS);
     store_touch(&daemon->store, STATE_WIRING);
     pairing_announce(&daemon->pairing, daemon->server, daemon->options.server.tls_cert[0]);

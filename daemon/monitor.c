@@ -47,7 +47,7 @@ static double empty_tap(struct monitor *monitor)
     struct pipeline *pipeline = monitor->pipeline;
     size_t n_frames = 0;
     // Bounded, since a freewheeling server fills the tap as fast as it is emptied.
-    while (n_frames < (size_t)pipeline->rate && pipeline_read_tap(pipeline, &monitor->block)) {
+    while (n_frames < pipeline->tap[0].capacity && pipeline_read_tap(pipeline, &monitor->block)) {
         n_frames += monitor->block.n_frames;
         feed_meters(monitor);
         recorder_feed(monitor->setup.recorder, &monitor->block);

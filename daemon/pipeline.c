@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
-// The control thread empties the tap at least five times a second.
-static const double tap_s = 0.65;
+// The control thread empties the tap five times a second, but a busy machine can hold it up.
+static const double tap_s = 1.3;
 
 struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_error *error)
 {

@@ -1,9 +1,9 @@
 #include "daemon/state.h"
 
+#include "protocol/files.h"
 #include "protocol/presets.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { FORMAT_VERSION = 1 };
 
@@ -166,7 +166,7 @@ static enum state_verdict read_file(const json_t *file, enum state_part part, st
 enum state_verdict state_parse(const char *text, size_t size, enum state_part part,
                                struct state *state, struct gj_error *error)
 {
-    const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const size_t mark = gj_file_mark_size(text, size);
     json_error_t syntax;
     json_t *file = json_loadb(text + mark, size - mark, 0, &syntax);
     if (!file) {

@@ -21,6 +21,7 @@ static json_t *run_checks(struct daemon *daemon)
 
     const struct facts facts = {
         .now_s = loop_now_s(),
+        .before = daemon->health.checks,
         .demo = daemon->options.demo,
         .jack = connection_view(daemon->connection),
         .wiring = &daemon->store.state.wiring,

@@ -14,6 +14,7 @@
 
 // Changes within this time share one write.
 static const double gather_s = 1;
+static const double retry_s = 3;
 
 // Other changes wait for the answer to a change of presets, so it waits for the disk only so long.
 static const double presets_patience_s = 0.25;
@@ -134,8 +135,9 @@ static void file_written(struct job *job)
         return;
     }
     store->failure = file->error;
-    if (failed || file->dirty)
-        store_touch(store, part_of(file));
+    file->dirty |= failed;
+    if (file->dirty)
+        loop_timer_set(store->timer, failed ? retry_s : gather_s);
 }
 
 // False if there is nothing to write.

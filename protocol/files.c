@@ -69,6 +69,11 @@ char *gj_file_read(const char *path, size_t most_bytes, size_t *size, struct gj_
     return bytes;
 }
 
+size_t gj_file_mark_size(const char *text, size_t size)
+{
+    return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 static bool write_all(int fd, const char *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -80,14 +85,19 @@ static bool write_all(int fd, const char *bytes, size_t size)
     return true;
 }
 
-// Makes a rename last through a power cut. Some file systems cannot, which is no failure to save.
-static void sync_folder_of(char *path)
+static int open_folder_of(const char *path)
 {
-    const int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0) {
-        fsync(fd);
-        close(fd);
-    }
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+// Some file systems have no owners, and that is no failure to save.
+static bool give_to_owner_of(int folder_fd, int fd)
+{
+    struct stat folder;
+    return geteuid() != 0 || fstat(folder_fd, &folder) != 0 || folder.st_uid == 0 ||
+           fchown(fd, folder.st_uid, folder.st_gid) == 0 || errno == EPERM;
 }
 
 bool gj_file_replace(const char *path, const void *bytes, size_t size, struct gj_error *error)
@@ -100,12 +110,16 @@ bool gj_file_replace(const char *path, const void *bytes, size_t size, struct gj
     const int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return fail_on("write", path, error);
-    const bool done = write_all(fd, bytes, size) && fsync(fd) == 0 && rename(draft, path) == 0;
-    if (done) {
-        sync_folder_of(draft);
-    } else {
+    const int folder_fd = open_folder_of(path);
+    const bool done = give_to_owner_of(folder_fd, fd) && write_all(fd, bytes, size) &&
+                      fsync(fd) == 0 && rename(draft, path) == 0;
+    if (!done) {
         fail_on("write", path, error);
         unlink(draft);
+    }
+    if (folder_fd >= 0) {
+        fsync(folder_fd); // makes the rename last through a power cut, where the file system can
+        close(folder_fd);
     }
     close(fd);
     return done;

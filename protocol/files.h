@@ -17,6 +17,10 @@ bool gj_folder_make(const char *path, struct gj_error *error);
 // cannot be read, is no regular file (EINVAL), or is longer than `most_bytes` (EFBIG).
 char *gj_file_read(const char *path, size_t most_bytes, size_t *size, struct gj_error *error);
 
+// The length of the byte-order mark that some editors put before UTF-8 text: 3 or 0.
+size_t gj_file_mark_size(const char *text, size_t size);
+
 // Whatever happens, a power cut included, the file holds its old contents or the new ones. Only
-// its owner can read it. Waits for the disk. One writer at a time for each path.
+// its owner can read it; root gives it to the folder's owner, so that a service can read what
+// `sudo gjbeam` writes. Waits for the disk. One writer at a time for each path.
 bool gj_file_replace(const char *path, const void *bytes, size_t size, struct gj_error *error);

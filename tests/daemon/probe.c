@@ -68,7 +68,10 @@ static jack_client_t *open_client(const char *name, const char *suffix, JackProc
 {
     char full_name[64];
     snprintf(full_name, sizeof full_name, "%s%s", name, suffix);
-    jack_client_t *client = jack_client_open(full_name, JackNoStartServer, NULL);
+    // Clients of one name share a socket's path even across servers, so tests can collide here.
+    jack_client_t *client = NULL;
+    for (int attempt = 0; attempt < 5 && !client; attempt++)
+        client = jack_client_open(full_name, JackNoStartServer, NULL);
     require(client, "reach the server");
     jack_set_process_callback(client, process, NULL);
     jack_on_shutdown(client, on_shutdown, NULL);

@@ -20,7 +20,8 @@ static void files_as_people_save_them_mean_the_same(void **state)
         "lan = yes\nosc-allow = 10.0.0.0/8\nosc-allow = ::1\ninput = a:1,b:2\ntls-key = k.pem\n",
         "\xef\xbb\xbf# mine\r\nlan=yes\r\n\r\nosc-allow=10.0.0.0/8, "
         "::1\r\ninput=a:1,b:2\r\ntls-key=k.pem",
-        "[GJBeam]\n  LAN = Yes  \n\tOSC_Allow = 10.0.0.0/8 ::1\n  Input = a:1 , b:2\n TLS Key: "
+        "[GJBeam]\n  LAN =\xc2\xa0Yes  \n\tOSC_Allow = 10.0.0.0/8 ::1\n  Input = a:1 , b:2\n TLS "
+        "Key: "
         "k.pem\n",
         "--lan = on # for phones\rosc-allow = \"10.0.0.0/8,::1\" ; both\rinput = 'a:1,b:2'\r"
         "tls-key = /etc/gjbeam/k.pem\r",

@@ -86,6 +86,8 @@ export class Daemon {
   /** @param {{auth?: boolean} & import('ws').ClientOptions} options */
   async connect({ auth = true, ...options } = {}) {
     const client = await RpcClient.open(`${this.url.replace('http', 'ws')}/ws`, options);
+    const { child } = this;
+    client.explain = () => `; the log ends:\n${child.log.slice(-1000)}`;
     defer(this.scope, () => client.close());
     if (auth) await client.call('auth', { token: this.token });
     return client;
