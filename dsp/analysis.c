@@ -50,7 +50,7 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
     const double steer_s = gj_steer_lead_s(settings->steer_deg, gj_analysis_spacing_m(analysis));
     if (steer_s != analysis->steer_s) {
         gj_leak_reset(&analysis->leak, true);
-        analysis->talker.lead_s = 0;
+        analysis->talker.lead_s = analysis->talker.usual_lead_s = 0;
     }
     analysis->steer_s = steer_s;
 }
@@ -59,7 +59,7 @@ void gj_analysis_reset(struct gj_analysis *analysis)
 {
     gj_leak_reset(&analysis->leak, false);
     gj_verdict_reset(&analysis->verdict);
-    analysis->talker.lead_s = 0;
+    analysis->talker.lead_s = analysis->talker.usual_lead_s = 0;
     // The beam must stay where it points.
     if (analysis->steer_s == 0)
         gj_spacing_reset(&analysis->spacing, 0);

@@ -3,34 +3,33 @@
 #include "dsp/kernels/bins.h"
 #include "dsp/scalar.h"
 
-#define RATE 0.008F // a second or two of speech
+#define KEEP 0.995F // 1.6 s
 #define LEARNED_FRAMES 50
 #define MOST_POWER_GAIN 6.0F
 
 // The talker under the noise is cut hardest and cannot be seen. This multiple of the noise stands
 // in for it.
-#define HIDDEN 1.5F
+#define HIDDEN 1.2F
 
-// With nobody speaking, these bring the gain slowly back to 1.
-#define IDLE_RATE 0.05F
-#define IDLE_SHARE 0.004F
+// Frames count by their ratio of talker to noise, up to this, so one bang cannot outweigh a minute.
+#define MOST_RATIO 50
+
+// With nobody speaking, this brings the gain back to 1.
+#define IDLE_SHARE 0.003F
 
 void gj_make_up_learn(struct gj_make_up *make_up, const struct gj_wiener *wiener, float absent)
 {
-    // Loud frames count for more, but not by their power, or one bang would outweigh a minute.
-    const float total = wiener->loudness + wiener->noisiness + GJ_TINY_POWER;
-    const float scale = RATE / powf(total, 0.65F), share = wiener->loudness / total;
+    const float share = wiener->loudness / (wiener->loudness + wiener->noisiness + GJ_TINY_POWER);
     // Until the noise has been learned, it looks like a talker.
     const float learned = wiener->evidence / (wiener->evidence + LEARNED_FRAMES);
-    const float present = learned * share * (1 - absent * (1 - share)),
-                keep = 1 - RATE * (present + IDLE_RATE);
+    const float present = learned * share * (1 - absent * (1 - share));
 #pragma omp simd
     for (int band = 0; band < wiener->n_bands; band++) {
-        const float noise = wiener->noise[band];
-        const float talker = present * (gj_larger(0, wiener->voice[band] - noise) + HIDDEN * noise);
-        const float idle = IDLE_SHARE * noise, cut = wiener->cut[band];
-        make_up->offered[band] = keep * make_up->offered[band] + scale * (talker + idle);
-        make_up->passed[band] = keep * make_up->passed[band] + scale * (cut * cut * talker + idle);
+        const float ratio = wiener->voice[band] / (wiener->noise[band] + GJ_TINY_POWER);
+        const float talker = present * (gj_clip(ratio - 1, 0, MOST_RATIO) + HIDDEN);
+        const float cut = wiener->cut[band];
+        make_up->offered[band] = KEEP * make_up->offered[band] + talker + IDLE_SHARE;
+        make_up->passed[band] = KEEP * make_up->passed[band] + cut * cut * talker + IDLE_SHARE;
     }
 }
 

@@ -132,6 +132,16 @@ static void spare_tone(struct gj_postfilter *postfilter, size_t bin)
             postfilter->gains[near] = 1;
 }
 
+// Where there is no noise the reference holds only the talker's echoes, and the voice is left
+// alone.
+static void spare_quiet_room(struct gj_postfilter *postfilter, const float *restraint)
+{
+    for (int band = 0; band < postfilter->wiener.n_bands; band++) {
+        const size_t middle = postfilter->edges[band] + postfilter->edges[band + 1];
+        postfilter->gains[band] += restraint[middle] * (1 - postfilter->gains[band]);
+    }
+}
+
 static void work_out_gains(struct gj_postfilter *postfilter, const struct gj_analysis *analysis)
 {
     struct gj_wiener *wiener = &postfilter->wiener;
@@ -150,6 +160,7 @@ static void work_out_gains(struct gj_postfilter *postfilter, const struct gj_ana
     }
     gj_wiener_decide(wiener);
     gj_make_up_apply(&postfilter->make_up, wiener, postfilter->gains);
+    spare_quiet_room(postfilter, analysis->talker.bins.restraint);
     for (int i = 0; i < analysis->talker.tones.count; i++)
         spare_tone(postfilter, analysis->talker.tones.bins[i]);
 }

@@ -43,7 +43,7 @@ static float within(float reach_s, float offset_s)
 static float judge_absence(struct gj_talker *talker, const struct gj_direction *direction,
                            float diffuse)
 {
-    const float *fit = direction->fit + gj_direction_step(direction, talker->lead_s);
+    const float *fit = direction->fit + gj_direction_step(direction, talker->usual_lead_s);
     const float height = gj_larger(fit[0], 0.5F * (fit[0] + gj_larger(fit[-1], fit[1])));
     talker->sharpness += 0.25F * (height - 0.5F * (fit[-3] + fit[3]) - talker->sharpness);
     return (1 - talker->presence.lately) *
@@ -74,6 +74,7 @@ void gj_talker_listen(struct gj_talker *talker, const struct gj_direction *direc
     const float reach_s = front_s + doubt * (WIDEST_FRONT_S - front_s) - SWAY_S / 2;
     talker->lead_s +=
         0.3F * presence->alone * (gj_clip(lead_s, -reach_s, reach_s) - talker->lead_s);
+    talker->usual_lead_s += 0.02F * presence->alone * (talker->lead_s - talker->usual_lead_s);
 }
 
 void gj_talker_weigh(struct gj_talker *talker, const struct gj_protect_kernels *kernels,

@@ -17,7 +17,8 @@ struct gj_talker {
     struct gj_talker_bins bins;
     struct gj_grid grid;
     int frames;
-    float lead_s;    // where the talker was last heard
+    float lead_s; // where the talker was last heard
+    float usual_lead_s;
     float sharpness; // of the fit in front, averaged
     float rival;     // the share of recent frames that another direction led
     struct gj_presence presence;

@@ -59,7 +59,7 @@ static void every_filter_gets_over_a_second_of_bad_input(void **state)
 {
     (void)state;
     fault *const faults[] = {not_numbers, huge, dc, clipping, wind};
-    const struct gj_scene clean = usual_scene(12);
+    const struct gj_scene clean = usual_scene(17);
     for (size_t filter = 0; filter < gj_filter_count; filter++) {
         const struct gj_settings settings = rig_settings(gj_filters[filter]->name);
         const struct take usual = take_whole(&clean, &settings);
@@ -75,8 +75,8 @@ static void every_filter_gets_over_a_second_of_bad_input(void **state)
             const struct take take = take_whole(&scene, &settings);
             assert_no_burst(&take);
             assert_at_most(rig_peak(take.removed, scene.n_frames), 1);
-            assert_near(take_talker_db(&take, 9, 12), take_talker_db(&usual, 9, 12), 1.5);
-            assert_at_least(take_gain_db(&take, 9, 12), take_gain_db(&usual, 9, 12) - 2.5);
+            assert_near(take_talker_db(&take, 13, 17), take_talker_db(&usual, 13, 17), 1.5);
+            assert_at_least(take_gain_db(&take, 7, 10), take_gain_db(&usual, 7, 10) - 2.5);
         }
     }
 }
