@@ -82,7 +82,6 @@ static void run_model(struct host *host, struct gj_block block)
         block.count = paced && room < left ? room : left;
         block.weight = host->settings.freeze ? 0 : paced ? host->pace.weight : 1;
         block.step = (float)host->settings.tuning.mu * fminf(1, block.weight);
-        block.lambda = 1 - (1 - host->lambda) * (paced ? host->pace.forgetting : 1);
         host->model->run(host->state, &block);
         if (paced)
             gj_pace_observe(&host->pace, &block, block.reference[GJ_PATH_MAIN] + newest);
@@ -115,7 +114,8 @@ static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk
         resampled ? gj_resampler_due(&host->paths[GJ_PATH_MAIN].primary.down, n_frames) : n_frames;
 
     float slow_estimate[GJ_MAX_PATHS][GJ_MAX_CHUNK];
-    struct gj_block block = {.count = count, .gain = host->gain, .talker = chunk->talker};
+    struct gj_block block = {
+        .count = count, .gain = host->gain, .talker = chunk->talker, .lambda = host->lambda};
     if (chunk->talker > 0)
         block.solo = chunk->talker / (1 + powf(chunk->analysis->talker.rival / SOME_RIVAL, 2));
     for (int p = 0; p < n_paths; p++) {

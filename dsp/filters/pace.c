@@ -9,12 +9,11 @@
 
 #define QUICK_S 0.01
 #define SLOW_S 1.0
-#define TALKER_HOLD 0.8F
 #define TALKER_DISCOUNT 0.95F
 // No pause counts as quieter than these shares of the output's and the reference's mean power, or
-// one perfect moment would outweigh all that follows it.
+// a few silent moments would outweigh all that follows them.
 #define PAUSE_FLOOR 0.01F
-#define DEPTH_FLOOR 0.001F
+#define DEPTH_FLOOR 0.1F
 
 void gj_envelope_init(struct gj_envelope *envelope, double rate)
 {
@@ -73,7 +72,6 @@ void gj_pace_observe(struct gj_pace *pace, const struct gj_block *block, const f
         PAUSE_FLOOR * pace->mean_output_power + DEPTH_FLOOR * pace->mean_reference_power + 1e-20F;
     pace->weight =
         (1 - TALKER_DISCOUNT * block->talker) * pace->mean_reference_power / (recent + least);
-    pace->forgetting = 1 - TALKER_HOLD * block->talker;
     pace->done = 0;
     pace->primary_energy = pace->output_energy = pace->reference_energy = 0;
 }

@@ -21,7 +21,6 @@ struct gj_pace {
     size_t stretch; // samples
     size_t done;    // of the present stretch
     float weight;
-    float forgetting;  // the share of the usual: what was learnt is kept while the talker leads
     float quick, slow; // shares of a new stretch in the two kinds of mean
     float primary_energy, output_energy, reference_energy;
     float output_power, mean_output_power, mean_reference_power;

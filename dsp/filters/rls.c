@@ -1,6 +1,6 @@
 // Raising an element of D adds confidence in the weights as they stand, and moves none of them.
-// It is done at fixed points of the stream and where the level leaps, never where a block happens
-// to end.
+// All such priors are renewed at fixed points of the stream and where the level leaps, never where
+// a block happens to end.
 #include "dsp/filters/rls.h"
 
 #include <math.h>
@@ -163,13 +163,13 @@ static void run_batch(struct gj_rls *rls, const struct gj_block *block, size_t f
 
 // Teaches the filter to give nothing for some windows of the primary itself. Without this it finds
 // huge gains in the pauses, for bands where the reference is weak, and applies them to the talker.
-// These rows all get the mean weight, so that the loud moments count most. A spike that
-// walks along the rows acts as white noise, and holds the bands where the primary is empty too.
+// These rows all get the mean weight, so that the loud moments count most. A spike that walks along
+// the rows acts as white noise, and holds the bands where the primary is empty too.
 static void penalise_leaks(struct gj_rls *rls, const struct gj_block *block, size_t end)
 {
     const size_t taps = rls->features->taps, spacing = SPAN / LEAK_ROWS;
-    const double gain = block->gain[end - 1],
-                 leak = LEAK_ALWAYS + LEAK_TALKER * block->talker + LEAK_SOLO * block->solo;
+    const double gain = block->gain[end - 1];
+    const double leak = LEAK_ALWAYS + LEAK_TALKER * block->talker + LEAK_SOLO * block->solo;
     rls->mean_weight += MEAN_WEIGHT_RATE * (block->weight - rls->mean_weight);
     const float spike = (float)(WHITE_LEVEL * sqrt((double)taps) * rls->level / gain);
     struct gj_givens_batch batch = {.count = LEAK_ROWS, .decay = 1};

@@ -5,9 +5,10 @@ FILTER_TESTS = \
 	tests/filters/test_regression \
 	tests/filters/test_stability \
 	tests/filters/test_train
+FILTER_JS_TESTS = tests/filters/protection.test.js tests/filters/train.test.js
 check_PROGRAMS += $(FILTER_TESTS)
-TESTS += $(FILTER_TESTS) tests/filters/train.test.js
-EXTRA_DIST += tests/filters/train.test.js
+TESTS += $(FILTER_TESTS) $(FILTER_JS_TESTS)
+EXTRA_DIST += $(FILTER_JS_TESTS)
 
 check_LIBRARIES += libfilterrig.a
 libfilterrig_a_SOURCES = tests/filters/normal_equations.h tests/filters/rig.c tests/filters/rig.h
@@ -28,12 +29,12 @@ check-rls-hour: tests/filters/test_stability
 # The kernels' tests, compiled for NEON and run under emulation.
 ARM_CC = aarch64-linux-gnu-gcc
 ARM_RUN = qemu-aarch64
-ARM_TESTS = $(wildcard $(srcdir)/tests/*/test_kernels.c)
+ARM_TESTS = $(wildcard $(srcdir)/tests/*/test_*kernels.c)
 ARM_FILES = $(filter %.c,$(KERNEL_SOURCES)) dsp/kernels/isa.c dsp/arena.c tests/support/check.c
 EXTRA_DIST += tests/filters/cross/cmocka.h
 CLEANFILES += test-arm
 check-arm:
-	set -e; for test in $(ARM_TESTS); do \
+	@set -e; for test in $(ARM_TESTS); do \
 		$(ARM_CC) -O2 -static -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/tests/filters/cross \
 			$(libbaseline_a_CFLAGS) -o test-arm $$test $(addprefix $(srcdir)/,$(ARM_FILES)) -lm; \
 		$(ARM_RUN) ./test-arm; \
