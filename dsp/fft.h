@@ -4,12 +4,16 @@
 #include "dsp/realtime.h"
 
 #include <complex.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 struct gj_fft;
 
 // Any thread but the audio thread. NULL if out of memory.
 struct gj_fft *gj_fft_create(size_t size);
+
+// The same for complex samples, to be used with gj_fft_complex alone.
+struct gj_fft *gj_fft_create_complex(size_t size);
 
 // Accepts NULL.
 void gj_fft_destroy(struct gj_fft *fft);
@@ -20,3 +24,7 @@ GJ_REALTIME void gj_fft_forward(const struct gj_fft *fft, const float *samples,
 
 // Multiplies by the size, and spoils the spectrum.
 GJ_REALTIME void gj_fft_inverse(const struct gj_fft *fft, float complex *spectrum, float *samples);
+
+// The inverse multiplies by the size. `from` stays as it is.
+GJ_REALTIME void gj_fft_complex(const struct gj_fft *fft, bool inverse, const float complex *from,
+                                float complex *to);

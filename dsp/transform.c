@@ -33,20 +33,37 @@ static void destroy_fft(void *fft)
 
 void gj_transform_init(struct gj_transform *transform, struct gj_arena *arena, size_t size)
 {
+    const size_t half = size / 2;
     *transform = (struct gj_transform){
         .kernels = gj_bin_kernels_for(gj_isa_best()),
         .array = gj_array_kernels_for(gj_isa_best()),
-        .fft = gj_arena_adopt(arena, gj_fft_create(size), destroy_fft),
+        .fft = gj_arena_adopt(arena, gj_fft_create_complex(half), destroy_fft),
         .size = size,
         .samples = GJ_TAKE(arena, float, size),
-        .pairs = GJ_TAKE(arena, float complex, size / 2 + 1),
+        .pairs = GJ_TAKE(arena, float complex, half),
+        .tangled = gj_spectrum_take(arena, half + 1),
+        .padded = gj_spectrum_take(arena, half + 1),
+        .forward_turn = gj_spectrum_take(arena, half + 1),
+        .inverse_turn = gj_spectrum_take(arena, half + 1),
     };
+    for (size_t k = 0; k <= half && !arena->failed; k++) {
+        const double angle = M_PI * (double)k / (double)half;
+        transform->forward_turn.re[k] = transform->inverse_turn.re[k] = (float)-sin(angle);
+        transform->forward_turn.im[k] = (float)-cos(angle);
+        transform->inverse_turn.im[k] = (float)cos(angle);
+    }
 }
 
 void gj_transform_forward(const struct gj_transform *transform, struct gj_spectrum to, size_t bins)
 {
-    gj_fft_forward(transform->fft, transform->samples, transform->pairs);
-    transform->kernels->split(to, (const float *)transform->pairs, bins);
+    const size_t half = transform->size / 2;
+    const struct gj_spectrum tangled = transform->tangled;
+    gj_fft_complex(transform->fft, false, (const float complex *)transform->samples,
+                   transform->pairs);
+    transform->kernels->split(tangled, (const float *)transform->pairs, half);
+    tangled.re[half] = tangled.re[0];
+    tangled.im[half] = tangled.im[0];
+    transform->kernels->untangle(to, tangled, transform->forward_turn, 0.5F, half, bins);
 }
 
 void gj_transform_frame(const struct gj_transform *transform, const float *frame,
@@ -59,8 +76,15 @@ void gj_transform_frame(const struct gj_transform *transform, const float *frame
 float *gj_transform_inverse(const struct gj_transform *transform, struct gj_spectrum from,
                             size_t bins)
 {
-    transform->kernels->merge((float *)transform->pairs, from, bins);
-    memset(transform->pairs + bins, 0, (transform->size / 2 + 1 - bins) * sizeof(float complex));
-    gj_fft_inverse(transform->fft, transform->pairs, transform->samples);
+    const size_t half = transform->size / 2;
+    const struct gj_spectrum padded = transform->padded;
+    memcpy(padded.re, from.re, bins * sizeof(float));
+    memcpy(padded.im, from.im, bins * sizeof(float));
+    gj_spectrum_clear((struct gj_spectrum){padded.re + bins, padded.im + bins}, half + 1 - bins);
+    padded.im[0] = padded.im[half] = 0;
+    transform->kernels->untangle(transform->tangled, padded, transform->inverse_turn,
+                                 1 / (float)transform->size, half, half);
+    transform->kernels->merge((float *)transform->pairs, transform->tangled, half);
+    gj_fft_complex(transform->fft, true, transform->pairs, (float complex *)transform->samples);
     return transform->samples;
 }

@@ -1,4 +1,6 @@
 // A transform of one size with its working memory, between samples and a struct gj_spectrum.
+// FFTW takes the samples in pairs, as complex numbers. Our kernel then untangles them, which is a
+// third quicker than its real transforms and gives the layout that we need.
 #pragma once
 
 #include "dsp/arena.h"
@@ -13,6 +15,8 @@ struct gj_transform {
     size_t size;
     float *samples;
     float complex *pairs;
+    struct gj_spectrum tangled, padded;
+    struct gj_spectrum forward_turn, inverse_turn;
 };
 
 struct gj_spectrum gj_spectrum_take(struct gj_arena *arena, size_t bins);
@@ -34,7 +38,6 @@ GJ_REALTIME void gj_transform_forward(const struct gj_transform *transform, stru
 GJ_REALTIME void gj_transform_frame(const struct gj_transform *transform, const float *frame,
                                     const float *window, struct gj_spectrum to, size_t bins);
 
-// Takes the bins from `bins` on to be zero. Returns transform->samples, which come out too large by
-// the size.
+// Takes the bins from `bins` on to be zero. Returns transform->samples.
 GJ_REALTIME float *gj_transform_inverse(const struct gj_transform *transform,
                                         struct gj_spectrum from, size_t bins);

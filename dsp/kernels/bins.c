@@ -20,6 +20,20 @@ static void merge(float *pairs, struct gj_spectrum from, size_t count)
     }
 }
 
+static void untangle(struct gj_spectrum to, struct gj_spectrum from, struct gj_spectrum turn,
+                     float scale, size_t half, size_t count)
+{
+    const float *mirror_re = from.re + half, *mirror_im = from.im + half;
+#pragma omp simd
+    for (ptrdiff_t k = 0; k < (ptrdiff_t)count; k++) {
+        const float a_re = from.re[k] + mirror_re[-k], a_im = from.im[k] - mirror_im[-k];
+        const float b_re = from.re[k] - mirror_re[-k], b_im = from.im[k] + mirror_im[-k];
+        const float turn_re = turn.re[k], turn_im = turn.im[k];
+        to.re[k] = scale * (a_re + turn_re * b_re - turn_im * b_im);
+        to.im[k] = scale * (a_im + turn_re * b_im + turn_im * b_re);
+    }
+}
+
 static void power(float *to, struct gj_spectrum from, size_t count)
 {
 #pragma omp simd
@@ -108,5 +122,5 @@ static void exponential(struct gj_spectrum values, size_t count)
 }
 
 const struct gj_bin_kernels GJ_FOR_ISA(gj_bin_kernels) = {
-    split, merge, power, smooth, follow, pool, spread, add_product, exponential,
+    split, merge, untangle, power, smooth, follow, pool, spread, add_product, exponential,
 };

@@ -20,6 +20,11 @@ struct gj_bin_kernels {
     // From and to FFTW's pairs.
     void (*split)(struct gj_spectrum to, const float *pairs, size_t count);
     void (*merge)(float *pairs, struct gj_spectrum from, size_t count);
+    // Between the spectrum of a real signal and the complex one, `half` long, of its even and odd
+    // samples: to = scale * (a + turn * b), where a and b are from[k] plus and minus conj(from[half
+    // - k]).
+    void (*untangle)(struct gj_spectrum to, struct gj_spectrum from, struct gj_spectrum turn,
+                     float scale, size_t half, size_t count);
     void (*power)(float *to, struct gj_spectrum from, size_t count);
     // Weights of 1/4, 1/2 and 1/4; the two end values stay.
     void (*smooth)(float *to, const float *from, size_t count);

@@ -30,9 +30,9 @@ void gj_minimum_phase_init(struct gj_minimum_phase *design, struct gj_arena *are
     }
 
     // Folds the cepstrum onto positive time. The taper smooths the gains, so that the taps die out.
-    design->lifter[0] = 1 / (float)size;
+    design->lifter[0] = 1;
     for (size_t i = 1; i < size / 2; i++)
-        design->lifter[i] = 2 * (1 - 2 * (float)i / (float)size) / (float)size;
+        design->lifter[i] = 2 * (1 - 2 * (float)i / (float)size);
 }
 
 const float *gj_minimum_phase_taps(struct gj_minimum_phase *design, const float *log_gains)
@@ -47,7 +47,5 @@ const float *gj_minimum_phase_taps(struct gj_minimum_phase *design, const float 
     const float *cepstrum = gj_transform_inverse(transform, design->spectrum, design->bins);
     gj_transform_frame(transform, cepstrum, design->lifter, design->spectrum, design->bins);
     transform->kernels->exponential(design->spectrum, design->bins);
-    float *taps = gj_transform_inverse(transform, design->spectrum, design->bins);
-    transform->array->scale(taps, taps, 1 / (float)transform->size, design->n_taps);
-    return taps;
+    return gj_transform_inverse(transform, design->spectrum, design->bins);
 }

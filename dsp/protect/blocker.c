@@ -23,7 +23,7 @@ void gj_blocker_init(struct gj_blocker *blocker, struct gj_arena *arena, const s
     // In time, straight lines between the bands are a sinc² on either side of lag 0.
     for (size_t i = 0; blocker->window && i < 2 * size; i++) {
         const double x = M_PI * ((double)i - (double)size) / (double)size;
-        blocker->window[i] = (float)((i == size ? 1 : pow(sin(x) / x, 2)) / (double)size);
+        blocker->window[i] = i == size ? 1 : (float)pow(sin(x) / x, 2);
     }
 }
 

@@ -33,7 +33,7 @@ void gj_direction_fit(const struct gj_direction *direction, struct gj_spectrum m
 {
     const struct gj_array_kernels *array = direction->transform.array;
     const float *correlation = gj_transform_inverse(&direction->transform, match, direction->bins);
-    const float scale = 0.5F / (weight + GJ_TINY_POWER);
+    const float scale = TRANSFORM_SIZE / 2.0F / (weight + GJ_TINY_POWER);
     array->scale(fit, correlation + TRANSFORM_SIZE - GJ_DIRECTION_REACH, scale, GJ_DIRECTION_REACH);
     array->scale(fit + GJ_DIRECTION_REACH, correlation, scale, GJ_DIRECTION_REACH + 1);
 }

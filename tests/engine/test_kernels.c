@@ -109,7 +109,7 @@ static void bin_kernels_match(void **state)
     const struct gj_bin_kernels *kernels = gj_bin_kernels_for(isa);
     const struct gj_spectrum a = draw_spectrum(), b = draw_spectrum(), back = {blank(), blank()};
     const struct gj_spectrum sum = copy_spectrum(a), exponent = {draw(-5, 1), draw(-10, 10)};
-    const struct gj_spectrum exponential = copy_spectrum(exponent);
+    const struct gj_spectrum exponential = copy_spectrum(exponent), untangled = {blank(), blank()};
     float *pairs = blank(), *power = blank(), *smooth = blank(), *average = copy(a.re);
     kernels->merge(pairs, a, N);
     kernels->split(back, pairs, N);
@@ -118,6 +118,7 @@ static void bin_kernels_match(void **state)
     kernels->follow(average, b.re, 0.25F, N);
     kernels->add_product(sum, a, b, N);
     kernels->exponential(exponential, N);
+    kernels->untangle(untangled, a, b, 0.5F, N + 9, N);
     for (size_t k = 0; k < N; k++) {
         const bool end = k == 0 || k == N - 1;
         assert_true(pairs[2 * k + 1] == a.im[k] && at(back, k) == at(a, k));
@@ -125,6 +126,9 @@ static void bin_kernels_match(void **state)
         assert_close(smooth[k], end ? a.re[k] : (a.re[k - 1] + 2.0 * a.re[k] + a.re[k + 1]) / 4);
         assert_close(average[k], 0.75 * a.re[k] + 0.25 * b.re[k]);
         assert_close(cabs(at(sum, k) - at(a, k) * (1 + at(b, k))), 0.0);
+        const double complex mirror = conj(at(a, N + 9 - k));
+        assert_close(
+            cabs(2 * at(untangled, k) - at(a, k) - mirror - at(b, k) * (at(a, k) - mirror)), 0.0);
         assert_at_most(cabs(at(exponential, k) / cexp(at(exponent, k)) - 1), 1e-4);
     }
     assert_true(pairs[2 * N] == UNTOUCHED && back.im[N] == UNTOUCHED && smooth[N] == UNTOUCHED);

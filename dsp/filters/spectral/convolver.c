@@ -45,7 +45,6 @@ static void trim(const struct gj_transform *transform, struct gj_spectrum weight
 {
     const size_t half = transform->size / 2;
     float *taps = gj_transform_inverse(transform, weights, bins);
-    transform->array->scale(taps, taps, 1 / (float)transform->size, half);
     memset(taps + half, 0, half * sizeof *taps);
     gj_transform_forward(transform, weights, bins);
 }
@@ -67,9 +66,8 @@ void gj_convolver_trim_tail(struct gj_convolver *convolver)
 static void join_tail(const struct gj_convolver *convolver, float *tail, float *output)
 {
     const size_t hop = convolver->grid.hop, fade = hop / FADES_PER_HOP;
-    const float scale = 1 / (float)convolver->whole.size;
-    const float step = tail[hop - 1] - scale * output[hop - 1];
-    convolver->whole.array->scale(tail, output + hop, scale, hop);
+    const float step = tail[hop - 1] - output[hop - 1];
+    memcpy(tail, output + hop, hop * sizeof *tail);
     convolver->head.fade.kernels->curve(output, step, 0, 0, (int)fade, fade);
     convolver->whole.array->add_scaled(tail, output, 1, fade);
 }
