@@ -141,3 +141,18 @@ test('the set-up check names each fault of the microphones', { concurrency: 6 },
   );
   await Promise.all(cases);
 });
+
+test('aiming turns the beam to the voice', async (t) => {
+  const server = await startJackd(t);
+  const args = [...probeInputs, '--set', 'spacing_cm=10'];
+  const client = await (await startDaemon(t, { server, args })).connect();
+  // Seven samples at 48 kHz are 5 cm of sound's travel: 30 degrees toward in_2.
+  const voice = twoMicrophones(65536)[0].map((sample, i) => (i & 8192 ? sample : 0.001 * sample));
+  playLoop(t, server, [voice.map((_, i) => voice.at(i - 7)), voice]);
+  await client.statusWhen(({ wiring }) => wiring.connected.in_2.length > 0);
+  const [aimed] = await Promise.all([
+    client.call('aim'),
+    assert.rejects(client.call('aim'), /being aimed already/),
+  ]);
+  assert(Math.abs(aimed.steer_deg - 30) < 3, `${aimed.steer_deg}`);
+});

@@ -33,7 +33,9 @@ for (const Server of [Jackd, PipeWire]) {
   test(`${Server.name}: audio returns after each kill, and nothing leaks`, { skip }, async (t) => {
     const folder = temporaryFolder(t);
     const server = await Server.create(t);
-    const daemon = await startDaemon(t, { server, args: [...probeWiring, '--set', 'mu=0.5'] });
+    // Clients of one name share a socket's path even across servers, and this one opens often.
+    const args = [...probeWiring, '--set', 'mu=0.5', '--name', `killed-${process.pid}`];
+    const daemon = await startDaemon(t, { server, args });
     const client = await daemon.connect();
     const [usage, waitsMs] = [[], []];
     const nKills = long ? 50 : clocks.length;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
-import { statSync, watch, writeFileSync } from 'node:fs';
+import { chownSync, statSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Daemon, startDaemon } from '../support/daemon.js';
@@ -119,6 +119,18 @@ test('damaged and newer files are set aside and reported, never overwritten', as
     assert.equal(readFileSync(path(name), 'utf8'), text);
   assert.equal(saved(daemon, 'settings').gain_db, -1);
 });
+
+test(
+  'what root writes into the folder belongs to its owner',
+  { skip: process.getuid() !== 0 },
+  async (t) => {
+    const daemon = await startDaemon(t);
+    await daemon.stop();
+    chownSync(daemon.stateDir, 1234, 1234);
+    assert.equal((await daemon.gjbeam('pair', '--revoke')).code, 0);
+    assert.equal(statSync(join(daemon.stateDir, 'token')).uid, 1234);
+  },
+);
 
 test('two daemons cannot share a state folder', async (t) => {
   const first = await startDaemon(t);

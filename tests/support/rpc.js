@@ -53,7 +53,8 @@ export class RpcClient {
         if (error) reject(Object.assign(new Error(error.message), error));
         else resolve(result);
       };
-      const onClose = () => settle({ error: { message: `closed during ${method}${this.explain()}` } });
+      const onClose = () =>
+        settle({ error: { message: `closed during ${method}${this.explain()}` } });
       this.#calls.set(id, settle);
       this.socket.setMaxListeners(0).on('close', onClose);
       this.socket.send(JSON.stringify({ jsonrpc: '2.0', id, method, params }), (failure) => {
