@@ -8,6 +8,7 @@ static const double watched_period_s = 1.0 / 30;
 static const double idle_period_s = 0.2;
 static const double load_time_s = 0.5;
 static const double aim_timeout_s = 15;
+static const double hushing_s = 0.25; // until the demo's rival has left the engine's frames
 
 // A microphone in a quiet room peaks well above this.
 static const double silence_db = -85;
@@ -131,22 +132,35 @@ static void follow_audio(struct monitor *monitor)
     publish_meters(monitor, &figures, report);
 }
 
-static void follow_aim(struct monitor *monitor)
+static struct gj_reply *end_aim(struct monitor *monitor)
 {
     struct gj_reply *reply = monitor->aim_reply;
-    const struct gj_aim aim =
-        monitor->pipeline ? gj_engine_report(monitor->pipeline->engine)->aim : (struct gj_aim){0};
-    const bool late = loop_now_s() > monitor->aim_deadline_s;
-    if (!late && aim.count == monitor->aims_seen)
-        return;
     monitor->aim_reply = NULL;
-    if (late)
-        gj_reply_refuse(reply, "the audio stopped while aiming");
-    else if (!aim.found)
-        gj_reply_refuse(reply, "no clear direction was heard; speak up, or come closer");
-    else
-        gj_reply_result(reply, json_pack("{sf sf}", "steer_deg", round(aim.steer_deg * 10.0) / 10,
-                                         "spacing_cm", round(aim.spacing_cm * 100.0) / 100));
+    if (monitor->pipeline)
+        monitor->pipeline->hushed = false;
+    return reply;
+}
+
+static void follow_aim(struct monitor *monitor)
+{
+    const double waited_s = loop_now_s() - monitor->aim_asked_s;
+    if (waited_s > aim_timeout_s) {
+        gj_reply_refuse(end_aim(monitor), "the audio stopped while aiming");
+        return;
+    }
+    struct gj_engine *engine = monitor->pipeline->engine;
+    const struct gj_aim aim = gj_engine_report(engine)->aim;
+    if (!monitor->aim_started) {
+        monitor->aims_seen = aim.count;
+        monitor->aim_started =
+            (!monitor->pipeline->demo || waited_s > hushing_s) && gj_engine_aim(engine);
+    } else if (aim.count != monitor->aims_seen && !aim.found) {
+        gj_reply_refuse(end_aim(monitor), "no clear direction was heard; speak up, or come closer");
+    } else if (aim.count != monitor->aims_seen) {
+        gj_reply_result(end_aim(monitor),
+                        json_pack("{sf sf}", "steer_deg", round(aim.steer_deg * 10.0) / 10,
+                                  "spacing_cm", round(aim.spacing_cm * 100.0) / 100));
+    }
 }
 
 void monitor_poll(struct monitor *monitor)
@@ -168,15 +182,15 @@ static void on_timer(void *context)
 
 void monitor_aim(struct monitor *monitor, struct gj_reply *reply)
 {
-    struct gj_engine *engine = monitor->pipeline->engine;
-    const uint32_t aims_so_far = gj_engine_report(engine)->aim.count;
-    if (monitor->aim_reply || !gj_engine_aim(engine)) {
+    if (monitor->aim_reply) {
         gj_reply_refuse(reply, "the beam is being aimed already");
         return;
     }
     monitor->aim_reply = reply;
-    monitor->aims_seen = aims_so_far;
-    monitor->aim_deadline_s = loop_now_s() + aim_timeout_s;
+    monitor->aim_asked_s = loop_now_s();
+    monitor->aim_started = false;
+    monitor->pipeline->hushed = true;
+    follow_aim(monitor);
 }
 
 void monitor_follow_pipeline(struct monitor *monitor)
@@ -187,7 +201,7 @@ void monitor_follow_pipeline(struct monitor *monitor)
     monitor->meters = monitor->pipeline ? gj_meters_create(monitor->pipeline->rate) : NULL;
     monitor->frames_seen = monitor->busy_ns_seen = monitor->not_tapped_seen = 0;
     monitor->resets_seen = 0;
-    monitor->aim_deadline_s = -INFINITY;
+    monitor->aim_asked_s = -INFINITY; // the new engine knows of no aiming
 }
 
 bool monitor_open(struct monitor *monitor, const struct monitor_setup *setup,

@@ -38,7 +38,8 @@ struct monitor {
 
     struct gj_reply *aim_reply;
     uint32_t aims_seen;
-    double aim_deadline_s;
+    double aim_asked_s;
+    bool aim_started;
 };
 
 // Close it after a failure too.

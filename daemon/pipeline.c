@@ -2,11 +2,14 @@
 
 #include "dsp/scene/demo.h"
 
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
 // The control thread empties the tap five times a second, but a busy machine can hold it up.
 static const double tap_s = 1.3;
+
+static const float hush_s = 0.05F;
 
 struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_error *error)
 {
@@ -18,6 +21,7 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
         return NULL;
     }
     pipeline->rate = (int)setup->rate;
+    pipeline->rival_gain = 1;
     pipeline->n_channels = demo ? N_TAP_CHANNELS : TAP_SLAVE_DRY;
     for (int c = 0; c < pipeline->n_channels; c++)
         gj_ring_init(&pipeline->tap[c], &arena, (size_t)(tap_s * setup->rate), sizeof(float));
@@ -66,6 +70,23 @@ bool pipeline_read_tap(struct pipeline *pipeline, struct tap_block *block)
     return block->n_frames > 0;
 }
 
+GJ_REALTIME static void read_demo(struct pipeline *pipeline, float *const mixture[2],
+                                  float *const noise[2], size_t n_frames)
+{
+    gj_demo_read(pipeline->demo, mixture, noise, n_frames);
+    const float step = (pipeline->hushed ? -1 : 1) / (hush_s * (float)pipeline->rate);
+    if (step > 0 && pipeline->rival_gain == 1)
+        return;
+    for (size_t i = 0; i < n_frames; i++) {
+        const float gain = fmaxf(0, fminf(1, pipeline->rival_gain + step));
+        for (int c = 0; c < 2; c++) {
+            mixture[c][i] -= (1 - gain) * noise[c][i];
+            noise[c][i] *= gain;
+        }
+        pipeline->rival_gain = gain;
+    }
+}
+
 // The C library reads this clock without a system call.
 GJ_REALTIME static uint64_t now_ns(void)
 {
@@ -88,7 +109,7 @@ GJ_REALTIME void pipeline_process(struct pipeline *pipeline, const float *const 
     for (size_t done = 0; done < n_frames; done += TAP_BLOCK_FRAMES) {
         const size_t n = n_frames - done < TAP_BLOCK_FRAMES ? n_frames - done : TAP_BLOCK_FRAMES;
         if (pipeline->demo) {
-            gj_demo_read(pipeline->demo, mixture, slave, n);
+            read_demo(pipeline, mixture, slave, n);
         } else {
             memcpy(mixture[0], in[0] + done, n * sizeof(float));
             memcpy(mixture[1], in[1] + done, n * sizeof(float));

@@ -28,6 +28,7 @@ struct pipeline {
     int rate;
     struct gj_engine *engine;
     struct gj_demo *demo; // or NULL
+    atomic_bool hushed;   // the demo's rival keeps quiet, as people do while the beam is aimed
 
     // These only grow.
     _Atomic uint64_t frames, busy_ns;
@@ -38,6 +39,7 @@ struct pipeline {
     struct gj_ring tap[N_TAP_CHANNELS];
     struct tap_block block;                // the audio thread's own
     float demo_noise[2][TAP_BLOCK_FRAMES]; // likewise
+    float rival_gain;                      // likewise
 };
 
 // Not on the audio thread. With two paths it runs the demo. NULL, with the cause, on failure.

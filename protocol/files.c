@@ -106,6 +106,9 @@ bool gj_file_replace(const char *path, const void *bytes, size_t size, struct gj
     char draft[PATH_MAX];
     if (snprintf(draft, sizeof draft, "%s.new", path) >= PATH_MAX)
         return gj_fail(error, "the path is too long: %s", path);
+    struct stat old;
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return gj_fail(error, "cannot write %s: it is not a regular file", path);
     unlink(draft);
     const int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)

@@ -156,3 +156,10 @@ test('aiming turns the beam to the voice', async (t) => {
   ]);
   assert(Math.abs(aimed.steer_deg - 30) < 3, `${aimed.steer_deg}`);
 });
+
+test("the demo's rival keeps quiet while the beam is aimed", async (t) => {
+  const daemon = await startDaemon(t, { server: await startJackd(t), args: ['--demo'] });
+  const client = await daemon.connect();
+  const { steer_deg } = await client.call('aim');
+  assert(Math.abs(steer_deg) < 10, `${steer_deg}`);
+});
