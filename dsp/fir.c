@@ -22,9 +22,7 @@ void gj_fir_set(struct gj_fir *fir, const float *taps, size_t count, size_t dela
     const size_t padding = (GJ_FIR_STEP - count % GJ_FIR_STEP) % GJ_FIR_STEP;
     for (size_t i = 0; i < padding; i++)
         reversed[i] = 0;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        reversed[padding + i] = taps[count - 1 - i];
+    fir->fade.kernels->reverse(reversed + padding, taps, count);
     fir->old = fir->now;
     fir->now = (struct gj_fir_taps){reversed, padding + count, delay};
     gj_fade_in(&fir->fade, 0, fir->fade_frames);

@@ -14,6 +14,12 @@ void gj_spectrum_clear(struct gj_spectrum spectrum, size_t bins)
     memset(spectrum.im, 0, bins * sizeof(float));
 }
 
+void gj_spectrum_copy(struct gj_spectrum to, struct gj_spectrum from, size_t bins)
+{
+    memcpy(to.re, from.re, bins * sizeof(float));
+    memcpy(to.im, from.im, bins * sizeof(float));
+}
+
 float *gj_window_take(struct gj_arena *arena, size_t size, size_t fall)
 {
     float *window = GJ_TAKE(arena, float, size);
@@ -78,8 +84,7 @@ float *gj_transform_inverse(const struct gj_transform *transform, struct gj_spec
 {
     const size_t half = transform->size / 2;
     const struct gj_spectrum padded = transform->padded;
-    memcpy(padded.re, from.re, bins * sizeof(float));
-    memcpy(padded.im, from.im, bins * sizeof(float));
+    gj_spectrum_copy(padded, from, bins);
     gj_spectrum_clear((struct gj_spectrum){padded.re + bins, padded.im + bins}, half + 1 - bins);
     padded.im[0] = padded.im[half] = 0;
     transform->kernels->untangle(transform->tangled, padded, transform->inverse_turn,

@@ -22,6 +22,7 @@ struct gj_transform {
 struct gj_spectrum gj_spectrum_take(struct gj_arena *arena, size_t bins);
 
 GJ_REALTIME void gj_spectrum_clear(struct gj_spectrum spectrum, size_t bins);
+GJ_REALTIME void gj_spectrum_copy(struct gj_spectrum to, struct gj_spectrum from, size_t bins);
 
 // Rises along a quarter sine and falls along another over the last `fall` samples. It is scaled so
 // that a tone's spectrum does not depend on the size.

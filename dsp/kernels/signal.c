@@ -43,11 +43,19 @@ static void fir(float *out, const float *samples, const float *taps, size_t n_ta
         fir_rows(out + i, samples + i, taps, n_taps, 1);
 }
 
+static void reverse(float *out, const float *samples, size_t count)
+{
+    const float *end = samples + count;
+#pragma omp simd
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+        out[i] = end[-1 - i];
+}
+
 static void clean(float *out, const float *samples, float limit, size_t count)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
-        out[i] = gj_clip(fabsf(samples[i]) <= FLT_MAX ? samples[i] : 0, -limit, limit);
+        out[i] = fabsf(samples[i]) <= FLT_MAX ? gj_clip(samples[i], -limit, limit) : 0;
 }
 
 static void mix(float *out, const float *a, float gain_a, const float *b, float gain_b,
@@ -84,5 +92,5 @@ static void confine(float *samples, const float *bound, float floor, float ratio
     }
 }
 
-const struct gj_signal_kernels GJ_FOR_ISA(gj_signal_kernels) = {fir,   clean, mix,
-                                                                blend, curve, confine};
+const struct gj_signal_kernels GJ_FOR_ISA(gj_signal_kernels) = {fir,   reverse, clean,  mix,
+                                                                blend, curve,   confine};

@@ -13,6 +13,7 @@ struct gj_signal_kernels {
     // out[i] = sum of taps[k] * samples[i + k], so the taps are stored last first. Reads and writes
     // whole vectors: up to 15 floats past the ends of `samples` and `out`.
     void (*fir)(float *out, const float *samples, const float *taps, size_t n_taps, size_t count);
+    void (*reverse)(float *out, const float *samples, size_t count);
     // Turns NaN and infinity into 0, and clips the rest at ±limit.
     void (*clean)(float *out, const float *samples, float limit, size_t count);
     // out = gain_a * a + gain_b * b

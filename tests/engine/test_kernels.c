@@ -82,11 +82,12 @@ static void signal_kernels_match(void **state)
     (void)state;
     const struct gj_signal_kernels *kernels = gj_signal_kernels_for(isa);
     const float *a = draw(-2, 2), *b = draw(-1, 1), *weights = draw(0, 1);
-    float *dirty = copy(a), *confined = copy(a);
+    float *dirty = copy(a), *confined = copy(a), *reversed = blank();
     float *clean = blank(), *mixed = blank(), *blended = blank(), *curve = blank();
     dirty[3] = dirty[N - 1] = NAN;
     dirty[40] = -INFINITY;
     kernels->clean(clean, dirty, 1.5F, N);
+    kernels->reverse(reversed, a, N);
     kernels->mix(mixed, a, 0.3F, b, -2, N);
     kernels->blend(blended, a, b, weights, N);
     kernels->curve(curve, 2, -1, -10, 50, N);
@@ -94,6 +95,7 @@ static void signal_kernels_match(void **state)
     for (int i = 0; i < N; i++) {
         const double part = fmin(1, fmax(0, (i - 10) / 50.0)), limit = 2 * fmax(0.4, fabsf(b[i]));
         assert_close(clean[i], isfinite(dirty[i]) ? fmax(-1.5, fmin(1.5, a[i])) : 0);
+        assert_true(reversed[i] == a[N - 1 - i]);
         assert_close(mixed[i], 0.3 * a[i] - 2.0 * b[i]);
         assert_close(blended[i], (1.0 - weights[i]) * a[i] + weights[i] * b[i]);
         assert_close(curve[i], 2 - 3 * part * part * (3 - 2 * part));

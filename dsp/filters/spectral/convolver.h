@@ -1,34 +1,39 @@
-// A long FIR filter with no delay of its own, cut into partitions of one hop. The first is applied
-// in time. The others need only past hops, so they are applied as spectra, once a hop. They stop at
-// about 8 kHz, above which a room has little reverberation to cancel.
+// A long FIR filter with no delay of its own, cut into partitions of one hop. All that past hops
+// add to the output is worked out as spectra, once a hop; only the present hop's own samples pass
+// through the first partition in time. The other partitions stop at about 8 kHz, above which a room
+// has little reverberation to cancel.
 #pragma once
 
 #include "dsp/canceller.h"
-#include "dsp/fir.h"
 #include "dsp/grid.h"
+#include "dsp/kernels/signal.h"
 #include "dsp/transform.h"
 
 enum { GJ_PARTITIONS = 10 };
 
 struct gj_convolver {
+    const struct gj_signal_kernels *kernels;
     struct gj_grid grid;
     int n_paths;
     size_t tail_bins;
     struct gj_transform whole, low;
     struct gj_spectrum weights[GJ_PARTITIONS], total;
-    struct gj_fir head;
+    struct gj_spectrum last_hop, alternate; // the second is 1, -1, 1, ...
+    float *head;                            // the first partition's taps, last first
     size_t hops;
     struct gj_convolver_path {
-        struct gj_history input;
-        struct gj_spectrum past[GJ_PARTITIONS - 1]; // a ring, by hop
-        float *tail;                                // this hop's output from them
+        float *input;                               // a hop of zeros, then this hop so far
+        struct gj_spectrum earlier_hop;             // the one before the last
+        struct gj_spectrum past[GJ_PARTITIONS - 1]; // of two hops each: a ring
+        float *from_past;                           // this hop's output from them
+        float last_output;
     } paths[GJ_MAX_PATHS];
 };
 
 void gj_convolver_init(struct gj_convolver *convolver, struct gj_arena *arena,
                        const struct gj_grid *grid, int n_paths);
 
-// Zeroes the weights. The tail follows at the next hop.
+// Zeroes the weights. What past hops add follows at the next hop.
 GJ_REALTIME void gj_convolver_reset(struct gj_convolver *convolver);
 
 GJ_REALTIME static inline size_t gj_convolver_bins(const struct gj_convolver *convolver,
@@ -37,10 +42,9 @@ GJ_REALTIME static inline size_t gj_convolver_bins(const struct gj_convolver *co
     return partition == 0 ? convolver->grid.bins : convolver->tail_bins;
 }
 
-// An update can leave a partition longer than a hop, and the excess would wrap round. These cut it
-// off: in the first partition, which takes effect at once, and in a few others each time.
-GJ_REALTIME void gj_convolver_trim_head(struct gj_convolver *convolver);
-GJ_REALTIME void gj_convolver_trim_tail(struct gj_convolver *convolver);
+// Between hops, after the weights have changed. An update can leave a partition longer than a hop,
+// and the excess would wrap round. This cuts it off in the first and, in turn, a few of the others.
+GJ_REALTIME void gj_convolver_trim(struct gj_convolver *convolver);
 
 GJ_REALTIME void gj_convolver_start_hop(struct gj_convolver *convolver);
 

@@ -26,6 +26,7 @@ void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
         .innovation = {gj_spectrum_take(arena, bins), GJ_TAKE(arena, float, bins),
                        GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins)},
     };
+    gj_history_init(&learner->reference, arena, 2 * convolver->grid.hop + GJ_MAX_CHUNK);
     gj_change_init(&learner->change, arena, &convolver->grid);
     for (int i = 0; i < GJ_PARTITIONS; i++) {
         learner->past[i] = gj_spectrum_take(arena, bins);
@@ -66,7 +67,7 @@ void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convo
     // Turned round by the half hop that the frame is early, which puts the lags back in place.
     const struct gj_transform *transform = &convolver->whole;
     const size_t size = transform->size, turn = size / 4;
-    const float *frame = gj_history_last(&convolver->paths[GJ_PATH_MAIN].input, size);
+    const float *frame = gj_history_last(&learner->reference, size);
     transform->array->multiply(transform->samples, frame + turn, window + turn, size - turn);
     transform->array->multiply(transform->samples + size - turn, frame, window, turn);
     learner->frames++;

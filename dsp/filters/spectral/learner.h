@@ -17,7 +17,8 @@ enum { GJ_REFERENCE_TICK = GJ_ANALYSIS_TICK - GJ_TICKS_PER_HOP / 2 };
 struct gj_learner {
     const struct gj_kalman_kernels *kernels;
     float mu, growth;
-    struct gj_spectrum past[GJ_PARTITIONS]; // windowed frames of the reference: a ring
+    struct gj_history reference;            // the input
+    struct gj_spectrum past[GJ_PARTITIONS]; // windowed frames of it: a ring
     size_t frames;
     float *doubt[GJ_PARTITIONS];
     float share[GJ_PARTITIONS];     // of the prior

@@ -34,8 +34,7 @@ static void tick(struct spectral *self, const struct gj_analysis *analysis)
         reset(&self->base);
     } else if (analysis->learning && self->learner.frames > 0) {
         gj_learner_update(&self->learner, &self->convolver, analysis);
-        gj_convolver_trim_head(&self->convolver);
-        gj_convolver_trim_tail(&self->convolver);
+        gj_convolver_trim(&self->convolver);
     }
     gj_convolver_start_hop(&self->convolver);
 }
@@ -47,6 +46,7 @@ static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk
     const struct gj_analysis *analysis = chunk->analysis;
     if (analysis->phase % analysis->grid.tick == 0)
         tick(self, analysis);
+    gj_history_push(&self->learner.reference, chunk->reference[GJ_PATH_MAIN], chunk->n_frames);
     gj_convolver_run(&self->convolver, chunk->reference, estimate, analysis->phase,
                      chunk->n_frames);
 }
