@@ -168,13 +168,15 @@ test('controls', async (t) => {
     await finger.lift();
     await valuesWhen(client, ({ steer_deg }) => steer_deg > 35 && steer_deg < 55);
 
-    // Which of the demo's two voices is found, if any, depends on the moment.
+    // The demo's talker is straight ahead, but pauses.
     await until(async () => {
       const note = await page.locator('#aim-note').innerText();
       if (!/^(Found|Listening)/.test(note)) await button(page, 'Aim at me').tap();
       return note.startsWith('Found you');
-    }, 'a voice to be found');
-    const angle = new RegExp(`at ${fixed((await client.call('get')).steer_deg)}°`);
+    }, 'the talker to be found');
+    const { steer_deg } = await client.call('get');
+    assert(Math.abs(steer_deg) < 20, `${steer_deg}`);
+    const angle = new RegExp(`at ${fixed(steer_deg)}°`);
     await shows(page.locator('#aim-note'), angle);
     await shows(page.locator('#steer-text'), angle);
   });

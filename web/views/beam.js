@@ -48,7 +48,7 @@ aim.onclick = async () => {
   if (aim.classList.contains('busy')) return;
   aim.classList.add('busy');
   setText(aim, 'Speak now…');
-  setText(byId('aim-note'), 'Listening for three seconds. Speak from where you will be.');
+  setText(byId('aim-note'), 'Listening for three seconds. Speak up, and let others keep quiet.');
   const outcome = await call('aim').then(
     ({ steer_deg }) => `Found you at ${fixed(steer_deg)}°, and turned the beam there.`,
     ({ message }) => sentence(message),
