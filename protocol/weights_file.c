@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define FORMAT "gjbeam-weights"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     FORMAT_VERSION = 1,
@@ -146,8 +145,7 @@ struct gj_weights *gj_weights_load(const char *path, struct gj_error *error)
     char *text = gj_file_read(path, (size_t)GJ_MAX_WEIGHTS_FILE_MEGABYTES << 20, &size, error);
     if (!text)
         return NULL;
-    const size_t mark = sizeof BYTE_ORDER_MARK - 1;
-    const size_t skipped = strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    const size_t skipped = gj_file_mark_size(text, size);
     json_error_t syntax;
     json_t *file = json_loadb(text + skipped, size - skipped, JSON_REJECT_DUPLICATES, &syntax);
     free(text);

@@ -94,8 +94,8 @@ static void sort(double *v, const double *from, int n)
 static void add_laplace_side(const double *v, int n, int way, double *total, double *moment)
 {
     double height = 1;
-    for (int i = way > 0 ? n / 2 : (n - 1) / 2; height > 1e-9; i += way) {
-        const int beyond = way > 0 ? n - 1 - i : i;
+    for (int beyond = (n - 1) / 2; beyond >= 0 && height > 1e-9; beyond--) {
+        const int i = way > 0 ? n - 1 - beyond : beyond;
         const double steepness = n - 2 * beyond, length = beyond > 0 ? fabs(v[i + way] - v[i]) : 0;
         const double next = beyond > 0 ? height * exp(-steepness * length) : 0;
         const double mass = (height - next) / steepness;

@@ -16,6 +16,8 @@ enum { TRIAL_FEATURES = 256, TRIAL_SAMPLES = 32, TRIAL_RUNS = 12 };
 #define ENGINE_PRODUCTS 2500.0
 // A pass over a triangular factor costs as much as this many more samples in it.
 #define SAMPLES_PER_PASS 4.0
+// A state this large has left the caches, and takes about twice as long.
+#define SLOW_BYTES 80e6
 // The engine cuts a long period into pieces of about this length.
 #define PIECE_S 0.004
 
@@ -24,7 +26,7 @@ static struct gj_cost seconds_per_unit;
 struct trial {
     struct gj_factor factor;
     float *signal, *weights;
-    double sink;
+    volatile double sink;
 };
 
 static double try_rotations(struct trial *trial)
@@ -54,8 +56,10 @@ static double try_products(struct trial *trial)
 
 static double try_scalars(struct trial *trial)
 {
+    double sum = 0;
     for (int i = 0; i < TRIAL_FEATURES * TRIAL_SAMPLES; i++)
-        trial->sink += trial->signal[i % TRIAL_FEATURES];
+        sum += trial->signal[i % TRIAL_FEATURES];
+    trial->sink = sum;
     return TRIAL_FEATURES * TRIAL_SAMPLES;
 }
 
@@ -113,10 +117,11 @@ double gj_load_estimate(const struct gj_settings *settings, double rate, int n_p
     const struct gj_cost cost = settings->filter->model->cost(&plan.model);
     const double per_pass = fmin(period_frames / rate, PIECE_S) * plan.model.rate * n_paths;
     const double passes = 1 / fmax(n_paths, fmin(per_pass, TRIAL_SAMPLES));
+    const double slowing = 1 + cost.bytes / SLOW_BYTES;
     const double sample =
         cost.rotations * seconds_per_unit.rotations * (1 + SAMPLES_PER_PASS * passes) +
         cost.products * seconds_per_unit.products + cost.scalars * seconds_per_unit.scalars;
-    return (engine + sample * plan.model.rate) * n_paths;
+    return (engine + sample * slowing * plan.model.rate) * n_paths;
 }
 
 bool gj_load_check(const struct gj_settings *settings, double rate, int n_paths, int period_frames,

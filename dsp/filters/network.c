@@ -29,15 +29,16 @@ static float *find_weight(const struct gj_layer *layer, size_t index)
     return within == n ? &layer->shape[unit] : &layer->outer[unit];
 }
 
+// An odd number of cache lines, or a column of a wide layer would fall into a few cache sets.
 static size_t padded_width(const struct gj_tuning *tuning)
 {
-    return ((size_t)tuning->hidden + GJ_TAPS_ALIGN - 1) / GJ_TAPS_ALIGN * GJ_TAPS_ALIGN;
+    return (((size_t)tuning->hidden + GJ_TAPS_ALIGN - 1) / GJ_TAPS_ALIGN | 1) * GJ_TAPS_ALIGN;
 }
 
 static struct gj_cost cost(const struct gj_model_setup *setup)
 {
-    const double size = (double)padded_width(&setup->settings->tuning) * (setup->taps + 20);
-    return (struct gj_cost){.products = 3 * size, .scalars = 50, .bytes = 12 * size};
+    const double size = (double)padded_width(&setup->settings->tuning) * (setup->taps + 10);
+    return (struct gj_cost){.products = 5 * size, .scalars = 20, .bytes = 12 * size};
 }
 
 // Nguyen and Widrow (1990): units of equal steepness face random ways, with their active regions

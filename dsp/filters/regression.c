@@ -27,8 +27,10 @@ static struct gj_cost cost(const struct gj_model_setup *setup)
     const double n =
         (double)gj_features_shape(settings->filter, &settings->tuning, setup->taps).count;
     const double rows = 4 * n * GJ_FEATURE_ROWS * setup->n_paths;
+    // A product costs as much to make as to use.
     if (!is_recursive(&settings->tuning))
-        return (struct gj_cost){.products = GJ_DESCENT_PRODUCTS * n, .scalars = 10, .bytes = rows};
+        return (struct gj_cost){
+            .products = GJ_DESCENT_PRODUCTS * (2 * n - setup->taps), .scalars = 10, .bytes = rows};
     // Protection adds rows of its own.
     return (struct gj_cost){.rotations = gj_givens_work(n) * (settings->protect ? 1.2 : 1),
                             .bytes = rows + 4 * n * (n + 300)};

@@ -20,6 +20,8 @@ enum { PANEL_VECTORS = 2 };
 
 enum { TILE = GJ_GIVENS_TILE, BATCH = GJ_GIVENS_BATCH, PANEL = PANEL_VECTORS * DOUBLE_LANES };
 
+enum { PREFETCH_BYTES = 4096, DOUBLES_PER_LINE = 8 };
+
 typedef int64_t vlong __attribute__((vector_size(GJ_VECTOR_BYTES)));
 typedef float half_vfloat __attribute__((vector_size(GJ_VECTOR_BYTES / 2), aligned(4), may_alias));
 
@@ -106,6 +108,12 @@ INLINE void apply_tile(double *restrict tile, const double *restrict rotations,
     for (int i = 0; i < TILE * PANEL_VECTORS; i++)
         if (i % PANEL_VECTORS >= first_vector)
             u[i / PANEL_VECTORS][i % PANEL_VECTORS] = ((vdouble *)tile)[i];
+
+            // A large U comes from beyond the caches, in bursts that the processor does not
+            // foresee.
+#pragma GCC unroll 16
+    for (int i = 0; i < TILE * PANEL; i += DOUBLES_PER_LINE)
+        __builtin_prefetch((char *)tile + PREFETCH_BYTES + i * sizeof(double), 1);
 
     const size_t count = slab->count, padded = slab->padded;
     for (size_t s = 0; s < count; s++) {

@@ -16,7 +16,7 @@ struct gj_layer {
     enum gj_unit unit;
     size_t n_inputs;
     size_t n_units;
-    size_t width;   // n_units, rounded up to GJ_TAPS_ALIGN
+    size_t width;   // at least n_units, and a multiple of GJ_TAPS_ALIGN
     float *inner;   // c: for each input, a row of `width`
     float *shape;   // b
     float *outer;   // the output's weights
