@@ -25,7 +25,7 @@ static void adjust_low_delay(json_t *change)
 
 static void adjust_strong(json_t *change)
 {
-    json_object_set_new(change, "postfilter_db", json_real(30));
+    json_object_set_new(change, "postfilter_db", json_real(22));
 }
 
 static void adjust_calls(json_t *change)

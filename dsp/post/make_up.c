@@ -40,6 +40,10 @@ void gj_make_up_apply(const struct gj_make_up *make_up, const struct gj_wiener *
     for (int band = 0; band < wiener->n_bands; band++) {
         const float lost =
             (make_up->offered[band] + GJ_TINY_POWER) / (make_up->passed[band] + GJ_TINY_POWER);
-        gains[band] = wiener->cut[band] * sqrtf(gj_smaller(lost, MOST_POWER_GAIN));
+        const float gain = sqrtf(gj_smaller(lost, MOST_POWER_GAIN));
+        // A band that holds only noise must not end up louder than it came in.
+        const float sure =
+            wiener->talker[band] / (wiener->talker[band] + 2 * wiener->noise[band] + GJ_TINY_POWER);
+        gains[band] = gj_smaller(wiener->cut[band] * gain, 1 + (gain - 1) * sure * sure);
     }
 }

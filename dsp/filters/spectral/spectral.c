@@ -29,10 +29,11 @@ static void tick(struct spectral *self, const struct gj_analysis *analysis)
         gj_learner_take_reference(&self->learner, &self->convolver, analysis->window);
     if (tick != 0)
         return;
-    if (analysis->learning && analysis->verdict.noise_jumped) {
+    const bool learning = analysis->learning && self->learner.mu > 0 && self->learner.frames > 0;
+    if (learning && analysis->verdict.noise_jumped) {
         // Starting afresh is much quicker than unlearning.
         reset(&self->base);
-    } else if (analysis->learning && self->learner.frames > 0) {
+    } else if (learning) {
         gj_learner_update(&self->learner, &self->convolver, analysis);
         gj_convolver_trim(&self->convolver);
     }
