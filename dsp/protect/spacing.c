@@ -15,6 +15,10 @@
 // Below this any two microphones in one room agree, and their own hiss does not.
 #define COMMON_HZ 280
 
+#define HISS_FIT 0.28F
+#define FLOOR_RISE 1.01F
+enum { SETTLING_FRAMES = 10 };
+
 void gj_spacing_init(struct gj_spacing *spacing, struct gj_arena *arena, const struct gj_grid *grid,
                      float prior_m)
 {
@@ -50,26 +54,42 @@ static float half_agreement_hz(const struct gj_spacing *spacing)
     return bins * (float)spacing->grid.bin_hz;
 }
 
+// The microphones' own hiss agrees at no frequency, and would pass for a wide spacing. So a frame
+// must stand above the background, or fit some direction better than hiss can.
+static float diffuseness(struct gj_spacing *spacing, const struct gj_direction *direction)
+{
+    const size_t first = gj_grid_bin(&spacing->grid, 90);
+    const size_t last = gj_grid_bin(&spacing->grid, COMMON_HZ);
+    float common = 0;
+    for (size_t k = first; k < last; k++)
+        common += direction->phase.cosine[k] / (float)(last - first);
+
+    const float power = direction->power;
+    spacing->floor = gj_smaller(power, gj_larger(FLOOR_RISE * spacing->floor, 1e-3F * power));
+    const bool loud = spacing->settled_frames == SETTLING_FRAMES && power > 10 * spacing->floor;
+    if (spacing->settled_frames < SETTLING_FRAMES) {
+        spacing->settled_frames++;
+        spacing->floor = power;
+    }
+    if (common < 0.5F || direction->best > 0.7F || (!loud && direction->best < HISS_FIT))
+        return 0;
+    return gj_soft_above(0.5F, direction->best, 0.05F);
+}
+
 void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_direction *direction)
 {
     const float path_m = fabsf(direction->lead_s) * (float)GJ_SOUND_M_PER_S;
     if (direction->best > 0.6F && path_m > spacing->seen_m)
         spacing->seen_m += 0.05F * (path_m - spacing->seen_m);
 
-    const size_t first = gj_grid_bin(&spacing->grid, 90);
-    const size_t last = gj_grid_bin(&spacing->grid, COMMON_HZ);
-    float common = 0;
-    for (size_t k = first; k < last; k++)
-        common += direction->phase.cosine[k] / (float)(last - first);
-    const float diffuse =
-        gj_soft_above(0.5F, direction->best, 0.05F) * gj_soft_above(common, 0.6F, 0.05F);
-
+    const float diffuse = diffuseness(spacing, direction);
     // The bound fades too, since the microphones may have been moved.
     const float keep = 1 - diffuse / MEMORY_FRAMES;
     spacing->seen_m *= keep;
     spacing->evidence = keep * spacing->evidence + diffuse;
     direction->transform.kernels->follow(spacing->agreement, direction->phase.cosine,
-                                         diffuse / spacing->evidence, spacing->bins);
+                                         diffuse / (spacing->evidence + GJ_TINY_POWER),
+                                         spacing->bins);
 
     spacing->doubt = PRIOR_FRAMES / (PRIOR_FRAMES + spacing->evidence);
     const float heard_m = HALF_AGREEMENT_HZ_M / half_agreement_hz(spacing);

@@ -13,6 +13,8 @@ struct gj_spacing {
     float *agreement; // the mean cosine of the phase, by bin
     float evidence;   // diffuse frames behind it
     float prior_m, seen_m;
+    float floor; // of the power
+    int settled_frames;
 
     float metres;
     float doubt; // 1 until there is evidence, then falling to 0

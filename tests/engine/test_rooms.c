@@ -104,6 +104,22 @@ static void the_first_word_after_a_minute_is_whole(void **state)
     }
 }
 
+static void a_minute_of_hiss_does_not_widen_the_beam(void **state)
+{
+    (void)state;
+    struct gj_source talker = rig_talker(RATE, 0), rival = rig_rival(RATE, 50);
+    talker.start_s = rival.start_s = 60;
+    struct gj_scene_setup setup = rig_room(RATE, 66, &talker, &rival);
+    setup.stage.room.spacing_cm = 5;
+    setup.level_db = -40;
+    const struct gj_scene scene = rig_build(&setup);
+    struct take take = take_start(&scene, NULL);
+    take_play_to(&take, 60);
+    assert_true(gj_engine_report(take.engine)->calibration.spacing_cm == 0);
+    take_play_to(&take, 66);
+    judge("5 cm, after a minute of hiss", &take, 63, 66, 8);
+}
+
 static void a_talker_who_sways_or_leans_in_is_kept(void **state)
 {
     (void)state;
@@ -226,6 +242,7 @@ int main(void)
         RIG_TEST(any_usual_spacing_works_untold),
         RIG_TEST(other_spacings_and_endfire_work_when_told),
         RIG_TEST(the_first_word_after_a_minute_is_whole),
+        RIG_TEST(a_minute_of_hiss_does_not_widen_the_beam),
         RIG_TEST(a_talker_who_sways_or_leans_in_is_kept),
         RIG_TEST(a_turned_knob_is_absorbed),
         RIG_TEST(a_louder_rival_never_takes_the_beam),
