@@ -10,10 +10,10 @@ static const double tick_s = 0.25;
 enum {
     HANG_TICKS = 6,       // for closing after the server's death, which takes tens of milliseconds
     SLOW_HANG_TICKS = 20, // for closing while it may only be slow
-    OPENING_HANG_TICKS = 120,
-    LOOK_TICKS = 8,    // between looks at ports that seem unchanged
-    STALL_TICKS = 8,   // without audio, until we say so
-    REJOIN_TICKS = 40, // and until we leave the server and join it again
+    OPENING_HANG_TICKS = 120, // for opening
+    LOOK_TICKS = 8,           // between looks at ports that seem unchanged
+    STALL_TICKS = 8,          // without audio, until we say so
+    REJOIN_TICKS = 40,        // and until we leave the server and join it again
 };
 
 // The JACK layer of PipeWire 0.3.65 keeps about 170 kB of each client for good.

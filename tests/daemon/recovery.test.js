@@ -42,10 +42,10 @@ for (const Server of [Jackd, PipeWire]) {
     for (let kills = 0; kills <= nKills; kills++) {
       await client.statusWhen((status) => !status.jack.connected && check(status, 'no_jack'));
       const clock = clocks[kills % clocks.length];
-      const launchedMs = performance.now();
       await server.start(clock);
+      const upMs = performance.now();
       await assertAudible(server, folder);
-      waitsMs.push(Math.round(performance.now() - launchedMs));
+      waitsMs.push(Math.round(performance.now() - upMs));
       await runsAt(client, clock);
       await client.statusWhen(({ wiring }) => wiring.connected.out.length === 0);
       if (clock === clocks[0]) usage.push(resources(daemon));
@@ -53,7 +53,7 @@ for (const Server of [Jackd, PipeWire]) {
     }
     waitsMs.sort((a, b) => a - b);
     t.diagnostic(
-      `from launch to sound: median ${waitsMs[nKills >> 1]} ms, worst ${waitsMs.at(-1)} ms`,
+      `from the server to sound: median ${waitsMs[nKills >> 1]} ms, worst ${waitsMs.at(-1)} ms`,
     );
     t.diagnostic(
       `at 48 kHz: ${usage.map((used) => Object.values(used).slice(0, 4).join('/')).join(' ')}`,
