@@ -16,9 +16,9 @@ struct gj_inputs {
     double dc_step, dc[GJ_MAX_PATHS][2];
     struct gj_history heard[2]; // the main path before mending
 
-    float power[2], difference_power;
+    float power[2], usual_power[2], difference_power;
     float power_at_death;
-    int suspect_ticks;
+    int suspicion;
     bool dead[2], identical, reversed;
     struct gj_fade sign, replace[2];
 };

@@ -144,6 +144,19 @@ static void the_voice_goes_on_from_either_microphone(void **state)
     }
 }
 
+static void a_gust_on_one_microphone_does_not_kill_the_other(void **state)
+{
+    (void)state;
+    const struct gj_scene scene = usual_scene(4);
+    for (int mic = 0; mic < 2; mic++) {
+        gj_clip_scale(&scene.talker[mic], 0);
+        gj_clip_scale(&scene.noise[mic], 0.1);
+    }
+    for (size_t frame = FAULT_FROM; frame < FAULT_FROM + RATE / 2; frame++)
+        scene.noise[1].samples[frame] = wind(scene.noise[1].samples[frame], 1, frame);
+    assert_false(gj_engine_report(take_whole(&scene, NULL).engine)->dead[0]);
+}
+
 static void a_reversed_microphone_is_turned_over_and_back(void **state)
 {
     (void)state;
@@ -207,6 +220,7 @@ int main(void)
         RIG_TEST(a_steady_offset_is_removed),
         RIG_TEST(minutes_of_digital_silence_leave_no_trace),
         RIG_TEST(the_voice_goes_on_from_either_microphone),
+        RIG_TEST(a_gust_on_one_microphone_does_not_kill_the_other),
         RIG_TEST(a_reversed_microphone_is_turned_over_and_back),
         RIG_TEST(identical_inputs_are_reported),
         RIG_TEST(a_runaway_filter_is_faded_out_reset_and_counted),
