@@ -175,10 +175,7 @@ static struct gj_response response(const struct gj_canceller *canceller, double 
 
 static void destroy(struct gj_canceller *canceller)
 {
-    struct host *const host = (struct host *)canceller;
-    if (host->state && host->model->release)
-        host->model->release(host->state);
-    gj_arena_free(host->arena);
+    gj_arena_free(((struct host *)canceller)->arena);
 }
 
 static void init_path(struct path *path, const struct gj_plan *plan,

@@ -61,7 +61,6 @@ struct gj_model {
 
     // The rest may be NULL.
     GJ_REALTIME void (*retune)(void *state, const struct gj_settings *settings);
-    void (*release)(void *state); // what is not in the arena
     size_t (*count_weights)(const struct gj_filter *filter, const struct gj_tuning *tuning);
     void (*export_weights)(const void *state, double *weights);
 };

@@ -32,7 +32,7 @@ static struct gj_cost cost(const struct gj_model_setup *setup)
         return (struct gj_cost){
             .products = GJ_DESCENT_PRODUCTS * (2 * n - setup->taps), .scalars = 10, .bytes = rows};
     // Protection adds rows of its own.
-    return (struct gj_cost){.rotations = gj_givens_work(n) * (settings->protect ? 1.2 : 1),
+    return (struct gj_cost){.rotations = gj_givens_work(n) * (settings->protect ? 1.15 : 1),
                             .bytes = rows + 4 * n * (n + 300)};
 }
 

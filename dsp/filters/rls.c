@@ -28,7 +28,7 @@ static const prior trained = {10, 10, 10, 10};
 #define LEAK_SOLO 0.2
 #define WHITE_LEVEL 0.05       // of the peak
 #define MEAN_WEIGHT_RATE 0.004 // for each span
-enum { LEAK_ROWS = 8 };        // likewise
+enum { LEAK_ROWS = 8 };        // likewise, at most
 
 // Samples between two renewals of the prior.
 enum { SPAN = 64 };
@@ -167,13 +167,15 @@ static void run_batch(struct gj_rls *rls, const struct gj_block *block, size_t f
 // the rows acts as white noise, and holds the bands where the primary is empty too.
 static void penalise_leaks(struct gj_rls *rls, const struct gj_block *block, size_t end)
 {
-    const size_t taps = rls->features->taps, spacing = SPAN / LEAK_ROWS;
+    const size_t taps = rls->features->taps;
+    // A short window has few directions to hold, and needs fewer rows.
+    const size_t n_rows = taps > SPAN ? LEAK_ROWS : LEAK_ROWS / 2, spacing = SPAN / n_rows;
     const double gain = block->gain[end - 1];
     const double leak = LEAK_ALWAYS + LEAK_TALKER * block->talker + LEAK_SOLO * block->solo;
     rls->mean_weight += MEAN_WEIGHT_RATE * (block->weight - rls->mean_weight);
     const float spike = (float)(WHITE_LEVEL * sqrt((double)taps) * rls->level / gain);
-    struct gj_givens_batch batch = {.count = LEAK_ROWS, .decay = 1};
-    for (size_t i = 0; i < LEAK_ROWS; i++) {
+    struct gj_givens_batch batch = {.count = n_rows, .decay = 1};
+    for (size_t i = 0; i < n_rows; i++) {
         float *const row = rls->leak_rows + i * rls->features->count;
         memcpy(row, block->primary[GJ_PATH_MAIN] + end - i * spacing - taps, taps * sizeof *row);
         row[rls->spike] += spike;

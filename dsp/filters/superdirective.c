@@ -69,6 +69,11 @@ static void design(struct superdirective *filter)
     gj_fir_set(&filter->fir, filter->taps, filter->setup->taps, 0);
 }
 
+static void destroy_fft(void *fft)
+{
+    gj_fft_destroy(fft);
+}
+
 static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
 {
     size_t size = 64;
@@ -79,22 +84,16 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
         return NULL;
     *filter = (struct superdirective){
         .setup = setup,
-        .fft = gj_fft_create(size),
+        .fft = gj_arena_adopt(arena, gj_fft_create(size), destroy_fft),
         .fft_size = size,
         .spectrum = GJ_TAKE(arena, float complex, size / 2 + 1),
         .impulse = GJ_TAKE(arena, float, size),
         .taps = GJ_TAKE(arena, float, setup->taps),
     };
-    arena->failed |= !filter->fft;
     gj_fir_init(&filter->fir, arena, setup->taps, (int)(FADE_S * setup->rate));
     for (int path = 0; path < setup->n_paths; path++)
         gj_history_init(&filter->reference[path], arena, setup->taps + GJ_CHUNK_ROOM);
     return filter;
-}
-
-static void release(void *state)
-{
-    gj_fft_destroy(((struct superdirective *)state)->fft);
 }
 
 static void retune(void *state, const struct gj_settings *settings)
@@ -144,7 +143,6 @@ static const struct gj_model model = {
     .run = run,
     .response = response,
     .retune = retune,
-    .release = release,
 };
 
 const struct gj_filter gj_filter_superdirective = {
