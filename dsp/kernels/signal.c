@@ -45,10 +45,9 @@ static void fir(float *out, const float *samples, const float *taps, size_t n_ta
 
 static void reverse(float *out, const float *samples, size_t count)
 {
-    const float *end = samples + count;
 #pragma omp simd
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
-        out[i] = end[-1 - i];
+        out[i] = samples[(ptrdiff_t)count - 1 - i];
 }
 
 static void clean(float *out, const float *samples, float limit, size_t count)
