@@ -22,6 +22,10 @@ enum gj_tunable {
     GJ_TUNE_WEIGHTS = 1 << 13,
 };
 
+// From lambda = 0.9 at the highest rate, to ten minutes.
+#define GJ_LEAST_MEMORY_MS 0.04
+#define GJ_MOST_MEMORY_MS 600000
+
 struct gj_model;
 
 struct gj_filter {

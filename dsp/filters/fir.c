@@ -8,7 +8,7 @@ const struct gj_filter gj_filter_fir = {
     .defaults = {.memory_ms = 1000,
                  .mu = 0.02,
                  .rule = GJ_RULE_RLS,
-                 .taps = 192,
+                 .taps = 128,
                  .preemphasis = 0.6,
                  .rate = GJ_RATE_16000},
     .least = {.memory_ms = GJ_LEAST_MEMORY_MS, .taps = 1},

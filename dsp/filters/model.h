@@ -71,7 +71,4 @@ struct gj_canceller *gj_host_create(const struct gj_canceller_setup *setup, stru
 // The response of an FIR filter whose taps are stored oldest first.
 GJ_REALTIME float complex gj_taps_response(const float *taps, size_t count, double omega);
 
-// From lambda = 0.9 at the highest rate, to ten minutes.
-#define GJ_LEAST_MEMORY_MS 0.04
-#define GJ_MOST_MEMORY_MS 600000
 #define GJ_MOST_PREEMPHASIS 0.99

@@ -51,7 +51,7 @@ const struct gj_filter gj_filter_sum = {
     .name = "sum",
     .summary = "Adds the two microphones and adapts to nothing: the baseline for all the others.",
     .defaults = {.memory_ms = 1000, .mu = 1},
-    .least = {.memory_ms = 0.04},
-    .most = {.memory_ms = 600000, .mu = 2},
+    .least = {.memory_ms = GJ_LEAST_MEMORY_MS},
+    .most = {.memory_ms = GJ_MOST_MEMORY_MS, .mu = 2},
     .create = create,
 };

@@ -103,8 +103,8 @@ const struct gj_filter gj_filter_spectral = {
     .summary = "A long filter solved frequency by frequency. The best choice in a real room.",
     .tunables = GJ_TUNE_MEMORY | GJ_TUNE_MU,
     .defaults = {.memory_ms = 8000, .mu = 1},
-    .least = {.memory_ms = 0.04},
-    .most = {.memory_ms = 600000, .mu = 1},
+    .least = {.memory_ms = GJ_LEAST_MEMORY_MS},
+    .most = {.memory_ms = GJ_MOST_MEMORY_MS, .mu = 1},
     .create = create,
     .needs_analysis = true,
 };
