@@ -3,13 +3,13 @@
 # Usage: score-rooms.sh FOLDER, where FOLDER holds the scorer and its data. See docs/rooms.md.
 set -euo pipefail
 
-# Each figure's least and greatest value. The lower bounds are 0.2 under those in docs/rooms.md.
+# Each figure's least and greatest value: at most 0.2 worse than in docs/rooms.md.
 BOUNDS='
-rooms_gain     12.6  99
-rooms_estoi    17.1  99
-anechoic_gain  34.5  99
-worst_estoi    -0.2  99
-worst_talker   -1.0  1.0
+rooms_gain     13.2  99
+rooms_estoi    17.0  99
+anechoic_gain  34.9  99
+worst_estoi    -0.3  99
+worst_talker   -0.9  0.9
 worst_pause    -99   0.1
 lag_ms         0     5'
 
