@@ -24,10 +24,6 @@ libdsp_a_SOURCES = \
 	dsp/transform.c dsp/transform.h \
 	dsp/front/inputs.c dsp/front/inputs.h \
 	dsp/front/steer.c dsp/front/steer.h \
-	dsp/post/minimum_phase.c dsp/post/minimum_phase.h \
-	dsp/post/output.c dsp/post/output.h \
-	dsp/post/postfilter.c dsp/post/postfilter.h \
-	dsp/post/wiener.c dsp/post/wiener.h \
 	dsp/protect/blocker.c dsp/protect/blocker.h \
 	dsp/protect/direction.c dsp/protect/direction.h \
 	dsp/protect/guard.c dsp/protect/guard.h \
@@ -38,6 +34,10 @@ libdsp_a_SOURCES = \
 	dsp/protect/tones.c dsp/protect/tones.h \
 	dsp/protect/verdict.c dsp/protect/verdict.h \
 	dsp/post/make_up.c dsp/post/make_up.h \
+	dsp/post/minimum_phase.c dsp/post/minimum_phase.h \
+	dsp/post/output.c dsp/post/output.h \
+	dsp/post/postfilter.c dsp/post/postfilter.h \
+	dsp/post/wiener.c dsp/post/wiener.h \
 	dsp/watch/aimer.c dsp/watch/aimer.h \
 	dsp/watch/bearing.c dsp/watch/bearing.h \
 	dsp/watch/reporter.c dsp/watch/reporter.h

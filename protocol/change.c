@@ -56,6 +56,26 @@ static bool resolve(const char *key, struct target *target, struct gj_error *err
     return found || gj_fail(error, "in '%s': %s", name, error->text);
 }
 
+bool gj_values_add_named(json_t *to, const struct gj_values *values, const char *key, double rate,
+                         struct gj_error *error)
+{
+    struct target target;
+    if (!resolve(key, &target, error))
+        return false;
+    struct gj_values viewed = *values;
+    char name[64];
+    if (target.filter == RUNNING_FILTER) {
+        snprintf(name, sizeof name, "%s", target.parameter->name);
+    } else {
+        viewed.globals.filter = gj_filters[target.filter];
+        snprintf(name, sizeof name, "%s.%s", viewed.globals.filter->name, target.parameter->name);
+    }
+    if (!gj_parameter_check_applies(target.parameter, viewed.globals.filter, error))
+        return false;
+    json_object_set_new(to, name, gj_values_get(&viewed, target.parameter, rate));
+    return true;
+}
+
 static bool sort(const json_t *change, int *running, struct sorted_change *sorted,
                  struct gj_error *error)
 {

@@ -10,12 +10,8 @@ static bool add_value(json_t *values, const struct gj_control *control, const js
 {
     if (!json_is_string(name))
         return gj_fail(error, "names must be a list of parameters");
-    const struct gj_parameter *parameter = gj_parameter_find(json_string_value(name), error);
-    if (!parameter || !gj_parameter_check_applies(parameter, control->values.globals.filter, error))
-        return false;
-    json_object_set_new(values, parameter->name,
-                        gj_values_get(&control->values, parameter, control->rate));
-    return true;
+    return gj_values_add_named(values, &control->values, json_string_value(name), control->rate,
+                               error);
 }
 
 static void get(struct gj_control *control, const json_t *params, struct gj_reply *reply)

@@ -46,6 +46,10 @@ json_t *gj_values_some(const struct gj_values *values, gj_parameter_set set, dou
 json_t *gj_values_get(const struct gj_values *values, const struct gj_parameter *parameter,
                       double rate);
 
+// Adds the value that NAME or FILTER.NAME addresses to an object.
+bool gj_values_add_named(json_t *to, const struct gj_values *values, const char *key, double rate,
+                         struct gj_error *error);
+
 // The running filter's value as a number: a switch is 0 or 1, a choice its index. Not for text.
 double gj_values_number(const struct gj_values *values, const struct gj_parameter *parameter,
                         double rate);

@@ -26,6 +26,7 @@ test('get and set', async (t) => {
   const values = await client.call('get');
   assert.deepEqual([values.filter, values.lambda], ['fir', 0.99995]);
   assert.equal(await succeeded(daemon.gjbeam('get', 'lambda')), '0.99995\n');
+  assert.deepEqual(await json(daemon.gjbeam('get', '--json', 'Spectral.mu')), { 'spectral.mu': 1 });
 
   await succeeded(daemon.gjbeam('set', 'steer_deg', '-20', 'Bypass', 'on', 'mu=0,25'));
   assert.equal(await succeeded(daemon.gjbeam('get', 'mu', 'bypass')), 'mu=0.25\nbypass=true\n');
