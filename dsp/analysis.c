@@ -73,6 +73,11 @@ static void smoothed_power(struct gj_analysis *analysis, float *to, struct gj_sp
 
 static void protect(struct gj_analysis *analysis)
 {
+    const double longest_lead_s = gj_steer_lead_s(90, analysis->told_m) + fabs(analysis->steer_s);
+    analysis->polarity_wrong =
+        gj_polarity_wrong(&analysis->polarity, &analysis->grid, analysis->sum, analysis->difference,
+                          analysis->direction.power, longest_lead_s);
+
     const struct gj_protect_kernels *kernels = analysis->direction.kernels;
     const size_t bins = analysis->grid.bins;
     kernels->block(analysis->reference, analysis->difference, analysis->leak.by_bin, analysis->sum,
@@ -107,10 +112,6 @@ void gj_analysis_run(struct gj_analysis *analysis, const float *sum, const float
                      analysis->sum_power, analysis->voice_power);
 
     analysis->polarity_wrong = false;
-    if (!analysis->protect)
-        return;
-    analysis->polarity_wrong = gj_polarity_wrong(
-        &analysis->polarity, &analysis->grid, analysis->sum, analysis->difference,
-        analysis->direction.power, gj_steer_lead_s(90, analysis->told_m) + fabs(analysis->steer_s));
-    protect(analysis);
+    if (analysis->protect)
+        protect(analysis);
 }

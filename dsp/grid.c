@@ -35,8 +35,3 @@ size_t gj_grid_frames(const struct gj_grid *grid, double seconds)
 {
     return (size_t)(seconds * grid->rate + 0.5);
 }
-
-float gj_grid_rate(const struct gj_grid *grid, double seconds)
-{
-    return (float)-expm1(-grid->hop_s / seconds);
-}

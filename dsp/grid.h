@@ -27,6 +27,3 @@ struct gj_grid gj_grid_for(double rate);
 size_t gj_grid_bin(const struct gj_grid *grid, double hz);
 
 size_t gj_grid_frames(const struct gj_grid *grid, double seconds);
-
-// The weight of each hop's news in an average with this time constant.
-float gj_grid_rate(const struct gj_grid *grid, double seconds);

@@ -140,11 +140,6 @@ void server_change(struct server *server, json_t *change)
     json_decref(change);
 }
 
-void server_set_token(struct server *server, const struct gj_token *token)
-{
-    gj_control_set_token(&server->control, token);
-}
-
 // Listening
 
 const union net_address *server_http_address(const struct server *server)

@@ -49,9 +49,6 @@ bool server_reconfigure(struct server *server, const struct server_options *opti
 const union net_address *server_http_address(const struct server *server);
 const union net_address *server_osc_address(const struct server *server);
 
-// If the token is a new one, every connection, ticket and download of the old one ends.
-void server_set_token(struct server *server, const struct gj_token *token);
-
 // Makes a change (see values.h) on the daemon's own behalf, ahead of those that wait and
 // through the host's commit. Takes over `change`. A refusal is logged.
 void server_change(struct server *server, json_t *change);
