@@ -76,7 +76,7 @@ static void protect(struct gj_analysis *analysis)
     const double longest_lead_s = gj_steer_lead_s(90, analysis->told_m) + fabs(analysis->steer_s);
     analysis->polarity_wrong =
         gj_polarity_wrong(&analysis->polarity, &analysis->grid, analysis->sum, analysis->difference,
-                          analysis->direction.power, longest_lead_s);
+                          &analysis->direction, longest_lead_s);
 
     const struct gj_protect_kernels *kernels = analysis->direction.kernels;
     const size_t bins = analysis->grid.bins;

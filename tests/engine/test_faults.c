@@ -175,6 +175,14 @@ static void a_reversed_microphone_is_turned_over_and_back(void **state)
     assert_near(take_gain_db(&take, 7, 9), take_gain_db(&usual, 7, 9), 1.5);
 }
 
+static void a_reversed_test_tone_is_turned_over_too(void **state)
+{
+    (void)state;
+    const struct gj_scene scene = rig_tone(RATE, 2, 1000, 0.1);
+    gj_clip_scale(&scene.talker[1], -1);
+    assert_near(rig_peak(take_whole(&scene, NULL).out + RATE, RATE), 0.1, 0.005);
+}
+
 static void identical_inputs_are_reported(void **state)
 {
     (void)state;
@@ -222,6 +230,7 @@ int main(void)
         RIG_TEST(the_voice_goes_on_from_either_microphone),
         RIG_TEST(a_gust_on_one_microphone_does_not_kill_the_other),
         RIG_TEST(a_reversed_microphone_is_turned_over_and_back),
+        RIG_TEST(a_reversed_test_tone_is_turned_over_too),
         RIG_TEST(identical_inputs_are_reported),
         RIG_TEST(a_runaway_filter_is_faded_out_reset_and_counted),
         RIG_TEST(the_limiter_holds_full_scale_without_clipping_the_wave),
