@@ -4,12 +4,12 @@
 #include "cli/progress.h"
 #include "cli/scene_parts.h"
 #include "cli/tuning.h"
+#include "dsp/clock.h"
 #include "dsp/filters/filter.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BLOCK_FRAMES = 8192 };
@@ -24,13 +24,6 @@ struct measurement {
     struct tuning tunings[GJ_MAX_FILTERS];
     struct filter_run runs[GJ_MAX_FILTERS];
 };
-
-static double thread_cpu_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static bool open_parts(const struct measurement *measurement, struct audio_in parts[N_PARTS],
                        struct gj_error *error)
@@ -82,7 +75,7 @@ static void run_filter(void *context, size_t index)
     const struct tuning *tuning = &measurement->tunings[index];
     if (run->error.text[0])
         return;
-    const double started_s = thread_cpu_s();
+    const double started_s = gj_thread_cpu_s();
     const struct gj_trial_setup setup = {measurement->rate, &tuning->settings, tuning->weights,
                                          measurement->skip_s};
     struct gj_trial *trial = gj_trial_create(&setup, &run->error);
@@ -90,7 +83,7 @@ static void run_filter(void *context, size_t index)
     run->done = trial && open_parts(measurement, parts, &run->error) &&
                 feed(trial, parts, measurement->channels, &run->error) &&
                 gj_trial_finish(trial, &run->result, &run->error);
-    run->cpu_share = (thread_cpu_s() - started_s) / (run->result.seconds + setup.skip_s);
+    run->cpu_share = (gj_thread_cpu_s() - started_s) / (run->result.seconds + setup.skip_s);
     close_parts(parts);
     gj_trial_destroy(trial);
 }

@@ -1,10 +1,11 @@
 #include "cli/progress.h"
 
+#include "dsp/clock.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_COLUMNS = 30 };
@@ -17,13 +18,6 @@ static struct {
     double total, done;
     double started_s, drawn_s;
 } bar = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void draw(void)
 {
@@ -47,7 +41,7 @@ void progress_start(const char *label, double total)
     bar.label = label;
     bar.total = total;
     bar.done = 0;
-    bar.started_s = now_s();
+    bar.started_s = gj_now_s();
     bar.drawn_s = -INFINITY;
 }
 
@@ -57,7 +51,7 @@ void progress_add(double amount)
         return;
     pthread_mutex_lock(&bar.lock);
     bar.done += amount;
-    const double time_s = now_s();
+    const double time_s = gj_now_s();
     if (time_s - bar.drawn_s >= REDRAW_S) {
         bar.drawn_s = time_s;
         draw();

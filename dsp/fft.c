@@ -61,6 +61,16 @@ void gj_fft_destroy(struct gj_fft *fft)
     free(fft);
 }
 
+static void destroy_adopted(void *fft)
+{
+    gj_fft_destroy(fft);
+}
+
+struct gj_fft *gj_fft_adopt(struct gj_arena *arena, struct gj_fft *fft)
+{
+    return gj_arena_adopt(arena, fft, destroy_adopted);
+}
+
 void gj_fft_forward(const struct gj_fft *fft, const float *samples, float complex *spectrum)
 {
     fftwf_execute_dft_r2c(fft->forward, (float *)samples, spectrum);

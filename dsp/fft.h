@@ -1,6 +1,7 @@
 // Transforms of one size, through FFTW. Nothing else calls FFTW, whose planner needs a lock.
 #pragma once
 
+#include "dsp/arena.h"
 #include "dsp/realtime.h"
 
 #include <complex.h>
@@ -17,6 +18,9 @@ struct gj_fft *gj_fft_create_complex(size_t size);
 
 // Accepts NULL.
 void gj_fft_destroy(struct gj_fft *fft);
+
+// Has the arena destroy it, as gj_arena_adopt does.
+struct gj_fft *gj_fft_adopt(struct gj_arena *arena, struct gj_fft *fft);
 
 // The arrays come from an arena and do not overlap. A spectrum has size / 2 + 1 bins.
 GJ_REALTIME void gj_fft_forward(const struct gj_fft *fft, const float *samples,

@@ -4,6 +4,7 @@ libdsp_a_SOURCES = \
 	dsp/arena.c dsp/arena.h \
 	dsp/canceller.c dsp/canceller.h \
 	dsp/chain.c dsp/chain.h \
+	dsp/clock.h \
 	dsp/denormals.h \
 	dsp/divisor.h \
 	dsp/engine.c dsp/engine.h \

@@ -32,18 +32,13 @@ float *gj_window_take(struct gj_arena *arena, size_t size, size_t fall)
     return window;
 }
 
-static void destroy_fft(void *fft)
-{
-    gj_fft_destroy(fft);
-}
-
 void gj_transform_init(struct gj_transform *transform, struct gj_arena *arena, size_t size)
 {
     const size_t half = size / 2;
     *transform = (struct gj_transform){
         .kernels = gj_bin_kernels_for(gj_isa_best()),
         .array = gj_array_kernels_for(gj_isa_best()),
-        .fft = gj_arena_adopt(arena, gj_fft_create_complex(half), destroy_fft),
+        .fft = gj_fft_adopt(arena, gj_fft_create_complex(half)),
         .size = size,
         .samples = GJ_TAKE(arena, float, size),
         .pairs = GJ_TAKE(arena, float complex, half),

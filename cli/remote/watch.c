@@ -1,12 +1,12 @@
 #include "cli/print.h"
 #include "cli/remote/remote.h"
 #include "cli/remote/show.h"
+#include "dsp/clock.h"
 
 #include <limits.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
-#include <time.h>
 
 enum { ROWS_PER_HEADING = 20 };
 
@@ -20,13 +20,6 @@ struct watch {
     double due_s;
     json_t *checks; // as last shown
 };
-
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void show_level(const json_t *level_db, const json_t *clipping)
 {
@@ -53,7 +46,7 @@ static void show_meters(const json_t *meters, int row)
 
 static void on_meters(struct watch *watch, json_t *meters)
 {
-    const double now = now_s();
+    const double now = gj_now_s();
     if (now < watch->due_s)
         return;
     watch->due_s = fmax(watch->due_s, now - watch->interval_s / 2) + watch->interval_s;

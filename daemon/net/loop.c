@@ -2,6 +2,8 @@
 // ends at once, where one of libwebsockets' own would keep its descriptor open until later.
 #include "daemon/net/loop.h"
 
+#include "dsp/clock.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -198,7 +200,5 @@ struct lws_context *loop_lws(const struct loop *loop)
 
 double loop_now_s(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return gj_now_s();
 }

@@ -2,13 +2,13 @@
 // kernel that it stands for.
 #include "dsp/filters/load.h"
 
+#include "dsp/clock.h"
 #include "dsp/filters/plan.h"
 #include "dsp/kernels/givens.h"
 #include "dsp/kernels/taps.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <time.h>
 
 enum { TRIAL_FEATURES = 256, TRIAL_SAMPLES = 32, TRIAL_RUNS = 12 };
 
@@ -63,19 +63,12 @@ static double try_scalars(struct trial *trial)
     return TRIAL_FEATURES * TRIAL_SAMPLES;
 }
 
-static double thread_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static double time_unit(double (*try)(struct trial *), struct trial *trial)
 {
     double best = INFINITY;
     for (int run = 0; run < TRIAL_RUNS; run++) {
-        const double start = thread_seconds(), units = try(trial);
-        best = fmin(best, (thread_seconds() - start) / units);
+        const double start = gj_thread_cpu_s(), units = try(trial);
+        best = fmin(best, (gj_thread_cpu_s() - start) / units);
     }
     return best;
 }

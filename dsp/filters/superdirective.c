@@ -69,11 +69,6 @@ static void design(struct superdirective *filter)
     gj_fir_set(&filter->fir, filter->taps, filter->setup->taps, 0);
 }
 
-static void destroy_fft(void *fft)
-{
-    gj_fft_destroy(fft);
-}
-
 static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
 {
     size_t size = 64;
@@ -84,7 +79,7 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
         return NULL;
     *filter = (struct superdirective){
         .setup = setup,
-        .fft = gj_arena_adopt(arena, gj_fft_create(size), destroy_fft),
+        .fft = gj_fft_adopt(arena, gj_fft_create(size)),
         .fft_size = size,
         .spectrum = GJ_TAKE(arena, float complex, size / 2 + 1),
         .impulse = GJ_TAKE(arena, float, size),
