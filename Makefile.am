@@ -19,6 +19,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = COPYING quickstart
 
 include dsp/local.mk
+include lab/local.mk
 include protocol/local.mk
 include web/local.mk
 include daemon/local.mk

@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([gjbeam], [0.1.0])
-AC_CONFIG_SRCDIR([dsp/engine.h])
+AC_CONFIG_SRCDIR([dsp/engine/engine.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])

@@ -1,7 +1,7 @@
 // A command of the gjbeam program is one struct command, and one row in the table in main.c.
 #pragma once
 
-#include "dsp/error.h"
+#include "dsp/base/error.h"
 
 // Exit codes.
 enum status {

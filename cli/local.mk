@@ -1,28 +1,28 @@
 bin_PROGRAMS += gjbeam
 gjbeam_SOURCES = \
-	cli/audio_format.c cli/audio_format.h \
-	cli/audio_in.c cli/audio_in.h \
-	cli/audio_out.c cli/audio_out.h \
 	cli/command.h \
+	cli/commands/measure.c \
+	cli/commands/measure_report.c cli/commands/measure_report.h \
+	cli/commands/pattern.c \
+	cli/commands/polar.c cli/commands/polar.h \
+	cli/commands/process.c \
+	cli/commands/simulate.c \
+	cli/commands/source_spec.c cli/commands/source_spec.h \
+	cli/commands/train.c \
+	cli/commands/tuning.c cli/commands/tuning.h \
+	cli/files/audio_format.c cli/files/audio_format.h \
+	cli/files/audio_in.c cli/files/audio_in.h \
+	cli/files/audio_out.c cli/files/audio_out.h \
+	cli/files/output_file.c cli/files/output_file.h \
+	cli/files/scene_parts.c cli/files/scene_parts.h \
+	cli/files/svg.c cli/files/svg.h \
 	cli/help.c cli/help.h \
 	cli/main.c \
-	cli/measure.c \
-	cli/measure_report.c cli/measure_report.h \
 	cli/options.c cli/options.h \
-	cli/output_file.c cli/output_file.h \
 	cli/parallel.c cli/parallel.h \
-	cli/pattern.c \
-	cli/polar.c cli/polar.h \
 	cli/print.c cli/print.h \
-	cli/process.c \
-	cli/progress.c cli/progress.h \
-	cli/scene_parts.c cli/scene_parts.h \
-	cli/simulate.c \
-	cli/source_spec.c cli/source_spec.h \
-	cli/svg.c cli/svg.h \
-	cli/train.c \
-	cli/tuning.c cli/tuning.h
-gjbeam_LDADD = $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
+	cli/progress.c cli/progress.h
+gjbeam_LDADD = liblab.a $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 
 include cli/remote/local.mk
 include cli/reproduce/local.mk

@@ -1,5 +1,5 @@
 #include "cli/help.h"
-#include "protocol/text.h"
+#include "protocol/control/text.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/help.h"
-#include "protocol/text.h"
+#include "protocol/control/text.h"
 
 #include <assert.h>
 #include <ctype.h>

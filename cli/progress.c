@@ -1,6 +1,6 @@
 #include "cli/progress.h"
 
-#include "dsp/clock.h"
+#include "dsp/base/clock.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 // The set-up check: what is wrong, in plain words, and what to do about it.
 #pragma once
 
-#include "daemon/connection.h"
-#include "daemon/monitor.h"
+#include "daemon/audio/monitor.h"
+#include "daemon/jack/connection.h"
 
 // What the checks look at. A text is "" when all is well.
 struct facts {

@@ -1,12 +1,12 @@
 #include "daemon/daemon.h"
 
+#include "daemon/config/overrides.h"
+#include "daemon/config/reload.h"
 #include "daemon/host.h"
+#include "daemon/jack/relaunch.h"
 #include "daemon/log.h"
-#include "daemon/overrides.h"
-#include "daemon/relaunch.h"
-#include "daemon/reload.h"
 #include "daemon/status.h"
-#include "protocol/weights_file.h"
+#include "protocol/stored/weights_file.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 // The daemon's parts, put together. All of it belongs to the control thread.
 #pragma once
 
-#include "daemon/monitor.h"
-#include "daemon/options.h"
-#include "daemon/pairing.h"
+#include "daemon/audio/monitor.h"
+#include "daemon/config/options.h"
+#include "daemon/state/pairing.h"
 
 enum exit_code { EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_HUNG };
 

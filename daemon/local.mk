@@ -2,35 +2,35 @@ include daemon/net/local.mk
 
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
-	daemon/builder.c daemon/builder.h \
+	daemon/audio/builder.c daemon/audio/builder.h \
+	daemon/audio/monitor.c daemon/audio/monitor.h \
+	daemon/audio/pipeline.c daemon/audio/pipeline.h \
+	daemon/audio/recorder.c daemon/audio/recorder.h \
+	daemon/audio/tuner.c daemon/audio/tuner.h \
 	daemon/checks.c daemon/checks.h \
-	daemon/client.c daemon/client.h \
-	daemon/command_line.c daemon/command_line.h \
-	daemon/config.c daemon/config.h \
-	daemon/connection.c daemon/connection.h \
+	daemon/config/command_line.c daemon/config/command_line.h \
+	daemon/config/config.c daemon/config/config.h \
+	daemon/config/options.c daemon/config/options.h \
+	daemon/config/overrides.c daemon/config/overrides.h \
+	daemon/config/reload.c daemon/config/reload.h \
 	daemon/daemon.c daemon/daemon.h \
-	daemon/graph.c daemon/graph.h \
 	daemon/host.c daemon/host.h \
-	daemon/listing.c daemon/listing.h \
+	daemon/jack/client.c daemon/jack/client.h \
+	daemon/jack/connection.c daemon/jack/connection.h \
+	daemon/jack/graph.c daemon/jack/graph.h \
+	daemon/jack/patchbay.c daemon/jack/patchbay.h \
+	daemon/jack/relaunch.c daemon/jack/relaunch.h \
 	daemon/log.c daemon/log.h \
-	daemon/monitor.c daemon/monitor.h \
-	daemon/options.c daemon/options.h \
-	daemon/overrides.c daemon/overrides.h \
-	daemon/pairing.c daemon/pairing.h \
-	daemon/patchbay.c daemon/patchbay.h \
-	daemon/pipeline.c daemon/pipeline.h \
-	daemon/recorder.c daemon/recorder.h \
-	daemon/recording.c daemon/recording.h \
-	daemon/relaunch.c daemon/relaunch.h \
-	daemon/reload.c daemon/reload.h \
-	daemon/state.c daemon/state.h \
+	daemon/state/listing.c daemon/state/listing.h \
+	daemon/state/pairing.c daemon/state/pairing.h \
+	daemon/state/recording.c daemon/state/recording.h \
+	daemon/state/state.c daemon/state/state.h \
+	daemon/state/store.c daemon/state/store.h \
+	daemon/state/wiring.c daemon/state/wiring.h \
 	daemon/status.c daemon/status.h \
-	daemon/store.c daemon/store.h \
-	daemon/tuner.c daemon/tuner.h \
-	daemon/wiring.c daemon/wiring.h \
 	daemon/worker.c daemon/worker.h
 
-DAEMON_LIBS = libdaemon.a $(NET_LIBS) $(PROTOCOL_LIBS) \
+DAEMON_LIBS = libdaemon.a $(NET_LIBS) liblab.a $(PROTOCOL_LIBS) \
 	$(JACK_LIBS) $(SNDFILE_LIBS) $(SYSTEMD_LIBS) $(INIH_LIBS)
 
 bin_PROGRAMS += gjbeamd

@@ -1,6 +1,6 @@
 #include "daemon/log.h"
 
-#include "protocol/text.h"
+#include "protocol/control/text.h"
 
 #include <stdarg.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
-#include "daemon/command_line.h"
+#include "daemon/config/command_line.h"
+#include "daemon/config/overrides.h"
 #include "daemon/daemon.h"
 #include "daemon/log.h"
-#include "daemon/overrides.h"
 
 #include <malloc.h>
 #include <stdio.h>

@@ -1,36 +1,36 @@
 noinst_LIBRARIES += libprotocol.a
 libprotocol_a_SOURCES = \
-	protocol/allowance.h \
-	protocol/change.c \
-	protocol/commands.c protocol/commands.h \
-	protocol/commands_presets.c \
-	protocol/commands_recordings.c \
-	protocol/control.c protocol/control.h \
-	protocol/decode.c protocol/decode.h \
-	protocol/describe.c protocol/describe.h \
-	protocol/feed.c protocol/feed.h \
-	protocol/files.c protocol/files.h \
-	protocol/host.h \
-	protocol/jsonrpc.c protocol/jsonrpc.h \
-	protocol/listen.c protocol/listen.h \
-	protocol/locate.c protocol/locate.h \
-	protocol/meters.c protocol/meters.h \
-	protocol/metrics.c protocol/metrics.h \
-	protocol/osc.c protocol/osc.h \
-	protocol/osc_output.c protocol/osc_output.h \
-	protocol/osc_packet.c protocol/osc_packet.h \
-	protocol/osc_pattern.c protocol/osc_pattern.h \
-	protocol/osc_space.c protocol/osc_space.h \
-	protocol/oscquery.c protocol/oscquery.h \
-	protocol/parameters.c protocol/parameters.h \
-	protocol/preset_file.c \
-	protocol/presets.c protocol/presets.h \
-	protocol/range.c protocol/range.h \
-	protocol/rpc.c protocol/rpc.h \
-	protocol/text.c protocol/text.h \
-	protocol/tickets.c protocol/tickets.h \
-	protocol/token.c protocol/token.h \
-	protocol/values.c protocol/values.h \
-	protocol/weights_file.c protocol/weights_file.h
+	protocol/control/allowance.h \
+	protocol/control/change.c \
+	protocol/control/commands.c protocol/control/commands.h \
+	protocol/control/commands_presets.c \
+	protocol/control/commands_recordings.c \
+	protocol/control/control.c protocol/control/control.h \
+	protocol/control/decode.c protocol/control/decode.h \
+	protocol/control/describe.c protocol/control/describe.h \
+	protocol/control/host.h \
+	protocol/control/meters.c protocol/control/meters.h \
+	protocol/control/metrics.c protocol/control/metrics.h \
+	protocol/control/parameters.c protocol/control/parameters.h \
+	protocol/control/presets.c protocol/control/presets.h \
+	protocol/control/range.c protocol/control/range.h \
+	protocol/control/text.c protocol/control/text.h \
+	protocol/control/values.c protocol/control/values.h \
+	protocol/osc/osc.c protocol/osc/osc.h \
+	protocol/osc/osc_output.c protocol/osc/osc_output.h \
+	protocol/osc/osc_packet.c protocol/osc/osc_packet.h \
+	protocol/osc/osc_pattern.c protocol/osc/osc_pattern.h \
+	protocol/osc/osc_space.c protocol/osc/osc_space.h \
+	protocol/osc/oscquery.c protocol/osc/oscquery.h \
+	protocol/rpc/feed.c protocol/rpc/feed.h \
+	protocol/rpc/jsonrpc.c protocol/rpc/jsonrpc.h \
+	protocol/rpc/listen.c protocol/rpc/listen.h \
+	protocol/rpc/rpc.c protocol/rpc/rpc.h \
+	protocol/rpc/tickets.c protocol/rpc/tickets.h \
+	protocol/stored/files.c protocol/stored/files.h \
+	protocol/stored/locate.c protocol/stored/locate.h \
+	protocol/stored/preset_file.c \
+	protocol/stored/token.c protocol/stored/token.h \
+	protocol/stored/weights_file.c protocol/stored/weights_file.h
 
 PROTOCOL_LIBS = libprotocol.a $(DSP_LIBS) $(JANSSON_LIBS) $(LIBLO_LIBS)

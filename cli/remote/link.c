@@ -1,7 +1,7 @@
 #include "cli/remote/link.h"
 
 #include "cli/remote/reach.h"
-#include "protocol/rpc.h"
+#include "protocol/rpc/rpc.h"
 
 #include <libwebsockets.h>
 #include <stdio.h>

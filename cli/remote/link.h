@@ -1,8 +1,8 @@
 // The way to a daemon on this machine: a WebSocket and downloads, as calls that block.
 #pragma once
 
-#include "cli/output_file.h"
-#include "protocol/locate.h"
+#include "cli/files/output_file.h"
+#include "protocol/stored/locate.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "cli/remote/remote.h"
 #include "cli/remote/show.h"
-#include "protocol/presets.h"
+#include "protocol/control/presets.h"
 
 #include <errno.h>
 #include <string.h>

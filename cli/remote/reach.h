@@ -1,7 +1,7 @@
 // From the address on which a daemon listens, the addresses at which it can be reached.
 #pragma once
 
-#include "protocol/locate.h"
+#include "protocol/stored/locate.h"
 
 // The host is written as in a URL: an IPv6 address has brackets.
 struct host_and_port {

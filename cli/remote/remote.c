@@ -1,8 +1,8 @@
 #include "cli/remote/remote.h"
 
 #include "cli/print.h"
-#include "protocol/control.h"
-#include "protocol/text.h"
+#include "protocol/control/control.h"
+#include "protocol/control/text.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/remote/link.h"
-#include "protocol/token.h"
+#include "protocol/stored/token.h"
 
 struct remote {
     struct call *call;

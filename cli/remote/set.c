@@ -1,5 +1,5 @@
 #include "cli/remote/remote.h"
-#include "protocol/values.h"
+#include "protocol/control/values.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/print.h"
 #include "cli/remote/remote.h"
 #include "cli/remote/show.h"
-#include "dsp/clock.h"
+#include "dsp/base/clock.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // A chart of lines and dots.
 #pragma once
 
-#include "cli/svg.h"
+#include "cli/files/svg.h"
 
 enum { MAX_SERIES = 12, MAX_POINTS = 256 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/reproduce/chart.h"
-#include "dsp/scene/clip.h"
+#include "lab/scene/clip.h"
 
 #include <stdint.h>
 

@@ -5,7 +5,7 @@
 // only if it leaves the talker's level nearly as it was.
 #include "cli/reproduce/experiment.h"
 #include "cli/reproduce/textbook.h"
-#include "dsp/scene/speech.h"
+#include "lab/scene/speech.h"
 
 enum { RATE = 20000 };
 static const double PHRASE_S = 2.25, LONG_S = 24, MOST_TALKER_CHANGE_DB = 3;

@@ -3,7 +3,7 @@
 #include "cli/print.h"
 #include "cli/progress.h"
 #include "cli/reproduce/experiment.h"
-#include "protocol/files.h"
+#include "protocol/stored/files.h"
 
 #include <assert.h>
 #include <errno.h>

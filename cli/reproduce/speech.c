@@ -1,6 +1,6 @@
 // The thesis's experiments with speech, in sections 5.1 and 5.4. Its recordings are not to be had,
 // so these use the built-in voices.
-#include "dsp/scene/speech.h"
+#include "lab/scene/speech.h"
 #include "cli/reproduce/experiment.h"
 #include "cli/reproduce/textbook.h"
 

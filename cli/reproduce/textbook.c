@@ -1,7 +1,7 @@
 #include "cli/reproduce/textbook.h"
 
-#include "dsp/engine.h"
-#include "dsp/train/train.h"
+#include "dsp/engine/engine.h"
+#include "lab/train/train.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 // The papers' set-ups, through the real engine under the preset `textbook`.
 #pragma once
 
-#include "cli/tuning.h"
-#include "dsp/measure/trial.h"
-#include "dsp/scene/scene.h"
+#include "cli/commands/tuning.h"
+#include "lab/measure/trial.h"
+#include "lab/scene/scene.h"
 
 enum { THESIS_RATE = 8000 };
 

@@ -1,7 +1,7 @@
 // The thesis's chapters 1 and 3.
 #include "cli/reproduce/experiment.h"
 #include "cli/reproduce/textbook.h"
-#include "dsp/measure/line_array.h"
+#include "lab/measure/line_array.h"
 
 // Section 1.2: one Gaussian sample of variance 1/2 is estimated from its sum with noise of
 // variance 2. That takes no beamformer, so equation 1.4 is integrated on a grid.

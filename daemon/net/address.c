@@ -1,6 +1,6 @@
 #include "daemon/net/address.h"
 
-#include "protocol/text.h"
+#include "protocol/control/text.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

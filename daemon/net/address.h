@@ -1,7 +1,7 @@
 // Socket addresses and subnets, IPv4 and IPv6. Nothing here asks a name server. Any thread.
 #pragma once
 
-#include "dsp/error.h"
+#include "dsp/base/error.h"
 
 #include <netinet/in.h>
 

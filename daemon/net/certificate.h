@@ -2,7 +2,7 @@
 // one never replaces a good one. Any thread.
 #pragma once
 
-#include "dsp/error.h"
+#include "dsp/base/error.h"
 
 #include <openssl/ssl.h>
 

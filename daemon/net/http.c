@@ -2,11 +2,11 @@
 
 #include "daemon/net/guard.h"
 #include "daemon/net/response.h"
-#include "protocol/commands.h"
-#include "protocol/jsonrpc.h"
-#include "protocol/metrics.h"
-#include "protocol/oscquery.h"
-#include "protocol/text.h"
+#include "protocol/control/commands.h"
+#include "protocol/control/metrics.h"
+#include "protocol/control/text.h"
+#include "protocol/osc/oscquery.h"
+#include "protocol/rpc/jsonrpc.h"
 #include "web/assets.h"
 
 #include <stdlib.h>

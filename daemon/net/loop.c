@@ -2,7 +2,7 @@
 // ends at once, where one of libwebsockets' own would keep its descriptor open until later.
 #include "daemon/net/loop.h"
 
-#include "dsp/clock.h"
+#include "dsp/base/clock.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // The control thread's event loop, which is that of libwebsockets. Control thread only.
 #pragma once
 
-#include "dsp/error.h"
+#include "dsp/base/error.h"
 
 struct loop;
 struct loop_watch;

@@ -1,7 +1,7 @@
 #include "daemon/net/osc_socket.h"
 
 #include "daemon/net/guard.h"
-#include "protocol/osc_packet.h"
+#include "protocol/osc/osc_packet.h"
 
 #include <stdio.h>
 #include <string.h>

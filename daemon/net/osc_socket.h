@@ -3,7 +3,7 @@
 
 #include "daemon/net/listener.h"
 #include "daemon/net/server.h"
-#include "protocol/osc.h"
+#include "protocol/osc/osc.h"
 
 struct osc_socket {
     struct listener listener;

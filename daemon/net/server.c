@@ -2,7 +2,7 @@
 
 #include "daemon/net/osc_socket.h"
 #include "daemon/net/site.h"
-#include "protocol/commands.h"
+#include "protocol/control/commands.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 
 #include "daemon/net/address.h"
 #include "daemon/net/loop.h"
-#include "protocol/host.h"
-#include "protocol/meters.h"
+#include "protocol/control/host.h"
+#include "protocol/control/meters.h"
 
 #include <limits.h>
 

@@ -4,8 +4,8 @@
 
 #include "daemon/net/certificate.h"
 #include "daemon/net/server.h"
-#include "protocol/osc.h"
-#include "protocol/rpc.h"
+#include "protocol/osc/osc.h"
+#include "protocol/rpc/rpc.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 // table.c.
 #pragma once
 
-#include "dsp/canceller.h"
+#include "dsp/filters/canceller.h"
 
 // The members of struct gj_tuning, as bits.
 enum gj_tunable {

@@ -1,29 +1,28 @@
-libdsp_a_SOURCES += dsp/filters/filter.h
-libdsp_a_SOURCES += dsp/filters/sum.c dsp/filters/table.c
 libdsp_a_SOURCES += \
+	dsp/filters/adapter/adapter.c \
+	dsp/filters/adapter/load.c dsp/filters/adapter/load.h \
+	dsp/filters/adapter/model.h \
+	dsp/filters/adapter/pace.c dsp/filters/adapter/pace.h \
+	dsp/filters/adapter/plan.c dsp/filters/adapter/plan.h \
+	dsp/filters/adapter/resampler.c dsp/filters/adapter/resampler.h \
+	dsp/filters/adapter/weights.c dsp/filters/adapter/weights.h \
+	dsp/filters/canceller.c dsp/filters/canceller.h \
+	dsp/filters/filter.h \
+	dsp/filters/papers/bayes.c \
+	dsp/filters/papers/features.c dsp/filters/papers/features.h \
+	dsp/filters/papers/fir.c \
+	dsp/filters/papers/hebbian.c \
+	dsp/filters/papers/hidden_layer.c dsp/filters/papers/hidden_layer.h \
+	dsp/filters/papers/perceptron.c \
+	dsp/filters/papers/pwl.c \
+	dsp/filters/papers/rbf.c \
+	dsp/filters/papers/regression.c dsp/filters/papers/regression.h \
+	dsp/filters/papers/rls.c dsp/filters/papers/rls.h \
+	dsp/filters/papers/superdirective.c \
+	dsp/filters/papers/volterra.c \
 	dsp/filters/spectral/change.c dsp/filters/spectral/change.h \
 	dsp/filters/spectral/convolver.c dsp/filters/spectral/convolver.h \
 	dsp/filters/spectral/learner.c dsp/filters/spectral/learner.h \
-	dsp/filters/spectral/spectral.c
-
-# Models, and what they share.
-libdsp_a_SOURCES += \
-	dsp/filters/bayes.c \
-	dsp/filters/features.c dsp/filters/features.h \
-	dsp/filters/fir.c \
-	dsp/filters/hebbian.c \
-	dsp/filters/host.c \
-	dsp/filters/load.c dsp/filters/load.h \
-	dsp/filters/model.h \
-	dsp/filters/network.c dsp/filters/network.h \
-	dsp/filters/pace.c dsp/filters/pace.h \
-	dsp/filters/perceptron.c \
-	dsp/filters/plan.c dsp/filters/plan.h \
-	dsp/filters/pwl.c \
-	dsp/filters/rbf.c \
-	dsp/filters/regression.c dsp/filters/regression.h \
-	dsp/filters/resampler.c dsp/filters/resampler.h \
-	dsp/filters/rls.c dsp/filters/rls.h \
-	dsp/filters/superdirective.c \
-	dsp/filters/volterra.c \
-	dsp/filters/weights.c dsp/filters/weights.h
+	dsp/filters/spectral/spectral.c \
+	dsp/filters/sum.c \
+	dsp/filters/table.c

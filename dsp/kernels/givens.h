@@ -5,9 +5,9 @@
 // Rotating a sample in leaves its exact a priori error in that column.
 #pragma once
 
-#include "dsp/arena.h"
+#include "dsp/base/arena.h"
+#include "dsp/base/realtime.h"
 #include "dsp/kernels/isa.h"
-#include "dsp/realtime.h"
 
 #include <stddef.h>
 

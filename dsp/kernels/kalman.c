@@ -1,7 +1,7 @@
 #include "dsp/kernels/kalman.h"
 
+#include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
-#include "dsp/scalar.h"
 
 static void innovate(const struct gj_innovation *innovation,
                      const struct gj_innovation_frame *frame, size_t count)

@@ -1,7 +1,7 @@
 #include "dsp/kernels/protect.h"
 
+#include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
-#include "dsp/scalar.h"
 
 static float phase(const struct gj_phase_bins *bins, struct gj_spectrum sum,
                    struct gj_spectrum difference, size_t count)

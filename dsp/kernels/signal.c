@@ -1,7 +1,7 @@
 #include "dsp/kernels/signal.h"
 
+#include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
-#include "dsp/scalar.h"
 
 #include <float.h>
 

@@ -2,8 +2,8 @@
 // an arena may. Weights come from an arena, and what follows them stays zero.
 #pragma once
 
+#include "dsp/base/realtime.h"
 #include "dsp/kernels/isa.h"
-#include "dsp/realtime.h"
 
 #include <stdbool.h>
 #include <stddef.h>

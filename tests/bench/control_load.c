@@ -3,8 +3,8 @@
 //     control_load flood PORT PER_S   sends evenly spaced OSC changes until it is ended
 //     control_load probe PORT COUNT   unmutes by OSC, and prints how many periods each took to
 //                                     show in the daemon's output
-#include "dsp/random.h"
-#include "protocol/osc_packet.h"
+#include "dsp/base/random.h"
+#include "protocol/osc/osc_packet.h"
 
 #include <arpa/inet.h>
 #include <jack/jack.h>

@@ -6,7 +6,7 @@ bench_speed_SOURCES = \
 	tests/bench/ours.c tests/bench/ours.h \
 	tests/bench/peers.c tests/bench/peers.h \
 	tests/bench/speed.c
-bench_speed_LDADD = bench-webrtc.o $(PROTOCOL_LIBS) $(SNDFILE_LIBS) \
+bench_speed_LDADD = bench-webrtc.o liblab.a $(PROTOCOL_LIBS) $(SNDFILE_LIBS) \
 	-lliquid -lwebrtc_audio_processing -lstdc++
 EXTRA_DIST += tests/bench/webrtc.cc
 CLEANFILES += bench-webrtc.o

@@ -1,10 +1,10 @@
 #include "tests/bench/ours.h"
 
-#include "dsp/engine.h"
-#include "dsp/measure/meters.h"
-#include "dsp/scene/demo.h"
-#include "protocol/presets.h"
-#include "protocol/values.h"
+#include "dsp/engine/engine.h"
+#include "lab/measure/meters.h"
+#include "lab/scene/demo.h"
+#include "protocol/control/presets.h"
+#include "protocol/control/values.h"
 #include "tests/bench/measure.h"
 
 #include <sndfile.h>

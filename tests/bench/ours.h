@@ -2,7 +2,7 @@
 // assignments, applied to the defaults.
 #pragma once
 
-#include "dsp/settings.h"
+#include "dsp/engine/settings.h"
 
 #include <stddef.h>
 

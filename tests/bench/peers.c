@@ -1,7 +1,7 @@
 #include "tests/bench/peers.h"
 
+#include "dsp/base/random.h"
 #include "dsp/kernels/isa.h"
-#include "dsp/random.h"
 #include "tests/bench/measure.h"
 
 #include <cblas.h>

@@ -1,6 +1,6 @@
 // Ours beside each peer, in CPU time: `bench-speed [SECTION]...`, from the build folder.
+#include "dsp/filters/adapter/load.h"
 #include "dsp/filters/filter.h"
-#include "dsp/filters/load.h"
 #include "dsp/kernels/isa.h"
 #include "tests/bench/measure.h"
 #include "tests/bench/ours.h"

@@ -14,7 +14,7 @@ check_LIBRARIES += libenginerig.a
 libenginerig_a_SOURCES = \
 	tests/engine/rig.c tests/engine/rig.h \
 	tests/engine/shuffle.c tests/engine/shuffle.h
-ENGINE_TEST_LIBS = libenginerig.a $(TEST_LIBS) $(DSP_LIBS) $(SNDFILE_LIBS)
+ENGINE_TEST_LIBS = libenginerig.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 tests_engine_test_controls_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_faults_LDADD = $(ENGINE_TEST_LIBS)

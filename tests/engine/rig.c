@@ -1,9 +1,9 @@
 #include "tests/engine/rig.h"
 
-#include "dsp/arena.h"
+#include "dsp/base/arena.h"
+#include "dsp/base/bands.h"
 #include "dsp/filters/filter.h"
-#include "dsp/measure/bands.h"
-#include "dsp/scene/speech.h"
+#include "lab/scene/speech.h"
 
 #include <stdlib.h>
 

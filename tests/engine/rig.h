@@ -2,8 +2,8 @@
 // lasts until rig_teardown.
 #pragma once
 
-#include "dsp/engine.h"
-#include "dsp/scene/scene.h"
+#include "dsp/engine/engine.h"
+#include "lab/scene/scene.h"
 #include "tests/support/check.h"
 
 #define RIG_TEST(test) cmocka_unit_test_teardown(test, rig_teardown)

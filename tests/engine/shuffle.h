@@ -1,8 +1,8 @@
 // A control thread that cannot leave the settings alone.
 #pragma once
 
-#include "dsp/engine.h"
-#include "dsp/random.h"
+#include "dsp/base/random.h"
+#include "dsp/engine/engine.h"
 
 struct shuffle {
     struct gj_engine *engine;

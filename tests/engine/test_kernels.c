@@ -1,10 +1,10 @@
 // The engine's kernels on every instruction set that this processor runs, against their formulas
 // in double precision. Arrays are misaligned, and of a length that is no whole number of vectors.
-#include "dsp/arena.h"
+#include "dsp/base/arena.h"
+#include "dsp/base/random.h"
 #include "dsp/kernels/kalman.h"
 #include "dsp/kernels/protect.h"
 #include "dsp/kernels/signal.h"
-#include "dsp/random.h"
 #include "tests/support/check.h"
 
 #include <complex.h>

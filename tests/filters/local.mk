@@ -1,5 +1,5 @@
 FILTER_TESTS = \
-	tests/filters/test_host \
+	tests/filters/test_adapter \
 	tests/filters/test_kernels \
 	tests/filters/test_models \
 	tests/filters/test_regression \
@@ -12,9 +12,9 @@ EXTRA_DIST += $(FILTER_JS_TESTS)
 
 check_LIBRARIES += libfilterrig.a
 libfilterrig_a_SOURCES = tests/filters/normal_equations.h tests/filters/rig.c tests/filters/rig.h
-FILTER_TEST_LIBS = libfilterrig.a $(TEST_LIBS) $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
+FILTER_TEST_LIBS = libfilterrig.a $(TEST_LIBS) liblab.a $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 
-tests_filters_test_host_LDADD = $(FILTER_TEST_LIBS)
+tests_filters_test_adapter_LDADD = $(FILTER_TEST_LIBS)
 tests_filters_test_kernels_LDADD = $(FILTER_TEST_LIBS)
 tests_filters_test_models_LDADD = $(FILTER_TEST_LIBS)
 tests_filters_test_regression_LDADD = $(FILTER_TEST_LIBS)
@@ -30,7 +30,7 @@ check-rls-hour: tests/filters/test_stability
 ARM_CC = aarch64-linux-gnu-gcc
 ARM_RUN = qemu-aarch64
 ARM_TESTS = $(wildcard $(srcdir)/tests/*/test_*kernels.c)
-ARM_FILES = $(filter %.c,$(KERNEL_SOURCES)) dsp/kernels/isa.c dsp/arena.c tests/support/check.c
+ARM_FILES = $(filter %.c,$(KERNEL_SOURCES)) dsp/kernels/isa.c dsp/base/arena.c tests/support/check.c
 EXTRA_DIST += tests/filters/cross/cmocka.h
 CLEANFILES += test-arm
 check-arm:

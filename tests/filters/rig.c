@@ -1,6 +1,6 @@
 #include "tests/filters/rig.h"
 
-#include "dsp/random.h"
+#include "dsp/base/random.h"
 
 #include <sys/param.h>
 

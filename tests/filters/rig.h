@@ -1,8 +1,8 @@
 // Runs a canceller by itself, with no engine around it and so no guard.
 #pragma once
 
+#include "dsp/filters/adapter/weights.h"
 #include "dsp/filters/filter.h"
-#include "dsp/filters/weights.h"
 #include "tests/support/check.h"
 
 struct rig {

@@ -1,8 +1,8 @@
 // The filters' kernels on every instruction set that this processor runs, against plain loops in
 // double precision. Inputs are misaligned, and followed by values that must have no effect.
+#include "dsp/base/random.h"
 #include "dsp/kernels/givens.h"
 #include "dsp/kernels/layer.h"
-#include "dsp/random.h"
 #include "tests/filters/normal_equations.h"
 #include "tests/support/check.h"
 

@@ -2,8 +2,8 @@
 // speech returns, the noise's path has changed and must be found again.
 //
 // `test_stability MINUTES` runs each case that long; without it, for one round of each kind.
-#include "dsp/random.h"
-#include "dsp/scene/speech.h"
+#include "dsp/base/random.h"
+#include "lab/scene/speech.h"
 #include "tests/filters/rig.h"
 
 #include <stdlib.h>

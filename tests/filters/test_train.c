@@ -1,7 +1,7 @@
 // Off-line training, and a trained set's way through its file into a canceller.
-#include "dsp/train/train.h"
-#include "protocol/files.h"
-#include "protocol/weights_file.h"
+#include "lab/train/train.h"
+#include "protocol/stored/files.h"
+#include "protocol/stored/weights_file.h"
 #include "tests/filters/rig.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // What the libFuzzer targets share. Besides the sanitizers' findings, each checks a property.
 #pragma once
 
-#include "protocol/values.h"
+#include "protocol/control/values.h"
 
 #include <assert.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 // An OSC pattern and an address, with a newline between them. Where the shell's patterns mean the
 // same as OSC's, the answer must be that of fnmatch.
-#include "protocol/osc_pattern.h"
+#include "protocol/osc/osc_pattern.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <fnmatch.h>

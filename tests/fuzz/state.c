@@ -1,6 +1,6 @@
 // Each file of the saved state, and a preset file. What loads must load again once it is saved.
-#include "daemon/state.h"
-#include "protocol/presets.h"
+#include "daemon/state/state.h"
+#include "protocol/control/presets.h"
 #include "tests/fuzz/fuzz.h"
 
 static void read_as_state(const char *text, size_t size, enum state_part part)

@@ -1,7 +1,7 @@
 // A file of trained weights. With any set that loads, the engine's output must stay in range.
-#include "dsp/engine.h"
-#include "dsp/random.h"
-#include "protocol/weights_file.h"
+#include "dsp/base/random.h"
+#include "dsp/engine/engine.h"
+#include "protocol/stored/weights_file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 #include "tests/protocol/fake_host.h"
 
-#include "protocol/osc_packet.h"
+#include "protocol/osc/osc_packet.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 // For tests and fuzz targets.
 #pragma once
 
-#include "protocol/osc.h"
-#include "protocol/rpc.h"
+#include "protocol/osc/osc.h"
+#include "protocol/rpc/rpc.h"
 
 #define FAKE_TOKEN "00112233445566778899aabbccddeeff"
 #define FAKE_RECORDING "take.wav"

@@ -1,7 +1,7 @@
 // Prints docs/parameters.md from the tables. `make parameters-page` writes it.
-#include "protocol/describe.h"
-#include "protocol/presets.h"
-#include "protocol/text.h"
+#include "protocol/control/describe.h"
+#include "protocol/control/presets.h"
+#include "protocol/control/text.h"
 
 #include <stdio.h>
 #include <string.h>

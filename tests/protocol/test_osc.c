@@ -1,6 +1,6 @@
-#include "protocol/osc_packet.h"
-#include "protocol/osc_pattern.h"
-#include "protocol/oscquery.h"
+#include "protocol/osc/osc_packet.h"
+#include "protocol/osc/osc_pattern.h"
+#include "protocol/osc/oscquery.h"
 #include "tests/protocol/fake_host.h"
 #include "tests/protocol/json_check.h"
 

@@ -1,4 +1,4 @@
-#include "protocol/presets.h"
+#include "protocol/control/presets.h"
 #include "tests/protocol/json_check.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "protocol/text.h"
+#include "protocol/control/text.h"
 #include "tests/protocol/json_check.h"
 
 static void numbers_are_read_as_people_type_them(void **state)

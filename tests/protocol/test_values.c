@@ -1,6 +1,6 @@
-#include "dsp/random.h"
-#include "protocol/describe.h"
-#include "protocol/range.h"
+#include "dsp/base/random.h"
+#include "protocol/control/describe.h"
+#include "protocol/control/range.h"
 #include "tests/protocol/json_check.h"
 
 #include <stdlib.h>

@@ -11,7 +11,7 @@ EXTRA_DIST += $(SERVICE_TESTS) \
 	tests/service/packages.test.js
 
 EXTRA_PROGRAMS += tests/service/test_endurance
-tests_service_test_endurance_LDADD = $(TEST_LIBS) $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
+tests_service_test_endurance_LDADD = $(TEST_LIBS) liblab.a $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 
 .PHONY: check-long check-endurance check-packages
 check-long: check-endurance check-packages

@@ -4,11 +4,11 @@
 //
 // The default filter is measured first, and again on the same stretch of the scene at the end. It
 // gets there with no reset, and runs undisturbed for the last twelfth of the time.
-#include "dsp/engine.h"
-#include "dsp/filters/load.h"
-#include "dsp/random.h"
-#include "dsp/scene/demo.h"
-#include "protocol/values.h"
+#include "dsp/base/random.h"
+#include "dsp/engine/engine.h"
+#include "dsp/filters/adapter/load.h"
+#include "lab/scene/demo.h"
+#include "protocol/control/values.h"
 #include "tests/support/check.h"
 
 #include <malloc.h>

@@ -1,6 +1,6 @@
 // Each instruction set against plain loops, at every short length and off any alignment.
+#include "dsp/base/random.h"
 #include "dsp/kernels/array.h"
-#include "dsp/random.h"
 #include "tests/support/check.h"
 
 enum { LONGEST = 100 };

@@ -1,5 +1,5 @@
-#include "dsp/measure/meters.h"
-#include "dsp/random.h"
+#include "dsp/base/random.h"
+#include "lab/measure/meters.h"
 #include "tests/support/check.h"
 
 #include <float.h>

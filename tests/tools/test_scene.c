@@ -1,7 +1,7 @@
-#include "dsp/scene/demo.h"
-#include "dsp/scene/interpolator.h"
-#include "dsp/scene/scene.h"
-#include "dsp/settings.h"
+#include "dsp/engine/settings.h"
+#include "lab/scene/demo.h"
+#include "lab/scene/interpolator.h"
+#include "lab/scene/scene.h"
 #include "tests/support/check.h"
 
 #include <complex.h>

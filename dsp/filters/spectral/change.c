@@ -1,7 +1,7 @@
 #include "dsp/filters/spectral/change.h"
 
-#include "dsp/scalar.h"
-#include "dsp/transform.h"
+#include "dsp/base/scalar.h"
+#include "dsp/base/transform.h"
 
 #define LEAST_DRIFT 1e-6F
 #define LOCAL_SHARE 0.03F

@@ -3,10 +3,10 @@
 // the filter keep a long memory and still follow a change at once.
 #pragma once
 
-#include "dsp/arena.h"
-#include "dsp/grid.h"
+#include "dsp/base/arena.h"
+#include "dsp/base/grid.h"
+#include "dsp/base/realtime.h"
 #include "dsp/kernels/kalman.h"
-#include "dsp/realtime.h"
 
 struct gj_change {
     const struct gj_kalman_kernels *kernels;

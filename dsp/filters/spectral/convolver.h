@@ -4,10 +4,10 @@
 // has little reverberation to cancel.
 #pragma once
 
-#include "dsp/canceller.h"
-#include "dsp/grid.h"
+#include "dsp/base/grid.h"
+#include "dsp/base/transform.h"
+#include "dsp/filters/canceller.h"
 #include "dsp/kernels/signal.h"
-#include "dsp/transform.h"
 
 enum { GJ_PARTITIONS = 10 };
 

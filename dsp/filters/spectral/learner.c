@@ -1,6 +1,6 @@
 #include "dsp/filters/spectral/learner.h"
 
-#include "dsp/scalar.h"
+#include "dsp/base/scalar.h"
 
 #include <string.h>
 

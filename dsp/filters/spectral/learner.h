@@ -6,7 +6,7 @@
 // true output of the convolver, so the weights tend to the best causal filter.
 #pragma once
 
-#include "dsp/analysis.h"
+#include "dsp/analysis/analysis.h"
 #include "dsp/filters/spectral/change.h"
 #include "dsp/filters/spectral/convolver.h"
 

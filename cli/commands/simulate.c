@@ -1,0 +1,276 @@
+#include "cli/commands/source_spec.h"
+#include "cli/files/audio_out.h"
+#include "cli/files/scene_parts.h"
+#include "cli/options.h"
+#include "cli/print.h"
+#include "dsp/engine/settings.h"
+#include "dsp/kernels/array.h"
+#include "lab/scene/scene.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { MAX_JAMMERS = 16, BLOCK_FRAMES = 8192, MIXTURE = N_PARTS };
+
+struct simulation {
+    const char *talker;
+    struct text_list jammers;
+    int rate, seed, samples;
+    double seconds;
+    bool json;
+    struct gj_scene_setup setup;
+
+    struct source_spec specs[1 + MAX_JAMMERS]; // the talker, if there is one, is first
+    int n_specs;
+    struct gj_source jammer_sources[MAX_JAMMERS];
+    struct gj_scene scene;
+
+    const char *mixture_path;
+    char part_paths[N_PARTS][PATH_MAX];
+    bool piped; // only the mixture is written
+    struct audio_out outputs[N_PARTS + 1];
+    float peak;
+};
+
+static bool parse_room(const char *text, struct gj_room *room, struct gj_error *error)
+{
+    char list[64];
+    snprintf(list, sizeof list, "%s", text);
+    for (char *cross; (cross = strpbrk(list, "xX"));)
+        *cross = ',';
+    double size_m[3];
+    if (parse_numbers(list, "--room", 1, 100, size_m, 3, error) != 3)
+        return gj_fail(
+            error, "--room takes three sizes from 1 to 100 m, such as 6x5x2.7; not \"%s\"", text);
+    gj_room_resize(room, size_m);
+    return true;
+}
+
+static bool parse_sources(struct simulation *simulation, struct gj_error *error)
+{
+    static const double angles_deg[] = {60, -45, 30, -75};
+    struct text_list *jammers = &simulation->jammers;
+    if (!simulation->talker && jammers->count == 0) {
+        simulation->talker = "book";
+        jammers->items[jammers->count++] = "cards";
+    }
+    if (jammers->count > MAX_JAMMERS)
+        return gj_fail(error, "a scene has at most %d jammers", MAX_JAMMERS);
+    struct source_spec *specs = simulation->specs;
+    if (simulation->talker &&
+        !source_spec_parse(&specs[simulation->n_specs++], simulation->talker, 0, 0.5, error))
+        return false;
+    if (simulation->talker && specs[0].source.gain_db != 0)
+        return gj_fail(error, "gain is for jammers; the talker has --level and --tjr");
+    for (int i = 0; i < jammers->count; i++)
+        if (!source_spec_parse(&specs[simulation->n_specs++], jammers->items[i], angles_deg[i % 4],
+                               1.5, error))
+            return false;
+    return true;
+}
+
+static bool parse(struct simulation *simulation, struct call *call)
+{
+    struct gj_scene_setup *setup = &simulation->setup;
+    struct gj_room *room = &setup->stage.room;
+    const char *size = NULL;
+    room->t60_s = NAN;
+    const struct option_spec options[] = {
+        {"talker", "SOURCE", "the wanted sound (default place: ahead, at 0.5 m)",
+         .text = &simulation->talker},
+        {"jammer", "SOURCE",
+         "an interferer; may be repeated (default places: 60, -45, 30 and -75 degrees, at 1.5 m)",
+         .list = &simulation->jammers},
+        {"tjr", "DB", "the talker over all jammers together (default 0)", .number = &setup->tjr_db,
+         .least = -100, .most = 100},
+        {"level", "DB", "of the talker, or else the jammers, below full scale (default -30)",
+         .number = &setup->level_db, .least = -140, .most = 20},
+        {"keep-level", NULL, "in place of --level, leave the jammers as loud as they come",
+         .flag = &setup->keep_level},
+        {"sensor-snr", "DB", "give each microphone white noise this far below the jammers",
+         .number = &setup->sensor_snr_db, .least = -40, .most = 200},
+        {"mismatch", "DB", "the second microphone's gain over the first's",
+         .number = &setup->mismatch_db, .least = -60, .most = 60},
+        {"spacing", "CM", "between the microphones (default 10)", .number = &room->spacing_cm,
+         .least = 0.5, .most = 100},
+        {"head", NULL, "put a rigid sphere between the microphones", .flag = &room->head},
+        {"t60", "S", "reverberation time (default: no echoes, or 0.3 with --room)",
+         .number = &room->t60_s, .least = 0, .most = 10},
+        {"room", "WxDxH", "the room's size in metres (default 6x5x2.7)", .text = &size},
+        {"seconds", "S",
+         "length; sounds repeat to fill it (default: that of the first recording, or 10)",
+         .number = &simulation->seconds, .least = 0.001, .most = 86400},
+        {"rate", "HZ", "sample rate (default: that of the first file, or 48000)",
+         .integer = &simulation->rate, .least = GJ_MIN_RATE, .most = GJ_MAX_RATE},
+        {"seed", "N", "of all noise (default 1)", .integer = &simulation->seed, .most = INT_MAX},
+        {"format", "SAMPLES", "pcm16, pcm24, pcm32 or float (default auto: float)",
+         .integer = &simulation->samples, .choices = sample_format_names},
+        {"json", NULL, "describe the scene as JSON", .flag = &simulation->json},
+        {0},
+    };
+    if (!parse_options(call, options) || (size && !parse_room(size, room, &call->error)))
+        return false;
+    if (isnan(room->t60_s))
+        room->t60_s = size ? 0.3 : 0;
+    setup->seed = simulation->seed;
+    simulation->mixture_path = call->operands[0];
+    simulation->piped = !strcmp(simulation->mixture_path, "-");
+    if (simulation->piped && simulation->json)
+        return gj_fail(&call->error, "--json and the audio cannot both go to standard output");
+    return name_scene_parts(simulation->mixture_path, simulation->part_paths, &call->error) &&
+           parse_sources(simulation, &call->error);
+}
+
+// Takes the rate and the length from the sources, unless they were given.
+static bool load_sounds(struct simulation *simulation, struct gj_error *error)
+{
+    for (int i = 0; i < simulation->n_specs; i++) {
+        struct source_spec *spec = &simulation->specs[i];
+        if (!source_spec_load(spec, error))
+            return false;
+        if (!simulation->rate && spec->sound_path[0])
+            simulation->rate = MAX(GJ_MIN_RATE, MIN(spec->sound_rate, GJ_MAX_RATE));
+        if (simulation->seconds == 0 && spec->sound_rate)
+            simulation->seconds =
+                spec->source.start_s + (double)spec->sound.n_frames / spec->sound_rate;
+    }
+    const int rate = simulation->rate = simulation->rate ? simulation->rate : 48000;
+    if (simulation->seconds == 0)
+        simulation->seconds = 10;
+    if (simulation->seconds * rate > MAX_SCENE_FRAMES)
+        return gj_fail(error, "a scene at %d Hz lasts at most %d s", rate, MAX_SCENE_FRAMES / rate);
+    simulation->setup.stage.rate = rate;
+    simulation->setup.n_frames = (size_t)fmax(round(simulation->seconds * rate), 1);
+    return true;
+}
+
+static bool open_outputs(struct simulation *simulation, struct gj_error *error)
+{
+    const struct audio_shape shape = {simulation->rate, 2, (int64_t)simulation->setup.n_frames,
+                                      simulation->samples, SF_FORMAT_FLOAT};
+    for (int part = MIXTURE; part >= (simulation->piped ? MIXTURE : 0); part--) {
+        const char *path =
+            part == MIXTURE ? simulation->mixture_path : simulation->part_paths[part];
+        for (int i = 0; i < simulation->n_specs; i++)
+            if (!check_spares_input(path, simulation->specs[i].sound_path, error) ||
+                !check_spares_input(path, simulation->specs[i].response_path, error))
+                return false;
+        if (!audio_out_open(&simulation->outputs[part], path, &shape, error))
+            return false;
+    }
+    return true;
+}
+
+static bool build(struct simulation *simulation, struct gj_error *error)
+{
+    struct gj_scene_setup *setup = &simulation->setup;
+    setup->jammers = simulation->jammer_sources;
+    for (int i = 0; i < simulation->n_specs; i++) {
+        struct source_spec *spec = &simulation->specs[i];
+        if (!source_spec_fit(spec, simulation->rate, simulation->seconds, error))
+            return false;
+        if (i == 0 && simulation->talker)
+            setup->talker = &spec->source;
+        else
+            simulation->jammer_sources[setup->n_jammers++] = spec->source;
+    }
+    return gj_scene_build(&simulation->scene, setup, error);
+}
+
+static bool write_block(struct simulation *simulation, size_t start, size_t count,
+                        struct gj_error *error)
+{
+    const struct gj_array_kernels *kernels = gj_array_kernels_for(gj_isa_best());
+    const struct gj_scene *scene = &simulation->scene;
+    float mixed[2][BLOCK_FRAMES];
+    gj_scene_mix(scene, start, count, (float *[]){mixed[0], mixed[1]});
+    const float *const pairs[][2] = {
+        [PART_TALKER] = {scene->talker[0].samples + start, scene->talker[1].samples + start},
+        [PART_NOISE] = {scene->noise[0].samples + start, scene->noise[1].samples + start},
+        [MIXTURE] = {mixed[0], mixed[1]},
+    };
+    for (int part = simulation->piped ? MIXTURE : 0; part <= MIXTURE; part++) {
+        for (int mic = 0; mic < 2; mic++)
+            simulation->peak = fmaxf(simulation->peak, kernels->peak(pairs[part][mic], count));
+        if (!audio_out_write(&simulation->outputs[part], pairs[part], count, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_outputs(struct simulation *simulation, struct gj_error *error)
+{
+    const size_t n_frames = simulation->scene.n_frames;
+    for (size_t start = 0; start < n_frames; start += BLOCK_FRAMES)
+        if (!write_block(simulation, start, MIN(BLOCK_FRAMES, n_frames - start), error))
+            return false;
+    if (simulation->peak > 1 && !audio_format_is_float(simulation->outputs[MIXTURE].info.format))
+        return gj_fail(error, "the scene would clip by %.1f dB; lower --level, or write floats",
+                       20 * log10f(simulation->peak));
+    for (int part = simulation->piped ? MIXTURE : 0; part <= MIXTURE; part++)
+        if (!audio_out_commit(&simulation->outputs[part], error))
+            return false;
+    return true;
+}
+
+static void describe(const struct simulation *simulation)
+{
+    const double seconds = (double)simulation->scene.n_frames / simulation->rate;
+    const double peak_db = 20 * log10f(simulation->peak);
+    const char *talker = simulation->part_paths[PART_TALKER],
+               *noise = simulation->part_paths[PART_NOISE];
+    if (simulation->json)
+        // A name that is not UTF-8 becomes null.
+        print_json(json_pack("{so? so? so? si sf so}", "mixture",
+                             json_string(simulation->mixture_path), "talker", json_string(talker),
+                             "noise", json_string(noise), "rate", simulation->rate, "seconds",
+                             seconds, "peak_db", json_figure(peak_db)));
+    else if (!simulation->piped)
+        printf("%s: %.2f s at %d Hz, peak %.1f dB\nits parts: %s, %s\n", simulation->mixture_path,
+               seconds, simulation->rate, peak_db, talker, noise);
+}
+
+static enum status run(struct call *call)
+{
+    struct simulation simulation = {.seed = 1, .setup = gj_scene_setup_default(0, 0)};
+    if (!parse(&simulation, call))
+        return STATUS_USAGE;
+    struct gj_error *error = &call->error;
+    const bool done = load_sounds(&simulation, error) && open_outputs(&simulation, error) &&
+                      build(&simulation, error) && write_outputs(&simulation, error);
+    if (done)
+        describe(&simulation);
+    for (int part = 0; part <= MIXTURE; part++)
+        audio_out_close(&simulation.outputs[part]);
+    for (int i = 0; i < simulation.n_specs; i++)
+        source_spec_free(&simulation.specs[i]);
+    gj_scene_free(&simulation.scene);
+    return done ? STATUS_OK : STATUS_FAILED;
+}
+
+const struct command simulate_command = {
+    .name = "simulate",
+    .summary = "make a two-microphone scene, with its talker and noise apart",
+    .operands = "OUT",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description =
+        "Writes the mixture to OUT, and beside it the parts that `gjbeam measure` needs:\n"
+        "for cafe.wav, cafe-talker.wav and cafe-noise.wav. With no source, the talker is\n"
+        "`book` and the jammer `cards`.\n"
+        "\n"
+        "A SOURCE is SOUND[,KEY=VALUE]... The SOUND is an audio file, the built-in speech\n"
+        "book or cards, or white noise: uniform, exponential, laplace, gamma or gaussian.\n"
+        "  angle=DEG, distance=M   its place; positive is toward the second microphone\n"
+        "  to=DEG                  it walks to this angle\n"
+        "  delay=FRAMES            or: the second microphone lags by this, whole or not\n"
+        "  response=FILE           or: through a measured two-channel impulse response\n"
+        "  diffuse                 or: from all sides, which turns speech into babble\n"
+        "  start=S, stop=S         when it sounds\n"
+        "  gain=DB                 a jammer's level among the jammers\n",
+    .examples = "gjbeam simulate cafe.wav --talker book --jammer cards,diffuse --t60 0.4\n"
+                "gjbeam simulate iid.wav --jammer uniform,delay=1 --keep-level --rate 8000\n"
+                "gjbeam simulate walk.wav --talker me.flac --jammer radio.ogg,angle=70,to=30\n",
+    .run = run,
+};

@@ -1,0 +1,28 @@
+// Builds pipelines and cancellers for live use: with their trained weights, and only if this
+// machine can run them in time. It reads the disk and may run long, so it belongs on a worker.
+#pragma once
+
+#include "daemon/audio/pipeline.h"
+
+struct build_target {
+    const char *state_dir;
+    int rate, period;
+    bool demo;
+};
+
+// Whether the settings are light enough. Quick, once anything has been built.
+bool builder_can_run(const struct build_target *target, const struct gj_settings *settings,
+                     struct gj_error *error);
+
+// Gives the settings the shape of the trained set that they name, if it is one for their filter.
+bool builder_shape_to_weights(const char *state_dir, struct gj_settings *settings,
+                              struct gj_error *error);
+
+// These return NULL, with the cause, on failure.
+struct gj_canceller *builder_make_canceller(const struct build_target *target,
+                                            const struct gj_settings *settings,
+                                            struct gj_error *error);
+struct pipeline *builder_make_pipeline(const struct build_target *target,
+                                       const struct gj_settings *settings,
+                                       const struct gj_calibration *calibration,
+                                       struct gj_error *error);

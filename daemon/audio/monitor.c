@@ -1,0 +1,224 @@
+#include "daemon/audio/monitor.h"
+
+#include "lab/measure/meters.h"
+
+#include <math.h>
+
+static const double watched_period_s = 1.0 / 30;
+static const double idle_period_s = 0.2;
+static const double load_time_s = 0.5;
+static const double aim_timeout_s = 15;
+static const double hushing_s = 0.25; // until the demo's rival has left the engine's frames
+
+// A microphone in a quiet room peaks well above this.
+static const double silence_db = -85;
+
+static void publish_audio(struct monitor *monitor)
+{
+    const struct tap_block *block = &monitor->block;
+    struct server_audio_frame frames[TAP_BLOCK_FRAMES];
+    for (size_t i = 0; i < block->n_frames; i++)
+        frames[i] = (struct server_audio_frame){
+            .in = {block->channels[TAP_IN_1][i], block->channels[TAP_IN_2][i]},
+            .out = block->channels[TAP_OUT][i],
+            .noise = block->channels[TAP_NOISE][i]};
+    server_publish_audio(monitor->setup.server, frames, block->n_frames, monitor->pipeline->rate);
+}
+
+static void feed_meters(struct monitor *monitor)
+{
+    const struct gj_settings *settings = &monitor->setup.store->state.values.globals;
+    const struct tap_block *tap = &monitor->block;
+    const bool demo = monitor->pipeline->demo;
+    const struct gj_meter_block block = {
+        .n_frames = tap->n_frames,
+        .in = {tap->channels[TAP_IN_1], tap->channels[TAP_IN_2]},
+        .dry = tap->channels[TAP_DRY],
+        .out = tap->channels[TAP_OUT],
+        .out_gain = settings->mute ? 0 : (float)pow(10, settings->gain_db / 20),
+        .noise_dry = demo ? tap->channels[TAP_SLAVE_DRY] : NULL,
+        .noise_out = demo ? tap->channels[TAP_SLAVE_OUT] : NULL,
+    };
+    gj_meters_feed(monitor->meters, &block);
+}
+
+// Returns the seconds of audio that it took.
+static double empty_tap(struct monitor *monitor)
+{
+    struct pipeline *pipeline = monitor->pipeline;
+    size_t n_frames = 0;
+    // Bounded, since a freewheeling server fills the tap as fast as it is emptied.
+    while (n_frames < pipeline->tap[0].capacity && pipeline_read_tap(pipeline, &monitor->block)) {
+        n_frames += monitor->block.n_frames;
+        feed_meters(monitor);
+        recorder_feed(monitor->setup.recorder, &monitor->block);
+        if (server_wants_audio(monitor->setup.server))
+            publish_audio(monitor);
+    }
+    const uint64_t not_tapped = pipeline->frames_not_tapped;
+    if (not_tapped != monitor->not_tapped_seen)
+        recorder_end(monitor->setup.recorder, "the audio came faster than it could be taken");
+    monitor->not_tapped_seen = not_tapped;
+    return (double)n_frames / pipeline->rate;
+}
+
+static void measure_load(struct monitor *monitor)
+{
+    const uint64_t frames = monitor->pipeline->frames, busy_ns = monitor->pipeline->busy_ns;
+    const double audio_s = (double)(frames - monitor->frames_seen) / monitor->pipeline->rate;
+    if (audio_s <= 0)
+        return;
+    const double load = fmin(1, 1e-9 * (double)(busy_ns - monitor->busy_ns_seen) / audio_s);
+    monitor->history.load += (1 - exp(-audio_s / load_time_s)) * (load - monitor->history.load);
+    monitor->frames_seen = frames;
+    monitor->busy_ns_seen = busy_ns;
+}
+
+static void note_levels(struct audio_history *history, const struct gj_meter_figures *figures,
+                        double audio_s)
+{
+    const struct gj_level levels[N_METERED_PORTS] = {figures->in[0], figures->in[1], figures->out};
+    for (int port = 0; port < N_METERED_PORTS; port++) {
+        if (levels[port].clipped) {
+            history->clips[port]++;
+            history->clipped_s[port] = loop_now_s();
+        }
+    }
+    for (int i = 0; i < 2; i++)
+        history->silent_for_s[i] =
+            levels[i].peak_db < silence_db ? history->silent_for_s[i] + audio_s : 0;
+}
+
+static void publish_meters(struct monitor *monitor, const struct gj_meter_figures *figures,
+                           const struct gj_report *report)
+{
+    struct gj_meter_reading reading = {
+        .mse_db = (float)figures->mse_db,
+        .mse_ratio = (float)figures->mse_share,
+        .weighted_gain_db = figures->gain_is_exact ? (float)figures->gain_db : report->gain_db,
+        .gain_exact = figures->gain_is_exact,
+        .input_db = {(float)figures->in[0].rms_db, (float)figures->in[1].rms_db},
+        .input_peak_db = {(float)figures->in[0].peak_db, (float)figures->in[1].peak_db},
+        .input_clip = {figures->in[0].clipped, figures->in[1].clipped},
+        .output_db = (float)figures->out.rms_db,
+        .output_peak_db = (float)figures->out.peak_db,
+        .output_clip = figures->out.clipped,
+        .talker = report->talker,
+        .noise_found = report->noise_found,
+        .noise_deg = report->noise_deg,
+        .load = (float)monitor->history.load,
+    };
+    for (int band = 0; band < GJ_METER_BANDS; band++)
+        reading.band_gain_db[band] = (float)figures->band_gain_db[band];
+    for (int i = 0; i < GJ_METER_BEAM_POINTS; i++)
+        reading.beam_db[i] =
+            (float)gj_report_beam_db(report, -90 + 180.0 * i / (GJ_METER_BEAM_POINTS - 1));
+    server_publish_meters(monitor->setup.server, &reading);
+}
+
+static void follow_audio(struct monitor *monitor)
+{
+    const double audio_s = empty_tap(monitor);
+    if (audio_s == 0)
+        return;
+    const struct gj_meter_figures figures = gj_meters_read(monitor->meters);
+    const struct gj_report *report = gj_engine_report(monitor->pipeline->engine);
+    measure_load(monitor);
+    note_levels(&monitor->history, &figures, audio_s);
+    monitor->history.resets += report->resets - monitor->resets_seen;
+    monitor->resets_seen = report->resets;
+    if (report->frames > 0)
+        store_offer_calibration(monitor->setup.store, &report->calibration, false);
+    publish_meters(monitor, &figures, report);
+}
+
+static struct gj_reply *end_aim(struct monitor *monitor)
+{
+    struct gj_reply *reply = monitor->aim_reply;
+    monitor->aim_reply = NULL;
+    if (monitor->pipeline)
+        monitor->pipeline->hushed = false;
+    return reply;
+}
+
+static void follow_aim(struct monitor *monitor)
+{
+    const double waited_s = loop_now_s() - monitor->aim_asked_s;
+    if (waited_s > aim_timeout_s) {
+        gj_reply_refuse(end_aim(monitor), "the audio stopped while aiming");
+        return;
+    }
+    struct gj_engine *engine = monitor->pipeline->engine;
+    const struct gj_aim aim = gj_engine_report(engine)->aim;
+    if (!monitor->aim_started) {
+        monitor->aims_seen = aim.count;
+        monitor->aim_started =
+            (!monitor->pipeline->demo || waited_s > hushing_s) && gj_engine_aim(engine);
+    } else if (aim.count != monitor->aims_seen && !aim.found) {
+        gj_reply_refuse(end_aim(monitor), "no clear direction was heard; speak up, or come closer");
+    } else if (aim.count != monitor->aims_seen) {
+        gj_reply_result(end_aim(monitor),
+                        json_pack("{sf sf}", "steer_deg", round(aim.steer_deg * 10.0) / 10,
+                                  "spacing_cm", round(aim.spacing_cm * 100.0) / 100));
+    }
+}
+
+void monitor_poll(struct monitor *monitor)
+{
+    if (monitor->meters)
+        follow_audio(monitor);
+}
+
+static void on_timer(void *context)
+{
+    struct monitor *monitor = context;
+    const struct server *server = monitor->setup.server;
+    monitor_poll(monitor);
+    if (monitor->aim_reply)
+        follow_aim(monitor);
+    const bool watched = server_wants_meters(server) || server_wants_audio(server);
+    loop_timer_set(monitor->timer, watched ? watched_period_s : idle_period_s);
+}
+
+void monitor_aim(struct monitor *monitor, struct gj_reply *reply)
+{
+    if (monitor->aim_reply) {
+        gj_reply_refuse(reply, "the beam is being aimed already");
+        return;
+    }
+    monitor->aim_reply = reply;
+    monitor->aim_asked_s = loop_now_s();
+    monitor->aim_started = false;
+    monitor->pipeline->hushed = true;
+    follow_aim(monitor);
+}
+
+void monitor_follow_pipeline(struct monitor *monitor)
+{
+    recorder_end(monitor->setup.recorder, "JACK's rate or period changed");
+    gj_meters_destroy(monitor->meters);
+    monitor->pipeline = tuner_pipeline(monitor->setup.tuner);
+    monitor->meters = monitor->pipeline ? gj_meters_create(monitor->pipeline->rate) : NULL;
+    monitor->frames_seen = monitor->busy_ns_seen = monitor->not_tapped_seen = 0;
+    monitor->resets_seen = 0;
+    monitor->aim_asked_s = -INFINITY; // the new engine knows of no aiming
+}
+
+bool monitor_open(struct monitor *monitor, const struct monitor_setup *setup,
+                  struct gj_error *error)
+{
+    monitor->setup = *setup;
+    monitor->history = (struct audio_history){.clipped_s = {-INFINITY, -INFINITY, -INFINITY}};
+    monitor->timer = loop_timer(setup->loop, on_timer, monitor);
+    if (!monitor->timer)
+        return gj_fail(error, "cannot make a timer");
+    loop_timer_set(monitor->timer, idle_period_s);
+    monitor_follow_pipeline(monitor);
+    return true;
+}
+
+void monitor_close(struct monitor *monitor)
+{
+    loop_cancel(monitor->timer);
+    gj_meters_destroy(monitor->meters);
+}

@@ -1,0 +1,102 @@
+#include "daemon/config/command_line.h"
+
+#include "daemon/config/config.h"
+#include "protocol/control/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HELP_COLUMN = 24 };
+
+// `argument` is "--NAME" or "--NAME=VALUE".
+static const struct option_row *find_row(const char *argument, struct gj_error *error)
+{
+    if (strcmp(argument, "-h") == 0)
+        argument = "--help";
+    char typed[64], known[64];
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(argument, "="), argument);
+    struct gj_suggestion suggestion = {.typed = typed};
+    for (const struct option_row *row = option_rows; row->name; row++) {
+        snprintf(known, sizeof known, "--%s", row->name);
+        if (strcmp(known, typed) == 0)
+            return row;
+        gj_suggestion_offer(&suggestion, known);
+    }
+    gj_fail(error, "unknown option '%s'%s", typed,
+            suggestion.hint[0] ? suggestion.hint : "; --help lists them");
+    return NULL;
+}
+
+static bool read_arguments(char *const *argv, struct options *options, struct gj_error *error)
+{
+    for (char *const *argument = argv + 1; *argument; argument++) {
+        const struct option_row *row = find_row(*argument, error);
+        if (!row)
+            return false;
+        const char *equals = strchr(*argument, '=');
+        const char *value = equals ? equals + 1 : row->value_name ? *++argument : "yes";
+        if (!value || !value[0])
+            return gj_fail(error, "--%s needs a value: %s", row->name,
+                           row->value_name ? row->value_name : "yes or no");
+        if (!row->set(options, value, error))
+            return gj_fail(error, "--%s: %s", row->name, error->text);
+    }
+    return true;
+}
+
+// Leaves `path` empty if the user has no such file.
+static void find_user_config(const char *name, char path[PATH_MAX])
+{
+    const char *folder = getenv("XDG_CONFIG_HOME");
+    const char *home = getenv("HOME");
+    if (folder && folder[0] == '/')
+        snprintf(path, PATH_MAX, "%s/gjbeam/%s.conf", folder, name);
+    else if (home)
+        snprintf(path, PATH_MAX, "%s/.config/gjbeam/%s.conf", home, name);
+    if (access(path, F_OK) != 0)
+        path[0] = '\0';
+}
+
+bool command_line_read(char *const *argv, struct options *options, struct gj_error *error)
+{
+    // The first pass tells which file to read; the second goes on top of that file.
+    options_init(options);
+    if (!read_arguments(argv, options, error))
+        return false;
+    if (options->help || options->version)
+        return true;
+    if (!options->config[0])
+        find_user_config(options->name, options->config);
+
+    char config[PATH_MAX];
+    memcpy(config, options->config, sizeof config);
+    options_init(options);
+    memcpy(options->config, config, sizeof config);
+    return (!config[0] || config_read(config, options, error)) &&
+           read_arguments(argv, options, error) && options_complete(options, error);
+}
+
+void command_line_print_help(void)
+{
+    puts("Usage: gjbeamd [OPTION]...\n\n"
+         "Turns two microphones into one cleaner voice, as a JACK client. It waits for a\n"
+         "JACK server if there is none. `gjbeam pair` prints a link to its page.\n"
+         "SIGHUP makes it read its configuration file again.\n\n"
+         "Options:");
+    for (const struct option_row *row = option_rows; row->name; row++) {
+        int column = printf("  --%s %s", row->name, row->value_name ? row->value_name : "");
+        for (const char *line = row->help; line; column = 0) {
+            const char *end = strchrnul(line, '\n');
+            printf("%*s%.*s\n", HELP_COLUMN - column, "", (int)(end - line), line);
+            line = *end ? end + 1 : NULL;
+        }
+        if (row->flags & OPTION_REPEATS)
+            printf("%*s(may be given several times)\n", HELP_COLUMN, "");
+    }
+    puts("\nExamples:\n"
+         "  gjbeamd --demo\n"
+         "  gjbeamd --lan --output system:playback_1\n"
+         "  gjbeamd --input system:capture_3,system:capture_4 --set filter=fir");
+}

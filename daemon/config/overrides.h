@@ -1,0 +1,20 @@
+// What the options change in the saved state.
+#pragma once
+
+#include "daemon/config/options.h"
+#include "daemon/state/state.h"
+
+// Applies --preset and then --set, or else nothing.
+bool overrides_tune(const struct options *options, int rate, struct state *state,
+                    struct gj_error *error);
+
+// The part of --set whose meaning depends on the sample rate, as a change; NULL if there is none.
+json_t *overrides_lambdas(const struct options *options, const struct state *state);
+
+// Takes the configuration file's ports for that side if they were edited since they were last
+// seen, so that whichever came last holds: the edit, or a choice on the page. True if they were.
+bool overrides_follow_file(const struct options *options, enum wiring_side side,
+                           struct state *state);
+
+// The file's ports as above, and then those of the command line.
+void overrides_wire(const struct options *options, struct state *state);

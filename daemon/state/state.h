@@ -1,0 +1,36 @@
+// What the daemon remembers, and the files' formats. Each part is one JSON file with a version, so
+// that damage to one costs no other. Nothing here touches the disk.
+#pragma once
+
+#include "daemon/state/wiring.h"
+#include "dsp/engine/report.h"
+#include "protocol/control/values.h"
+
+enum state_part { STATE_SETTINGS, STATE_WIRING, STATE_PRESETS, STATE_CALIBRATION, N_STATE_PARTS };
+
+enum { STATE_MAX_FILE_BYTES = 4 << 20 };
+
+struct state {
+    struct gj_values values;
+    struct wiring wiring;
+    struct wiring configured; // what the configuration file last said, to tell when it is edited
+    json_t *presets;          // as in protocol/control/presets.h
+    struct gj_calibration calibration;
+};
+
+void state_init(struct state *state);
+void state_release(struct state *state);
+
+const char *state_file_name(enum state_part part);
+
+enum state_verdict { STATE_GOOD, STATE_DAMAGED, STATE_NEWER };
+
+// Replaces that part of the state if the verdict is good, and gives the cause if it is not.
+enum state_verdict state_parse(const char *text, size_t size, enum state_part part,
+                               struct state *state, struct gj_error *error);
+
+// The file's text, to be freed. NULL if out of memory.
+char *state_format(const struct state *state, enum state_part part);
+
+// The values that one filter keeps for itself.
+struct gj_tuning *values_tuning(struct gj_values *values, const struct gj_filter *filter);

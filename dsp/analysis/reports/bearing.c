@@ -1,0 +1,29 @@
+#include "dsp/analysis/reports/bearing.h"
+
+#include "dsp/stages/steer.h"
+
+#define RATE 0.015F // about a second
+#define LEAST_VOTES 0.05F
+
+void gj_bearing_listen(struct gj_bearing *bearing, const struct gj_analysis *analysis)
+{
+    float *votes = bearing->votes;
+    analysis->transform.array->scale(votes, votes, 1 - RATE, GJ_DIRECTION_STEPS);
+
+    // Shared between the two nearest steps, so that the peak can be read more finely than a step.
+    const float place =
+        analysis->direction.lead_s / analysis->direction.step_s + GJ_DIRECTION_REACH;
+    const float weight = RATE * analysis->talker.presence.other;
+    const int below = (int)place;
+    votes[below] += weight * ((float)below + 1 - place);
+    votes[below + 1] += weight * (place - (float)below);
+}
+
+void gj_bearing_report(const struct gj_bearing *bearing, const struct gj_analysis *analysis,
+                       struct gj_report *report)
+{
+    const struct gj_fit peak = gj_direction_peak(&analysis->direction, bearing->votes);
+    report->noise_found = peak.height > LEAST_VOTES;
+    report->noise_deg =
+        (float)gj_steer_angle_deg(analysis->steer_s + peak.lead_s, gj_analysis_spacing_m(analysis));
+}

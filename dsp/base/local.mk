@@ -1,0 +1,17 @@
+libdsp_a_SOURCES += \
+	dsp/base/arena.c dsp/base/arena.h \
+	dsp/base/bands.c dsp/base/bands.h \
+	dsp/base/clock.h \
+	dsp/base/denormals.h \
+	dsp/base/divisor.h \
+	dsp/base/error.c dsp/base/error.h \
+	dsp/base/fade.c dsp/base/fade.h \
+	dsp/base/fft.c dsp/base/fft.h \
+	dsp/base/fir.c dsp/base/fir.h \
+	dsp/base/grid.c dsp/base/grid.h \
+	dsp/base/history.c dsp/base/history.h \
+	dsp/base/random.h \
+	dsp/base/realtime.h \
+	dsp/base/ring.c dsp/base/ring.h \
+	dsp/base/scalar.h \
+	dsp/base/transform.c dsp/base/transform.h

@@ -1,0 +1,198 @@
+#include "dsp/engine/chain.h"
+
+#include "dsp/filters/filter.h"
+
+static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
+{
+    const size_t hop = chain->grid.hop;
+    const size_t delay = gj_grid_frames(&chain->grid, GJ_MAX_DELAY_MS / 1000);
+    for (int path = 0; path < chain->n_paths; path++) {
+        gj_history_init(&chain->sum[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
+        gj_history_init(&chain->difference[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
+    }
+    gj_history_init(&chain->cancelled, arena, 2 * hop + GJ_MAX_CHUNK);
+}
+
+static struct gj_branch branch_for(const struct gj_chain *chain, struct gj_canceller *canceller)
+{
+    return (struct gj_branch){canceller, gj_canceller_delay(&chain->settings, chain->grid.rate)};
+}
+
+void gj_chain_retune(struct gj_chain *chain)
+{
+    const struct gj_settings *settings = &chain->settings;
+    const double rate = chain->grid.rate;
+    gj_inputs_retune(&chain->inputs, settings);
+    gj_analysis_retune(&chain->analysis, settings);
+    gj_steer_to(&chain->steer, chain->analysis.steer_s, gj_settings_delay_frames(settings, rate));
+    gj_blocker_retune(&chain->blocker, settings->protect,
+                      gj_canceller_reference_delay(settings, rate), &chain->analysis.leak);
+    gj_guard_retune(&chain->guard, settings->protect);
+    gj_postfilter_retune(&chain->postfilter, settings);
+    gj_output_retune(&chain->output, settings);
+
+    // The canceller must assume the spacing that steering does.
+    struct gj_settings assumed = *settings;
+    assumed.spacing_cm = 100 * gj_analysis_spacing_m(&chain->analysis);
+    gj_switcher_retune(&chain->switcher, &assumed);
+}
+
+// The first settings hold from the first frame.
+static void finish_fades(struct gj_chain *chain)
+{
+    gj_fade_finish(&chain->inputs.sign);
+    gj_fade_finish(&chain->steer.fir[0].fade);
+    gj_fade_finish(&chain->steer.fir[1].fade);
+    gj_fade_finish(&chain->blocker.delay.fade);
+    gj_fade_finish(&chain->blocker.leak.fade);
+    gj_fade_finish(&chain->postfilter.wait.fade);
+    gj_fade_finish(&chain->output.wet);
+    gj_fade_finish(&chain->output.gain);
+}
+
+void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
+                   const struct gj_engine_setup *setup, struct gj_canceller *canceller)
+{
+    static const struct gj_calibration nothing_learned;
+    const struct gj_calibration *calibration =
+        setup->calibration ? setup->calibration : &nothing_learned;
+    const struct gj_grid *grid = &chain->grid;
+    chain->grid = gj_grid_for(setup->rate);
+    chain->n_paths = setup->n_paths;
+    chain->settings = *setup->settings;
+
+    // A float file may be scaled like integers, but a live sample that large is a fault.
+    gj_inputs_init(&chain->inputs, arena, grid, setup->limiter ? 8 : 1e5F, calibration->reversed);
+    gj_steer_init(&chain->steer, arena, grid, setup->n_paths);
+    gj_blocker_init(&chain->blocker, arena, grid);
+    gj_switcher_init(&chain->switcher, grid, branch_for(chain, canceller));
+    gj_guard_init(&chain->guard, grid);
+    gj_postfilter_init(&chain->postfilter, arena, grid, setup->n_paths);
+    gj_output_init(&chain->output, grid, setup->limiter);
+    gj_analysis_init(&chain->analysis, arena, grid, setup->settings, calibration);
+    init_histories(chain, arena);
+    if (arena->failed)
+        return;
+    gj_chain_retune(chain);
+    finish_fades(chain);
+}
+
+void gj_chain_take(struct gj_chain *chain, const struct gj_settings *settings,
+                   struct gj_canceller *canceller, struct gj_handover *handover)
+{
+    chain->settings = *settings;
+    if (canceller)
+        gj_switcher_offer(&chain->switcher, branch_for(chain, canceller), handover);
+}
+
+void gj_chain_reset(struct gj_chain *chain)
+{
+    gj_analysis_reset(&chain->analysis);
+    gj_postfilter_reset(&chain->postfilter);
+    gj_guard_request_reset(&chain->guard);
+}
+
+bool gj_chain_needs_ticks(const struct gj_chain *chain)
+{
+    return chain->settings.protect || chain->settings.filter->needs_analysis ||
+           chain->switcher.leaving.canceller || chain->guard.share.to == 0 ||
+           gj_postfilter_busy(&chain->postfilter);
+}
+
+struct front_buffers {
+    float sum[GJ_MAX_CHUNK], difference[GJ_MAX_CHUNK], reference[GJ_CHUNK_ROOM];
+};
+
+static void run_front(struct gj_chain *chain, int path, const float *const in[2],
+                      struct front_buffers *buffers, struct gj_chunk *chunk)
+{
+    const size_t n_frames = chunk->n_frames;
+    gj_inputs_run(&chain->inputs, path, in, chain->steer.mics[path], n_frames);
+    gj_steer_run(&chain->steer, path, buffers->sum, buffers->difference, n_frames);
+    gj_history_push(&chain->sum[path], buffers->sum, n_frames);
+    gj_history_push(&chain->difference[path], buffers->difference, n_frames);
+    chunk->sum[path] = buffers->sum;
+    chunk->difference[path] = buffers->difference;
+    chunk->reference[path] = gj_blocker_run(&chain->blocker, &chain->sum[path],
+                                            &chain->difference[path], buffers->reference, n_frames);
+}
+
+static void run_back(struct gj_chain *chain, int path, struct gj_cancelled *cancelled,
+                     const struct gj_buffers *buffers, size_t offset, size_t n_frames)
+{
+    gj_guard_run(&chain->guard, path, cancelled->dry, cancelled->voice, n_frames);
+    const struct gj_post_signals post =
+        gj_postfilter_run(&chain->postfilter, path, cancelled->dry, cancelled->voice, n_frames);
+    gj_output_run(&chain->output, path, post.dry, post.wet, buffers, offset, n_frames);
+}
+
+void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
+                  size_t n_frames, struct gj_handover *handover)
+{
+    struct gj_analysis *analysis = &chain->analysis;
+    struct gj_chunk chunk = {
+        .n_frames = n_frames,
+        .talker = chain->settings.protect ? analysis->talker.presence.leading : 0,
+        .analysis = analysis,
+    };
+    analysis->learning = !chain->settings.freeze && !gj_inputs_mono(&chain->inputs);
+
+    struct front_buffers front[GJ_MAX_PATHS];
+    for (int path = 0; path < chain->n_paths; path++) {
+        const float *const in[2] = {paths[path].in[0] + offset, paths[path].in[1] + offset};
+        run_front(chain, path, in, &front[path], &chunk);
+    }
+    gj_history_push(&chain->postfilter.reference, chunk.reference[GJ_PATH_MAIN], n_frames);
+
+    struct gj_cancelled cancelled[GJ_MAX_PATHS];
+    if (!gj_switcher_run(&chain->switcher, &chunk, chain->sum, chain->n_paths, cancelled))
+        chain->guard.resets++;
+    gj_history_push(&chain->cancelled, cancelled[GJ_PATH_MAIN].voice, n_frames);
+
+    for (int path = 0; path < chain->n_paths; path++)
+        run_back(chain, path, &cancelled[path], &paths[path], offset, n_frames);
+
+    gj_inputs_advance(&chain->inputs, n_frames);
+    gj_steer_advance(&chain->steer, n_frames);
+    gj_blocker_advance(&chain->blocker, n_frames);
+    gj_switcher_advance(&chain->switcher, n_frames, handover);
+    gj_guard_advance(&chain->guard, n_frames);
+    gj_postfilter_advance(&chain->postfilter, n_frames);
+    gj_output_advance(&chain->output, n_frames);
+    analysis->phase = (analysis->phase + n_frames) % chain->grid.hop;
+}
+
+static void analyse(struct gj_chain *chain)
+{
+    const size_t frame = 2 * chain->grid.hop, delay = chain->switcher.running.delay;
+    gj_analysis_run(&chain->analysis, gj_history_last(&chain->sum[GJ_PATH_MAIN], frame + delay),
+                    gj_history_last(&chain->difference[GJ_PATH_MAIN], frame + delay),
+                    gj_history_last(&chain->cancelled, frame));
+    if (chain->analysis.polarity_wrong) {
+        gj_inputs_reverse(&chain->inputs, !chain->inputs.reversed);
+        gj_chain_reset(chain);
+    }
+    if (chain->settings.protect)
+        gj_blocker_follow(&chain->blocker, &chain->analysis.leak);
+}
+
+bool gj_chain_tick(struct gj_chain *chain)
+{
+    const size_t count = chain->grid.tick, tick = chain->analysis.phase / count;
+    gj_inputs_tick(&chain->inputs);
+    if (tick == GJ_ANALYSIS_TICK)
+        analyse(chain);
+    if (tick % 2 == GJ_ANALYSIS_TICK % 2)
+        gj_postfilter_tick(&chain->postfilter, &chain->analysis, gj_inputs_mono(&chain->inputs));
+
+    const struct gj_history *sum = &chain->sum[GJ_PATH_MAIN];
+    const struct gj_guard_view view = {
+        .dry = gj_history_last(sum, count + chain->switcher.running.delay),
+        .voice = gj_history_last(&chain->cancelled, count),
+        .ahead = gj_history_last(sum, count),
+        .talker_eaten = chain->analysis.verdict.talker_eaten,
+        .idle = gj_inputs_mono(&chain->inputs),
+    };
+    gj_guard_tick(&chain->guard, &view, chain->switcher.running.canceller);
+    return tick == GJ_ANALYSIS_TICK;
+}

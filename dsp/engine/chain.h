@@ -1,0 +1,52 @@
+// The stages of the signal path, and the order in which a chunk and a tick pass through them. All
+// of it belongs to the audio thread.
+#pragma once
+
+#include "dsp/analysis/analysis.h"
+#include "dsp/engine/switcher.h"
+#include "dsp/stages/blocker.h"
+#include "dsp/stages/guard.h"
+#include "dsp/stages/inputs.h"
+#include "dsp/stages/output.h"
+#include "dsp/stages/postfilter.h"
+#include "dsp/stages/steer.h"
+
+struct gj_chain {
+    struct gj_grid grid;
+    int n_paths;
+    struct gj_settings settings;
+
+    struct gj_inputs inputs;
+    struct gj_steer steer;
+    struct gj_history sum[GJ_MAX_PATHS], difference[GJ_MAX_PATHS];
+    struct gj_blocker blocker;
+    struct gj_switcher switcher;
+    struct gj_history cancelled; // before the guard
+    struct gj_guard guard;
+    struct gj_postfilter postfilter;
+    struct gj_output output;
+
+    struct gj_analysis analysis;
+};
+
+// A failure shows in the arena.
+void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
+                   const struct gj_engine_setup *setup, struct gj_canceller *canceller);
+
+// `canceller` may be NULL. gj_chain_retune must follow before the next chunk.
+GJ_REALTIME void gj_chain_take(struct gj_chain *chain, const struct gj_settings *settings,
+                               struct gj_canceller *canceller, struct gj_handover *handover);
+
+GJ_REALTIME void gj_chain_retune(struct gj_chain *chain);
+
+GJ_REALTIME void gj_chain_reset(struct gj_chain *chain);
+
+// Whether anything that is heard depends on the ticks. The papers' plain filters do without them.
+GJ_REALTIME bool gj_chain_needs_ticks(const struct gj_chain *chain);
+
+// Up to GJ_MAX_CHUNK frames of the buffers, from frame `offset` on.
+GJ_REALTIME void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
+                              size_t n_frames, struct gj_handover *handover);
+
+// When a chunk has ended on a tick. Returns whether the analysis has run.
+GJ_REALTIME bool gj_chain_tick(struct gj_chain *chain);

@@ -1,0 +1,148 @@
+// Takes commands, cuts the caller's block into chunks for the chain, and sends out reports.
+#include "dsp/engine/engine.h"
+
+#include "dsp/analysis/reports/reporter.h"
+#include "dsp/base/denormals.h"
+
+enum { HOPS_PER_REPORT = 2 };
+
+struct gj_engine {
+    struct gj_arena arena;
+    struct gj_handover handover;
+    struct gj_chain chain;
+    struct gj_reporter reporter;
+    uint64_t frames, next_report;
+};
+
+static void publish(struct gj_engine *engine, bool watched)
+{
+    gj_handover_publish(&engine->handover, gj_reporter_write(&engine->reporter, &engine->chain,
+                                                             engine->frames, watched));
+    engine->next_report += HOPS_PER_REPORT * engine->chain.grid.hop;
+}
+
+struct gj_engine *gj_engine_create(const struct gj_engine_setup *setup, struct gj_error *error)
+{
+    struct gj_canceller *canceller =
+        gj_canceller_create(setup->rate, setup->n_paths, setup->settings, setup->weights, error);
+    if (!canceller)
+        return NULL;
+
+    struct gj_arena arena = {0};
+    struct gj_engine *engine = GJ_TAKE(&arena, struct gj_engine, 1);
+    if (engine) {
+        gj_handover_init(&engine->handover, &arena);
+        gj_chain_init(&engine->chain, &arena, setup, canceller);
+        gj_reporter_init(&engine->reporter, &arena, &engine->chain);
+    }
+    if (!engine || arena.failed) {
+        gj_arena_free(arena);
+        gj_canceller_destroy(canceller);
+        gj_fail(error, "out of memory");
+        return NULL;
+    }
+    engine->arena = arena;
+    publish(engine, false);
+    // Reports fall on the tick that has the least to do.
+    engine->next_report += 2 * engine->chain.grid.tick;
+    return engine;
+}
+
+void gj_engine_destroy(struct gj_engine *engine)
+{
+    if (!engine)
+        return;
+    gj_handover_drain(&engine->handover);
+    gj_switcher_destroy_cancellers(&engine->chain.switcher);
+    gj_arena_free(engine->arena);
+}
+
+// A flood of changes costs one retuning.
+static void take_commands(struct gj_engine *engine)
+{
+    struct gj_chain *chain = &engine->chain;
+    bool changed = false;
+    for (struct gj_command command; gj_handover_take(&engine->handover, &command);) {
+        switch (command.kind) {
+        case GJ_COMMAND_UPDATE:
+            gj_chain_take(chain, &command.settings, command.canceller, &engine->handover);
+            changed = true;
+            break;
+        case GJ_COMMAND_RESET:
+            gj_chain_reset(chain);
+            break;
+        case GJ_COMMAND_AIM:
+            gj_aimer_start(&engine->reporter.aimer, &chain->analysis);
+            break;
+        }
+    }
+    if (changed)
+        gj_chain_retune(chain);
+}
+
+// Returns how many frames it took.
+static size_t run_chunk(struct gj_engine *engine, const struct gj_buffers *paths, size_t offset,
+                        size_t n_frames, bool watched)
+{
+    struct gj_chain *chain = &engine->chain;
+    const bool ticking = watched || gj_chain_needs_ticks(chain);
+    const size_t to_tick = chain->grid.tick - chain->analysis.phase % chain->grid.tick;
+    size_t count = n_frames < GJ_MAX_CHUNK ? n_frames : GJ_MAX_CHUNK;
+    if (ticking && to_tick < count)
+        count = to_tick;
+
+    gj_chain_run(chain, paths, offset, count, &engine->handover);
+    engine->frames += count;
+    if (ticking && count == to_tick && gj_chain_tick(chain) && watched)
+        gj_reporter_listen(&engine->reporter, chain);
+    if (engine->frames >= engine->next_report)
+        publish(engine, watched);
+    return count;
+}
+
+void gj_engine_process(struct gj_engine *engine, const struct gj_buffers *paths, size_t n_frames)
+{
+    const uint64_t mode = gj_denormals_flush();
+    take_commands(engine);
+    const bool watched = atomic_load_explicit(&engine->handover.watched, memory_order_relaxed);
+    for (size_t done = 0; done < n_frames;)
+        done += run_chunk(engine, paths, done, n_frames - done, watched);
+    gj_denormals_restore(mode);
+}
+
+static bool send(struct gj_engine *engine, const struct gj_command *command)
+{
+    return gj_ring_write(&engine->handover.commands, command, 1);
+}
+
+bool gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
+                      struct gj_canceller *canceller)
+{
+    return send(engine, &(struct gj_command){GJ_COMMAND_UPDATE, *settings, canceller});
+}
+
+bool gj_engine_reset(struct gj_engine *engine)
+{
+    return send(engine, &(struct gj_command){.kind = GJ_COMMAND_RESET});
+}
+
+bool gj_engine_aim(struct gj_engine *engine)
+{
+    atomic_store_explicit(&engine->handover.watched, true, memory_order_relaxed);
+    return send(engine, &(struct gj_command){.kind = GJ_COMMAND_AIM});
+}
+
+uint32_t gj_engine_updates_taken(const struct gj_engine *engine)
+{
+    return atomic_load_explicit(&engine->handover.updates_taken, memory_order_relaxed);
+}
+
+struct gj_canceller *gj_engine_collect(struct gj_engine *engine)
+{
+    return gj_handover_collect(&engine->handover);
+}
+
+const struct gj_report *gj_engine_report(struct gj_engine *engine)
+{
+    return gj_handover_newest(&engine->handover);
+}

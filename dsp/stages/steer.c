@@ -1,0 +1,91 @@
+#include "dsp/stages/steer.h"
+
+#include <math.h>
+
+enum { MOST_HEADROOM = 4, MOST_REACH = 16 };
+
+#define FADE_S 0.01
+
+int gj_steer_headroom(int delay)
+{
+    return delay / 8 < MOST_HEADROOM ? delay / 8 : MOST_HEADROOM;
+}
+
+double gj_steer_lead_s(double angle_deg, double spacing_m)
+{
+    return spacing_m / GJ_SOUND_M_PER_S * sin(angle_deg * M_PI / 180);
+}
+
+double gj_steer_angle_deg(double lead_s, double spacing_m)
+{
+    return asin(fmax(-1, fmin(1, lead_s * GJ_SOUND_M_PER_S / spacing_m))) * 180 / M_PI;
+}
+
+// A windowed sinc, as wide as the delay lets it be on both sides.
+static void set_delay(struct gj_fir *fir, double frames)
+{
+    if (fabs(frames - round(frames)) < 1e-4) {
+        gj_fir_set(fir, NULL, 0, (size_t)round(frames));
+        return;
+    }
+    const int reach = (int)fmin(MOST_REACH, floor(frames) + 1);
+    const int first = (int)frames + 1 - reach;
+    float taps[2 * MOST_REACH], total = 0;
+    for (int i = 0; i < 2 * reach; i++) {
+        const double x = M_PI * (first + i - frames);
+        taps[i] = (float)(sin(x) / x * (0.5 + 0.5 * cos(x / (reach + 0.5))));
+        total += taps[i];
+    }
+    for (int i = 0; i < 2 * reach; i++)
+        taps[i] /= total;
+    gj_fir_set(fir, taps, 2 * (size_t)reach, (size_t)first);
+}
+
+// A new direction waits for the last fade to end, so that dragging the beam never clicks.
+static void apply_pending(struct gj_steer *steer)
+{
+    if (!steer->pending || !gj_fade_settled(&steer->fir[0].fade) ||
+        !gj_fade_settled(&steer->fir[1].fade))
+        return;
+    steer->pending = false;
+    set_delay(&steer->fir[0], steer->headroom + fmax(0, -steer->lead_s) * steer->rate);
+    set_delay(&steer->fir[1], steer->headroom + fmax(0, steer->lead_s) * steer->rate);
+}
+
+void gj_steer_to(struct gj_steer *steer, double lead_s, int delay)
+{
+    steer->pending |= lead_s != steer->lead_s || gj_steer_headroom(delay) != steer->headroom;
+    steer->lead_s = lead_s;
+    steer->headroom = gj_steer_headroom(delay);
+    apply_pending(steer);
+}
+
+void gj_steer_init(struct gj_steer *steer, struct gj_arena *arena, const struct gj_grid *grid,
+                   int n_paths)
+{
+    *steer = (struct gj_steer){.signal = gj_signal_kernels_for(gj_isa_best()), .rate = grid->rate};
+    const size_t reach = gj_grid_frames(grid, gj_steer_lead_s(90, GJ_MAX_SPACING_CM / 100)) +
+                         MOST_HEADROOM + MOST_REACH + GJ_FIR_STEP;
+    for (int mic = 0; mic < 2; mic++) {
+        gj_fir_init(&steer->fir[mic], arena, 2 * MOST_REACH, (int)gj_grid_frames(grid, FADE_S));
+        for (int path = 0; path < n_paths; path++)
+            gj_history_init(&steer->mics[path][mic], arena, reach + GJ_MAX_CHUNK);
+    }
+}
+
+void gj_steer_run(const struct gj_steer *steer, int path, float *sum, float *difference,
+                  size_t n_frames)
+{
+    float scratch[2][GJ_CHUNK_ROOM];
+    const float *first = gj_fir_run(&steer->fir[0], &steer->mics[path][0], scratch[0], n_frames);
+    const float *second = gj_fir_run(&steer->fir[1], &steer->mics[path][1], scratch[1], n_frames);
+    steer->signal->mix(sum, first, 0.5F, second, 0.5F, n_frames);
+    steer->signal->mix(difference, first, 0.5F, second, -0.5F, n_frames);
+}
+
+void gj_steer_advance(struct gj_steer *steer, size_t n_frames)
+{
+    for (int mic = 0; mic < 2; mic++)
+        gj_fade_advance(&steer->fir[mic].fade, n_frames);
+    apply_pending(steer);
+}

@@ -1,0 +1,4 @@
+liblab_a_SOURCES += \
+	lab/measure/line_array.c lab/measure/line_array.h \
+	lab/measure/meters.c lab/measure/meters.h \
+	lab/measure/trial.c lab/measure/trial.h

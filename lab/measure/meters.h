@@ -1,0 +1,51 @@
+// The live meters, worked out from the audio. One thread, not the audio thread, feeds and reads
+// them.
+#pragma once
+
+#include "dsp/base/bands.h"
+
+#include <stdbool.h>
+
+// No level reads lower.
+#define GJ_METER_FLOOR_DB (-120.0)
+
+struct gj_meter_block {
+    size_t n_frames; // any number
+    const float *in[2];
+    const float *dry; // the engine's delayed sum
+    const float *out;
+    float out_gain; // the factor that gain_db and mute put on `out`; 0 if muted
+    // The slaved path's `dry` and `out` where it carries the noise alone; otherwise NULL.
+    const float *noise_dry, *noise_out;
+};
+
+// In dB of full scale. The peak and the clipping are those since the last reading.
+struct gj_level {
+    double rms_db, peak_db;
+    bool clipped;
+};
+
+// Every figure is finite. All but `out` have out_gain taken out, and show no change while muted.
+struct gj_meter_figures {
+    double mse_db;    // the output's power, in dB of full scale
+    double mse_share; // the same over the sum's power: below 1 when something was removed
+    struct gj_level in[2], out;
+    // More is better, and bands above the Nyquist frequency read 0. With the noise apart, this is
+    // the gain in talker-to-noise ratio over the last seconds; otherwise, the sum over the output.
+    double band_gain_db[GJ_BANDS];
+    double gain_db;     // the bands, weighted for intelligibility
+    bool gain_is_exact; // the noise was apart
+};
+
+struct gj_meters;
+
+// NULL if out of memory.
+struct gj_meters *gj_meters_create(double rate);
+
+// Accepts NULL.
+void gj_meters_destroy(struct gj_meters *meters);
+
+void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block);
+
+// Meant for about 30 calls a second. With no audio since the last call, the reading is the same.
+struct gj_meter_figures gj_meters_read(struct gj_meters *meters);

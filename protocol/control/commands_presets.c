@@ -1,0 +1,132 @@
+#include "protocol/control/commands.h"
+
+#include "protocol/control/presets.h"
+#include "protocol/control/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+json_t *gj_control_presets(struct gj_control *control)
+{
+    json_t *saved = control->host.saved_presets(control->host.context);
+    json_t *list = json_pack("{so}", "presets", gj_presets_list(saved));
+    json_decref(saved);
+    return list;
+}
+
+static void list_presets(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    (void)params;
+    gj_reply_result(reply, gj_control_presets(control));
+}
+
+// NULL, with the reply refused, if there is none.
+static json_t *find_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    struct gj_error error;
+    json_t *saved = control->host.saved_presets(control->host.context);
+    json_t *change = gj_preset_find(saved, gj_params_text(params, "name"), &error);
+    json_decref(saved);
+    if (!change)
+        gj_reply_invalid(reply, error.text);
+    return change;
+}
+
+static void load_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    json_t *change = find_preset(control, params, reply);
+    if (change)
+        gj_reply_commit(reply, change, true);
+    json_decref(change);
+}
+
+static void export_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    json_t *change = find_preset(control, params, reply);
+    if (!change)
+        return;
+    char name[GJ_PRESET_NAME_SIZE];
+    gj_text_trim(name, sizeof name, gj_params_text(params, "name"));
+    char *text = gj_preset_export(name, change);
+    gj_reply_result(reply, json_pack("{ss ss?}", "name", name, "text", text));
+    free(text);
+    json_decref(change);
+}
+
+static void preset_stored(struct gj_reply *reply, json_t *result)
+{
+    (void)result;
+    gj_reply_result(gj_reply_announced(reply), json_incref(reply->call.params));
+}
+
+// Deletes the preset if `change` is NULL.
+static void store_preset(struct gj_control *control, const char *name, json_t *change, bool replace,
+                         struct gj_reply *reply)
+{
+    struct gj_error error;
+    char clean[GJ_PRESET_NAME_SIZE];
+    json_t *saved = control->host.saved_presets(control->host.context);
+    const bool allowed = gj_preset_name(clean, name, &error) &&
+                         (replace || !gj_presets_has(saved, clean) ||
+                          gj_fail(&error, "there is a preset '%s' already", clean));
+    json_t *edited = allowed ? gj_presets_edit(saved, clean, change, &error) : NULL;
+    json_decref(saved);
+    if (!edited) {
+        gj_reply_invalid(reply, error.text);
+        return;
+    }
+    // The params have been read, and their place now keeps the result.
+    json_decref(reply->call.params);
+    reply->call.params = json_pack("{ss}", "name", clean);
+    reply->then = preset_stored;
+    control->host.save_presets(control->host.context, edited, reply);
+    json_decref(edited);
+}
+
+static void save_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    json_t *change = gj_preset_capture(&control->values);
+    store_preset(control, gj_params_text(params, "name"), change, true, reply);
+    json_decref(change);
+}
+
+static void delete_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    store_preset(control, gj_params_text(params, "name"), NULL, true, reply);
+}
+
+static void import_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    struct gj_error error;
+    char name_in_file[GJ_PRESET_NAME_SIZE];
+    const char *text = gj_params_text(params, "text"), *name = gj_params_text(params, "name");
+    json_t *change = gj_preset_import(text, strlen(text), control->rate, name_in_file, &error);
+    if (!change)
+        gj_reply_invalid(reply, error.text);
+    else if (!*name && !*name_in_file)
+        gj_reply_invalid(reply, "the file holds no name for the preset: give one");
+    else
+        store_preset(control, *name ? name : name_in_file, change,
+                     json_is_true(json_object_get(params, "replace")), reply);
+    json_decref(change);
+}
+
+const struct gj_command gj_command_presets_list = {
+    .name = "presets.list", .members = "", .turn = GJ_TURN_READS, .run = list_presets};
+
+const struct gj_command gj_command_presets_load = {
+    .name = "presets.load", .members = " name ", .turn = GJ_TURN_WRITES, .run = load_preset};
+
+const struct gj_command gj_command_presets_save = {
+    .name = "presets.save", .members = " name ", .turn = GJ_TURN_WRITES, .run = save_preset};
+
+const struct gj_command gj_command_presets_delete = {
+    .name = "presets.delete", .members = " name ", .turn = GJ_TURN_WRITES, .run = delete_preset};
+
+const struct gj_command gj_command_presets_export = {
+    .name = "presets.export", .members = " name ", .turn = GJ_TURN_READS, .run = export_preset};
+
+const struct gj_command gj_command_presets_import = {.name = "presets.import",
+                                                     .members = " text name replace ",
+                                                     .turn = GJ_TURN_WRITES,
+                                                     .run = import_preset};

@@ -1,0 +1,260 @@
+#include "protocol/control/control.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void gj_control_init(struct gj_control *control, const struct gj_host *host,
+                     const struct gj_control_observer *observer, const struct gj_values *values,
+                     const struct gj_token *token)
+{
+    *control = (struct gj_control){
+        .host = *host,
+        .observer = *observer,
+        .values = *values,
+        .rate = host->rate(host->context),
+        .token = *token,
+    };
+    TAILQ_INIT(&control->waiting);
+    TAILQ_INIT(&control->running);
+}
+
+static void adopt(struct gj_control *control, const struct gj_values *values, double rate)
+{
+    const gj_parameter_set changed =
+        gj_values_differences(&control->values, control->rate, values, rate);
+    control->values = *values;
+    control->rate = rate;
+    if (changed)
+        control->observer.values_changed(control->observer.context, changed);
+}
+
+void gj_control_read_rate(struct gj_control *control)
+{
+    const double rate = control->host.rate(control->host.context);
+    if (rate != control->rate)
+        adopt(control, &control->values, rate);
+}
+
+void gj_control_set_token(struct gj_control *control, const struct gj_token *token)
+{
+    if (gj_token_matches(&control->token, token->text))
+        return;
+    control->token = *token;
+    control->tickets = (struct gj_tickets){0};
+    control->observer.token_changed(control->observer.context);
+}
+
+// The reply is on no list.
+static void deliver(struct gj_reply *reply, const struct gj_outcome *outcome)
+{
+    reply->call.answer(reply->call.context, outcome);
+    json_decref(reply->call.params);
+    free(reply);
+}
+
+void gj_control_close(struct gj_control *control)
+{
+    const struct gj_outcome outcome = {GJ_REFUSED_BY_HOST, "the daemon is stopping", NULL};
+    TAILQ_CONCAT(&control->running, &control->waiting, link);
+    struct gj_reply *next = TAILQ_FIRST(&control->running);
+    TAILQ_INIT(&control->running);
+    control->turn = NULL;
+    while (next) {
+        struct gj_reply *reply = next;
+        next = TAILQ_NEXT(reply, link);
+        deliver(reply, &outcome);
+    }
+}
+
+static void run(struct gj_reply *reply)
+{
+    struct gj_control *control = reply->control;
+    TAILQ_INSERT_TAIL(&control->running, reply, link);
+    if (reply->call.command->turn == GJ_TURN_WRITES)
+        control->turn = reply;
+    gj_control_read_rate(control);
+    reply->call.command->run(control, reply->call.params, reply);
+}
+
+static bool is_undone(const struct gj_reply *reply, const struct gj_reply *next)
+{
+    const struct gj_command *command = reply->call.command;
+    return next && command->is_undone && next->call.command == command &&
+           command->is_undone(reply->control, reply->call.params, next->call.params);
+}
+
+// Commands mostly answer before they return, which comes back here: the flag keeps that a loop.
+static void advance(struct gj_control *control)
+{
+    if (control->advancing)
+        return;
+    control->advancing = true;
+    struct gj_reply *reply;
+    while (!control->turn && (reply = TAILQ_FIRST(&control->waiting))) {
+        TAILQ_REMOVE(&control->waiting, reply, link);
+        if (is_undone(reply, TAILQ_FIRST(&control->waiting)))
+            deliver(reply, &(struct gj_outcome){.result = json_true()});
+        else
+            run(reply);
+    }
+    control->advancing = false;
+}
+
+static void submit(struct gj_reply *reply)
+{
+    struct gj_control *control = reply->control;
+    const enum gj_turn turn = reply->call.command->turn;
+    if (turn == GJ_TURN_NONE || (turn == GJ_TURN_READS && reply->call.place == GJ_PLACE_ANY)) {
+        run(reply);
+        return;
+    }
+    if (reply->call.place == GJ_PLACE_FIRST)
+        TAILQ_INSERT_HEAD(&control->waiting, reply, link);
+    else
+        TAILQ_INSERT_TAIL(&control->waiting, reply, link);
+    advance(control);
+}
+
+static bool is_member(const char *members, const char *name)
+{
+    char spaced[48];
+    return snprintf(spaced, sizeof spaced, " %s ", name) < (int)sizeof spaced &&
+           !strchr(name, ' ') && strstr(members, spaced);
+}
+
+bool gj_params_check(const char *members, const json_t *params, struct gj_error *error)
+{
+    if (!json_is_object(params))
+        return gj_fail(error, "params must be an object of names and values");
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)params, name, value)
+        if (members && !is_member(members, name))
+            return gj_fail(error, "this call has no parameter '%.64s'%s%.*s", name,
+                           *members ? ", only:" : "", *members ? (int)strlen(members) - 1 : 0,
+                           members);
+    return true;
+}
+
+void gj_control_call(struct gj_control *control, const struct gj_call *call)
+{
+    struct gj_error error;
+    if (!gj_params_check(call->command->members, call->params, &error)) {
+        call->answer(call->context, &(struct gj_outcome){GJ_REFUSED_PARAMS, error.text, NULL});
+        return;
+    }
+    struct gj_reply *reply = malloc(sizeof *reply);
+    if (!reply) {
+        call->answer(call->context, &(struct gj_outcome){GJ_REFUSED_BUSY, "out of memory", NULL});
+        return;
+    }
+    *reply = (struct gj_reply){.control = control, .call = *call};
+    json_incref(call->params);
+    submit(reply);
+}
+
+static void leave(struct gj_reply *reply)
+{
+    TAILQ_REMOVE(&reply->control->running, reply, link);
+    if (reply->control->turn == reply)
+        reply->control->turn = NULL;
+}
+
+static void finish(struct gj_reply *reply, const struct gj_outcome *outcome)
+{
+    struct gj_control *control = reply->control;
+    leave(reply);
+    deliver(reply, outcome);
+    advance(control);
+}
+
+void gj_reply_result(struct gj_reply *reply, json_t *result)
+{
+    void (*then)(struct gj_reply *, json_t *) = reply->then;
+    reply->then = NULL;
+    if (then)
+        then(reply, result);
+    else
+        finish(reply, &(struct gj_outcome){.result = result ? result : json_true()});
+    json_decref(result);
+}
+
+void gj_reply_refuse(struct gj_reply *reply, const char *reason)
+{
+    finish(reply, &(struct gj_outcome){GJ_REFUSED_BY_HOST, reason, NULL});
+}
+
+void gj_reply_invalid(struct gj_reply *reply, const char *reason)
+{
+    finish(reply, &(struct gj_outcome){GJ_REFUSED_PARAMS, reason, NULL});
+}
+
+void gj_reply_become(struct gj_reply *reply, const struct gj_command *command, json_t *params)
+{
+    leave(reply);
+    json_decref(reply->call.params);
+    reply->call.command = command;
+    reply->call.params = params;
+    submit(reply);
+}
+
+const char *gj_params_text(const json_t *params, const char *name)
+{
+    const char *text = json_string_value(json_object_get(params, name));
+    return text ? text : "";
+}
+
+static void announce(struct gj_reply *reply, json_t *result)
+{
+    const struct gj_control_observer *observer = &reply->control->observer;
+    observer->host_changed(observer->context);
+    gj_reply_result(reply, json_incref(result));
+}
+
+struct gj_reply *gj_reply_announced(struct gj_reply *reply)
+{
+    reply->then = announce;
+    return reply;
+}
+
+static void committed(struct gj_reply *reply, json_t *result)
+{
+    (void)result;
+    adopt(reply->control, &reply->control->proposed_values, reply->control->rate);
+    gj_reply_result(reply, NULL);
+}
+
+static void committed_with_values(struct gj_reply *reply, json_t *result)
+{
+    (void)result;
+    struct gj_control *control = reply->control;
+    adopt(control, &control->proposed_values, control->rate);
+    gj_reply_result(reply, gj_values_current(&control->values, control->rate));
+}
+
+// The file tool takes a path for `weights`; a client of the daemon must not give one.
+static bool check_weights(const struct gj_values *before, const struct gj_values *after,
+                          struct gj_error *error)
+{
+    for (size_t i = 0; i < gj_filter_count; i++) {
+        const char *name = after->tunings[i].weights;
+        if ((name[0] == '.' || strchr(name, '/')) && strcmp(name, before->tunings[i].weights) != 0)
+            return gj_fail(error, "weights must be the name of a trained set, not a path");
+    }
+    return true;
+}
+
+void gj_reply_commit(struct gj_reply *reply, const json_t *change, bool answer_values)
+{
+    struct gj_control *control = reply->control;
+    struct gj_error error;
+    control->proposed_values = control->values;
+    if (!gj_values_apply(&control->proposed_values, change, control->rate, &error) ||
+        !check_weights(&control->values, &control->proposed_values, &error)) {
+        gj_reply_invalid(reply, error.text);
+        return;
+    }
+    reply->then = answer_values ? committed_with_values : committed;
+    control->host.commit(control->host.context, &control->proposed_values, reply);
+}

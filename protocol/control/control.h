@@ -1,0 +1,127 @@
+// What every protocol shares: the values, the token, and the order in which commands run.
+//
+// A command that changes values holds "the turn" until the host has answered. Others that need
+// the turn queue behind it, so each sees the outcome of the one before. Control thread only.
+#pragma once
+
+#include "protocol/control/host.h"
+#include "protocol/rpc/tickets.h"
+
+#include <sys/queue.h>
+
+// The codes are those of JSON-RPC.
+enum gj_refusal {
+    GJ_NOT_REFUSED = 0,
+    GJ_REFUSED_SYNTAX = -32700,
+    GJ_REFUSED_REQUEST = -32600,
+    GJ_REFUSED_METHOD = -32601,
+    GJ_REFUSED_PARAMS = -32602,
+    GJ_REFUSED_TOKEN = -32001,
+    GJ_REFUSED_BY_HOST = -32002,
+    GJ_REFUSED_BUSY = -32003,
+};
+
+// Borrowed for the length of a callback.
+struct gj_outcome {
+    enum gj_refusal refusal;
+    const char *reason; // if refused
+    json_t *result;     // if not
+};
+
+enum gj_turn {
+    GJ_TURN_NONE,
+    GJ_TURN_READS, // waits only if its caller has calls open
+    GJ_TURN_WRITES,
+};
+
+enum gj_place {
+    GJ_PLACE_ANY,   // the caller has no other call open
+    GJ_PLACE_LAST,  // it has
+    GJ_PLACE_FIRST, // the daemon's own call, which completes the change under way
+};
+
+struct gj_control;
+
+struct gj_command {
+    const char *name;
+    const char *members; // the names that its params may hold, between spaces; NULL for any
+    enum gj_turn turn;
+    // Answers the reply, or has the host do so. `params` is an object.
+    void (*run)(struct gj_control *control, const json_t *params, struct gj_reply *reply);
+    // Optional: whether a waiting call may be skipped because the next one undoes it.
+    bool (*is_undone)(const struct gj_control *control, const json_t *params, const json_t *next);
+};
+
+struct gj_call {
+    const struct gj_command *command;
+    json_t *params;
+    enum gj_place place;
+    // Called exactly once: at once, later, or when the control closes.
+    void (*answer)(void *context, const struct gj_outcome *outcome);
+    void *context;
+};
+
+struct gj_reply {
+    struct gj_control *control;
+    struct gj_call call;
+    // If set, it gets the host's result, and must answer the reply itself.
+    void (*then)(struct gj_reply *reply, json_t *result);
+    TAILQ_ENTRY(gj_reply) link;
+};
+
+struct gj_control_observer {
+    void *context;
+    void (*values_changed)(void *context, gj_parameter_set changed);
+    void (*host_changed)(void *context); // the status or a list may differ
+    void (*token_changed)(void *context);
+    double (*now_s)(void);
+};
+
+struct gj_control {
+    struct gj_host host;
+    struct gj_control_observer observer;
+    struct gj_values values;
+    double rate;
+    struct gj_token token;
+    struct gj_tickets tickets;
+
+    struct gj_reply *turn;
+    struct gj_values proposed_values; // by the holder of the turn
+    struct gj_token proposed_token;
+    TAILQ_HEAD(gj_replies, gj_reply) waiting, running;
+    bool advancing;
+};
+
+void gj_control_init(struct gj_control *control, const struct gj_host *host,
+                     const struct gj_control_observer *observer, const struct gj_values *values,
+                     const struct gj_token *token);
+
+// Refuses the calls that are still open.
+void gj_control_close(struct gj_control *control);
+
+void gj_control_call(struct gj_control *control, const struct gj_call *call);
+
+// Reads the host's sample rate again; lambda follows it.
+void gj_control_read_rate(struct gj_control *control);
+
+void gj_control_set_token(struct gj_control *control, const struct gj_token *token);
+
+// Whether `params` is an object that holds no other names than `members`.
+bool gj_params_check(const char *members, const json_t *params, struct gj_error *error);
+
+// The rest is for commands.
+
+// Empty if the member is no string.
+const char *gj_params_text(const json_t *params, const char *name);
+
+// The reply to hand to the host for a call that changes its status or its lists.
+struct gj_reply *gj_reply_announced(struct gj_reply *reply);
+
+// Has the host commit a change, and then answers with the values if `answer_values` is set.
+void gj_reply_commit(struct gj_reply *reply, const json_t *change, bool answer_values);
+
+// Goes on as a call of another command. Takes over `params`.
+void gj_reply_become(struct gj_reply *reply, const struct gj_command *command, json_t *params);
+
+// Refuses the call for a wrong name or value.
+void gj_reply_invalid(struct gj_reply *reply, const char *reason);
