@@ -1,7 +1,7 @@
 #include "cli/commands/polar.h"
 #include "cli/options.h"
 #include "cli/print.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "cli/files/scene_parts.h"
 #include "cli/options.h"
 #include "cli/print.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 #include "dsp/kernels/array.h"
 #include "lab/scene/scene.h"
 

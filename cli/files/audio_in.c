@@ -2,7 +2,7 @@
 
 #include "cli/files/audio_format.h"
 #include "cli/options.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

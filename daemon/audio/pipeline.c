@@ -103,8 +103,8 @@ GJ_REALTIME void pipeline_process(struct pipeline *pipeline, const float *const 
     float *const mixture[2] = {own[TAP_IN_1], own[TAP_IN_2]};
     float *const slave[2] = {pipeline->demo_noise[0], pipeline->demo_noise[1]};
     const struct gj_buffers paths[GJ_MAX_PATHS] = {
-        {{mixture[0], mixture[1]}, own[TAP_OUT], own[TAP_NOISE], own[TAP_DRY]},
-        {{slave[0], slave[1]}, own[TAP_SLAVE_OUT], NULL, own[TAP_SLAVE_DRY]},
+        {{mixture[0], mixture[1]}, own[TAP_OUT], own[TAP_NOISE], .dry = own[TAP_DRY]},
+        {{slave[0], slave[1]}, own[TAP_SLAVE_OUT], .dry = own[TAP_SLAVE_DRY]},
     };
     for (size_t done = 0; done < n_frames; done += TAP_BLOCK_FRAMES) {
         const size_t n = n_frames - done < TAP_BLOCK_FRAMES ? n_frames - done : TAP_BLOCK_FRAMES;

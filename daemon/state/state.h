@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/state/wiring.h"
-#include "dsp/engine/report.h"
+#include "dsp/analysis/reports/report.h"
 #include "protocol/control/values.h"
 
 enum state_part { STATE_SETTINGS, STATE_WIRING, STATE_PRESETS, STATE_CALIBRATION, N_STATE_PARTS };

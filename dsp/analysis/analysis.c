@@ -1,9 +1,10 @@
 #include "dsp/analysis/analysis.h"
-
-#include "dsp/stages/steer.h"
+#include "dsp/base/delays.h"
 
 #include <math.h>
 #include <string.h>
+
+#define SOME_RIVAL 0.01F // share of recent frames
 
 void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
                       const struct gj_grid *grid, const struct gj_settings *settings,
@@ -20,6 +21,8 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
         .sum_power = GJ_TAKE(arena, float, bins),
         .reference_power = GJ_TAKE(arena, float, bins),
         .voice_power = GJ_TAKE(arena, float, bins),
+        .innovation = {gj_spectrum_take(arena, bins), GJ_TAKE(arena, float, bins),
+                       GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins)},
         .scratch = GJ_TAKE(arena, float, bins),
     };
     gj_transform_init(&analysis->transform, arena, 2 * grid->hop);
@@ -28,6 +31,12 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
     gj_talker_init(&analysis->talker, arena, grid, &analysis->direction);
     gj_verdict_reset(&analysis->verdict);
     gj_leak_init(&analysis->leak, arena, grid);
+    analysis->cues = (struct gj_cues){
+        .leak = {analysis->leak.re, analysis->leak.im},
+        .observation = {analysis->innovation.error, analysis->innovation.variance, 1},
+        .spared = analysis->talker.bins.restraint,
+        .tone_bins = analysis->talker.tones.bins,
+    };
     if (arena->failed)
         return;
     gj_analysis_retune(analysis, settings);
@@ -47,7 +56,7 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
         memset(analysis->talker.bins.power, 0, analysis->grid.bins * sizeof(float));
         memset(analysis->talker.bins.restraint, 0, analysis->grid.bins * sizeof(float));
     }
-    const double steer_s = gj_steer_lead_s(settings->steer_deg, gj_analysis_spacing_m(analysis));
+    const double steer_s = gj_lead_s(settings->steer_deg, gj_analysis_spacing_m(analysis));
     if (steer_s != analysis->steer_s) {
         gj_leak_reset(&analysis->leak, true);
         analysis->talker.lead_s = analysis->talker.usual_lead_s = 0;
@@ -73,7 +82,7 @@ static void smoothed_power(struct gj_analysis *analysis, float *to, struct gj_sp
 
 static void protect(struct gj_analysis *analysis)
 {
-    const double longest_lead_s = gj_steer_lead_s(90, analysis->told_m) + fabs(analysis->steer_s);
+    const double longest_lead_s = gj_lead_s(90, analysis->told_m) + fabs(analysis->steer_s);
     analysis->polarity_wrong =
         gj_polarity_wrong(&analysis->polarity, &analysis->grid, analysis->sum, analysis->difference,
                           &analysis->direction, longest_lead_s);
@@ -85,9 +94,25 @@ static void protect(struct gj_analysis *analysis)
     smoothed_power(analysis, analysis->reference_power, analysis->reference);
     gj_talker_weigh(&analysis->talker, kernels, analysis->sum_power, analysis->voice_power,
                     analysis->reference_power);
-    if (analysis->learning)
+    if (analysis->cues.learning)
         gj_leak_learn(&analysis->leak, &analysis->talker.presence, analysis->reference,
                       analysis->reference_power, analysis->voice);
+}
+
+static void write_cues(struct gj_analysis *analysis)
+{
+    const struct gj_talker *talker = &analysis->talker;
+    const struct gj_innovation_frame frame = {analysis->voice, analysis->sum, analysis->voice_power,
+                                              talker->bins.power, talker->bins.restraint};
+    analysis->direction.kernels->innovate(&analysis->innovation, &frame, analysis->grid.bins);
+    struct gj_cues *cues = &analysis->cues;
+    cues->talker = analysis->protect ? talker->presence.leading : 0;
+    cues->solo = cues->talker / (1 + powf(talker->rival / SOME_RIVAL, 2));
+    cues->absent = talker->presence.absent;
+    cues->observation.trust = 1 - cues->talker;
+    cues->talker_cancelled = analysis->verdict.talker_eaten;
+    cues->noise_moved = analysis->verdict.noise_jumped;
+    cues->n_tones = talker->tones.count;
 }
 
 void gj_analysis_run(struct gj_analysis *analysis, const float *sum, const float *difference,
@@ -102,7 +127,7 @@ void gj_analysis_run(struct gj_analysis *analysis, const float *sum, const float
     smoothed_power(analysis, analysis->voice_power, analysis->voice);
 
     gj_direction_find(&analysis->direction, analysis->sum, analysis->difference);
-    if (analysis->learning && analysis->steer_s == 0)
+    if (analysis->cues.learning && analysis->steer_s == 0)
         gj_spacing_learn(&analysis->spacing, &analysis->direction);
     const double spacing_m = gj_analysis_spacing_m(analysis);
     gj_talker_listen(&analysis->talker, &analysis->direction, (float)spacing_m,
@@ -114,4 +139,5 @@ void gj_analysis_run(struct gj_analysis *analysis, const float *sum, const float
     analysis->polarity_wrong = false;
     if (analysis->protect)
         protect(analysis);
+    write_cues(analysis);
 }

@@ -7,16 +7,12 @@
 #include "dsp/analysis/spacing.h"
 #include "dsp/analysis/verdict.h"
 #include "dsp/base/history.h"
-#include "dsp/engine/settings.h"
-
-// The tick at which frames end. What they teach takes effect one tick later, with the next hop.
-enum { GJ_ANALYSIS_TICK = 3 };
+#include "dsp/base/settings.h"
 
 struct gj_analysis {
     struct gj_grid grid;
-    size_t phase; // frames from the start of the hop to the start of the chunk
+    struct gj_cues cues;
     bool protect;
-    bool learning;  // false while frozen, or with one microphone
     double told_m;  // the spacing as set; 0 if unknown
     double steer_s; // the lead that steering takes out
     float *window;  // two hops
@@ -33,6 +29,7 @@ struct gj_analysis {
     struct gj_polarity polarity;
     bool polarity_wrong;
 
+    struct gj_innovation innovation;
     struct gj_transform transform;
     float *scratch;
 };

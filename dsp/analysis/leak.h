@@ -6,8 +6,8 @@
 // the microphones, a quick one for the talker's delay, and a slow one in each band for the rest.
 #pragma once
 
+#include "dsp/analysis/reports/report.h"
 #include "dsp/analysis/talker.h"
-#include "dsp/engine/report.h"
 
 struct gj_leak {
     const struct gj_bin_kernels *bin_kernels;

@@ -5,7 +5,7 @@ libdsp_a_SOURCES += \
 	dsp/analysis/polarity.c dsp/analysis/polarity.h \
 	dsp/analysis/reports/aimer.c dsp/analysis/reports/aimer.h \
 	dsp/analysis/reports/bearing.c dsp/analysis/reports/bearing.h \
-	dsp/analysis/reports/reporter.c dsp/analysis/reports/reporter.h \
+	dsp/analysis/reports/report.c dsp/analysis/reports/report.h \
 	dsp/analysis/spacing.c dsp/analysis/spacing.h \
 	dsp/analysis/talker.c dsp/analysis/talker.h \
 	dsp/analysis/tones.c dsp/analysis/tones.h \

@@ -1,7 +1,7 @@
 #include "dsp/analysis/spacing.h"
 
 #include "dsp/base/scalar.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #define UNKNOWN_M 0.11F
 #define LEAST_M 0.03F

@@ -1,7 +1,7 @@
 #include "dsp/analysis/talker.h"
 
 #include "dsp/base/scalar.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <string.h>
 

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "dsp/analysis/direction.h"
+#include "dsp/base/cues.h"
 
-enum { GJ_MOST_TONES = 8, GJ_TONE_REACH = 2 }; // a tone spills this many bins either way
+enum { GJ_TONE_REACH = 2 }; // a tone spills this many bins either way
 
 struct gj_tones {
     int count;

@@ -1,6 +1,6 @@
 #include "dsp/base/fade.h"
 
-#include "dsp/filters/canceller.h"
+#include "dsp/base/buffers.h"
 
 void gj_fade_init(struct gj_fade *fade, float value)
 {

@@ -1,6 +1,6 @@
 #include "dsp/base/fir.h"
 
-#include "dsp/filters/canceller.h"
+#include "dsp/base/buffers.h"
 
 #include <string.h>
 
@@ -9,23 +9,42 @@ void gj_fir_init(struct gj_fir *fir, struct gj_arena *arena, size_t most_taps, i
     *fir = (struct gj_fir){
         .old.reversed = GJ_TAKE(arena, float, most_taps + GJ_FIR_STEP),
         .now.reversed = GJ_TAKE(arena, float, most_taps + GJ_FIR_STEP),
+        .next.reversed = GJ_TAKE(arena, float, most_taps + GJ_FIR_STEP),
         .fade_frames = fade_frames,
     };
     gj_fade_init(&fir->fade, 1);
 }
 
+void gj_fir_advance(struct gj_fir *fir, size_t n_frames)
+{
+    gj_fade_advance(&fir->fade, n_frames);
+    if (!fir->pending || !gj_fade_settled(&fir->fade))
+        return;
+    const struct gj_fir_taps spare = fir->old;
+    fir->old = fir->now;
+    fir->now = fir->next;
+    fir->next = spare;
+    fir->pending = false;
+    gj_fade_in(&fir->fade, 0, fir->fade_frames);
+}
+
 void gj_fir_set(struct gj_fir *fir, const float *taps, size_t count, size_t delay)
 {
-    if (count == 0 && fir->now.count == 0 && delay == fir->now.delay)
-        return;
-    float *reversed = fir->old.reversed;
+    fir->pending = count > 0 || fir->now.count > 0 || delay != fir->now.delay;
+    float *reversed = fir->next.reversed;
     const size_t padding = (GJ_FIR_STEP - count % GJ_FIR_STEP) % GJ_FIR_STEP;
     for (size_t i = 0; i < padding; i++)
         reversed[i] = 0;
     fir->fade.kernels->reverse(reversed + padding, taps, count);
-    fir->old = fir->now;
-    fir->now = (struct gj_fir_taps){reversed, padding + count, delay};
-    gj_fade_in(&fir->fade, 0, fir->fade_frames);
+    fir->next = (struct gj_fir_taps){reversed, padding + count, delay};
+    gj_fir_advance(fir, 0);
+}
+
+void gj_fir_settle(struct gj_fir *fir)
+{
+    gj_fade_finish(&fir->fade);
+    gj_fir_advance(fir, 0);
+    gj_fade_finish(&fir->fade);
 }
 
 // `samples` points at the input for the first frame, before any delay.

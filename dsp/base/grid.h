@@ -11,6 +11,10 @@ enum {
     GJ_MOST_POOLS = GJ_MOST_BINS / GJ_POOL_BINS + 1,
 };
 
+// The tick at which the analysis's frames end. What they teach takes effect one tick later, with
+// the next hop.
+enum { GJ_ANALYSIS_TICK = 3 };
+
 struct gj_grid {
     double rate;
     size_t hop; // frames, about 16 ms; an analysis frame is two hops

@@ -1,7 +1,10 @@
 libdsp_a_SOURCES += \
 	dsp/base/arena.c dsp/base/arena.h \
 	dsp/base/bands.c dsp/base/bands.h \
+	dsp/base/buffers.h \
 	dsp/base/clock.h \
+	dsp/base/cues.h \
+	dsp/base/delays.c dsp/base/delays.h \
 	dsp/base/denormals.h \
 	dsp/base/divisor.h \
 	dsp/base/error.c dsp/base/error.h \
@@ -14,4 +17,5 @@ libdsp_a_SOURCES += \
 	dsp/base/realtime.h \
 	dsp/base/ring.c dsp/base/ring.h \
 	dsp/base/scalar.h \
+	dsp/base/settings.c dsp/base/settings.h \
 	dsp/base/transform.c dsp/base/transform.h

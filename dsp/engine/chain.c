@@ -1,4 +1,5 @@
 #include "dsp/engine/chain.h"
+#include "dsp/base/delays.h"
 
 #include "dsp/filters/filter.h"
 
@@ -15,18 +16,20 @@ static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
 
 static struct gj_branch branch_for(const struct gj_chain *chain, struct gj_canceller *canceller)
 {
-    return (struct gj_branch){canceller, gj_canceller_delay(&chain->settings, chain->grid.rate)};
+    return (struct gj_branch){canceller,
+                              gj_delays_for(&chain->settings, chain->grid.rate).canceller};
 }
 
 void gj_chain_retune(struct gj_chain *chain)
 {
     const struct gj_settings *settings = &chain->settings;
     const double rate = chain->grid.rate;
+    chain->resets.frozen = settings->freeze;
     gj_inputs_retune(&chain->inputs, settings);
     gj_analysis_retune(&chain->analysis, settings);
-    gj_steer_to(&chain->steer, chain->analysis.steer_s, gj_settings_delay_frames(settings, rate));
-    gj_blocker_retune(&chain->blocker, settings->protect,
-                      gj_canceller_reference_delay(settings, rate), &chain->analysis.leak);
+    gj_steer_to(&chain->steer, chain->analysis.steer_s, gj_delays_for(settings, rate).steering);
+    gj_blocker_retune(&chain->blocker, settings->protect, gj_delays_for(settings, rate).blocker,
+                      &chain->analysis.cues);
     gj_guard_retune(&chain->guard, settings->protect);
     gj_postfilter_retune(&chain->postfilter, settings);
     gj_output_retune(&chain->output, settings);
@@ -41,11 +44,11 @@ void gj_chain_retune(struct gj_chain *chain)
 static void finish_fades(struct gj_chain *chain)
 {
     gj_fade_finish(&chain->inputs.sign);
-    gj_fade_finish(&chain->steer.fir[0].fade);
-    gj_fade_finish(&chain->steer.fir[1].fade);
-    gj_fade_finish(&chain->blocker.delay.fade);
-    gj_fade_finish(&chain->blocker.leak.fade);
-    gj_fade_finish(&chain->postfilter.wait.fade);
+    gj_fir_settle(&chain->steer.fir[0]);
+    gj_fir_settle(&chain->steer.fir[1]);
+    gj_fir_settle(&chain->blocker.delay);
+    gj_fir_settle(&chain->blocker.leak);
+    gj_fir_settle(&chain->postfilter.wait);
     gj_fade_finish(&chain->output.wet);
     gj_fade_finish(&chain->output.gain);
 }
@@ -63,6 +66,7 @@ void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
 
     // A float file may be scaled like integers, but a live sample that large is a fault.
     gj_inputs_init(&chain->inputs, arena, grid, setup->limiter ? 8 : 1e5F, calibration->reversed);
+    gj_echo_init(&chain->echo, arena, grid);
     gj_steer_init(&chain->steer, arena, grid, setup->n_paths);
     gj_blocker_init(&chain->blocker, arena, grid);
     gj_switcher_init(&chain->switcher, grid, branch_for(chain, canceller));
@@ -85,29 +89,50 @@ void gj_chain_take(struct gj_chain *chain, const struct gj_settings *settings,
         gj_switcher_offer(&chain->switcher, branch_for(chain, canceller), handover);
 }
 
-void gj_chain_reset(struct gj_chain *chain)
+void gj_chain_reset(struct gj_chain *chain, enum gj_reset_cause cause)
 {
     gj_analysis_reset(&chain->analysis);
+    if (cause == GJ_RESET_ASKED)
+        gj_echo_reset(&chain->echo);
     gj_postfilter_reset(&chain->postfilter);
-    gj_guard_request_reset(&chain->guard);
+    gj_resets_request(&chain->resets, cause, chain->switcher.running.canceller);
 }
 
 bool gj_chain_needs_ticks(const struct gj_chain *chain)
 {
-    return chain->settings.protect || chain->settings.filter->needs_analysis ||
+    return chain->settings.protect || chain->settings.filter->needs_ticks ||
            chain->switcher.leaving.canceller || chain->guard.share.to == 0 ||
-           gj_postfilter_busy(&chain->postfilter);
+           chain->resets.pending || gj_postfilter_busy(&chain->postfilter) ||
+           gj_echo_busy(&chain->echo);
+}
+
+static void run_inputs(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
+                       size_t n_frames)
+{
+    const float *const *feeds = paths[GJ_PATH_MAIN].speakers;
+    const float *const speakers[2] = {feeds[0] ? feeds[0] + offset : NULL,
+                                      feeds[1] ? feeds[1] + offset : NULL};
+    float mics[2][GJ_CHUNK_ROOM], echo[2][GJ_CHUNK_ROOM];
+    bool echoing = false;
+    for (int path = 0; path < chain->n_paths; path++) {
+        const float *const in[2] = {paths[path].in[0] + offset, paths[path].in[1] + offset};
+        gj_inputs_clean(&chain->inputs, path, in, mics, n_frames);
+        for (int mic = 0; mic < 2 && echoing; mic++)
+            chain->inputs.array->add_scaled(mics[mic], echo[mic], -1, n_frames);
+        if (path == GJ_PATH_MAIN)
+            echoing = gj_echo_run(&chain->echo, speakers, mics, echo, chain->phase, n_frames);
+        gj_inputs_mend(&chain->inputs, mics, chain->steer.mics[path], n_frames);
+    }
 }
 
 struct front_buffers {
     float sum[GJ_MAX_CHUNK], difference[GJ_MAX_CHUNK], reference[GJ_CHUNK_ROOM];
 };
 
-static void run_front(struct gj_chain *chain, int path, const float *const in[2],
-                      struct front_buffers *buffers, struct gj_chunk *chunk)
+static void run_front(struct gj_chain *chain, int path, struct front_buffers *buffers,
+                      struct gj_chunk *chunk)
 {
     const size_t n_frames = chunk->n_frames;
-    gj_inputs_run(&chain->inputs, path, in, chain->steer.mics[path], n_frames);
     gj_steer_run(&chain->steer, path, buffers->sum, buffers->difference, n_frames);
     gj_history_push(&chain->sum[path], buffers->sum, n_frames);
     gj_history_push(&chain->difference[path], buffers->difference, n_frames);
@@ -129,24 +154,19 @@ static void run_back(struct gj_chain *chain, int path, struct gj_cancelled *canc
 void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
                   size_t n_frames, struct gj_handover *handover)
 {
-    struct gj_analysis *analysis = &chain->analysis;
-    struct gj_chunk chunk = {
-        .n_frames = n_frames,
-        .talker = chain->settings.protect ? analysis->talker.presence.leading : 0,
-        .analysis = analysis,
-    };
-    analysis->learning = !chain->settings.freeze && !gj_inputs_mono(&chain->inputs);
+    struct gj_cues *cues = &chain->analysis.cues;
+    struct gj_chunk chunk = {.n_frames = n_frames, .phase = chain->phase, .cues = cues};
+    cues->learning = !chain->settings.freeze && !gj_inputs_mono(&chain->inputs);
 
+    run_inputs(chain, paths, offset, n_frames);
     struct front_buffers front[GJ_MAX_PATHS];
-    for (int path = 0; path < chain->n_paths; path++) {
-        const float *const in[2] = {paths[path].in[0] + offset, paths[path].in[1] + offset};
-        run_front(chain, path, in, &front[path], &chunk);
-    }
+    for (int path = 0; path < chain->n_paths; path++)
+        run_front(chain, path, &front[path], &chunk);
     gj_history_push(&chain->postfilter.reference, chunk.reference[GJ_PATH_MAIN], n_frames);
 
     struct gj_cancelled cancelled[GJ_MAX_PATHS];
     if (!gj_switcher_run(&chain->switcher, &chunk, chain->sum, chain->n_paths, cancelled))
-        chain->guard.resets++;
+        gj_resets_request(&chain->resets, GJ_RESET_DIVERGED, chain->switcher.running.canceller);
     gj_history_push(&chain->cancelled, cancelled[GJ_PATH_MAIN].voice, n_frames);
 
     for (int path = 0; path < chain->n_paths; path++)
@@ -159,7 +179,7 @@ void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t
     gj_guard_advance(&chain->guard, n_frames);
     gj_postfilter_advance(&chain->postfilter, n_frames);
     gj_output_advance(&chain->output, n_frames);
-    analysis->phase = (analysis->phase + n_frames) % chain->grid.hop;
+    chain->phase = (chain->phase + n_frames) % chain->grid.hop;
 }
 
 static void analyse(struct gj_chain *chain)
@@ -170,29 +190,40 @@ static void analyse(struct gj_chain *chain)
                     gj_history_last(&chain->cancelled, frame));
     if (chain->analysis.polarity_wrong) {
         gj_inputs_reverse(&chain->inputs, !chain->inputs.reversed);
-        gj_chain_reset(chain);
+        gj_chain_reset(chain, GJ_RESET_INPUTS);
     }
     if (chain->settings.protect)
-        gj_blocker_follow(&chain->blocker, &chain->analysis.leak);
+        gj_blocker_follow(&chain->blocker, &chain->analysis.cues);
 }
 
 bool gj_chain_tick(struct gj_chain *chain)
 {
-    const size_t count = chain->grid.tick, tick = chain->analysis.phase / count;
+    const size_t count = chain->grid.tick, tick = chain->phase / count;
     gj_inputs_tick(&chain->inputs);
+    gj_echo_tick(&chain->echo, tick, chain->settings.freeze);
     if (tick == GJ_ANALYSIS_TICK)
         analyse(chain);
     if (tick % 2 == GJ_ANALYSIS_TICK % 2)
-        gj_postfilter_tick(&chain->postfilter, &chain->analysis, gj_inputs_mono(&chain->inputs));
+        gj_postfilter_tick(&chain->postfilter, &chain->analysis.cues,
+                           gj_inputs_mono(&chain->inputs));
 
     const struct gj_history *sum = &chain->sum[GJ_PATH_MAIN];
     const struct gj_guard_view view = {
         .dry = gj_history_last(sum, count + chain->switcher.running.delay),
         .voice = gj_history_last(&chain->cancelled, count),
         .ahead = gj_history_last(sum, count),
-        .talker_eaten = chain->analysis.verdict.talker_eaten,
-        .idle = gj_inputs_mono(&chain->inputs),
+        .talker_cancelled = chain->analysis.cues.talker_cancelled,
+        .idle = gj_inputs_mono(&chain->inputs) || chain->resets.pending,
     };
-    gj_guard_tick(&chain->guard, &view, chain->switcher.running.canceller);
+    struct gj_canceller *canceller = chain->switcher.running.canceller;
+    if (gj_guard_tick(&chain->guard, &view))
+        gj_resets_request(&chain->resets, GJ_RESET_HARMFUL, canceller);
+    if (chain->resets.pending && gj_guard_closed(&chain->guard)) {
+        gj_resets_carry_out(&chain->resets, canceller);
+        gj_guard_forgive(&chain->guard);
+    }
+    const struct gj_cues *cues = &chain->analysis.cues;
+    if (tick == 0 && cues->learning && cues->noise_moved && canceller->restarts_with_noise)
+        gj_resets_request(&chain->resets, GJ_RESET_NOISE_MOVED, canceller);
     return tick == GJ_ANALYSIS_TICK;
 }

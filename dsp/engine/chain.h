@@ -3,8 +3,11 @@
 #pragma once
 
 #include "dsp/analysis/analysis.h"
+#include "dsp/engine/engine.h"
+#include "dsp/engine/resets.h"
 #include "dsp/engine/switcher.h"
 #include "dsp/stages/blocker.h"
+#include "dsp/stages/echo/echo.h"
 #include "dsp/stages/guard.h"
 #include "dsp/stages/inputs.h"
 #include "dsp/stages/output.h"
@@ -15,8 +18,10 @@ struct gj_chain {
     struct gj_grid grid;
     int n_paths;
     struct gj_settings settings;
+    size_t phase; // the clock: frames from the start of the hop
 
     struct gj_inputs inputs;
+    struct gj_echo echo;
     struct gj_steer steer;
     struct gj_history sum[GJ_MAX_PATHS], difference[GJ_MAX_PATHS];
     struct gj_blocker blocker;
@@ -27,6 +32,7 @@ struct gj_chain {
     struct gj_output output;
 
     struct gj_analysis analysis;
+    struct gj_resets resets;
 };
 
 // A failure shows in the arena.
@@ -39,7 +45,7 @@ GJ_REALTIME void gj_chain_take(struct gj_chain *chain, const struct gj_settings 
 
 GJ_REALTIME void gj_chain_retune(struct gj_chain *chain);
 
-GJ_REALTIME void gj_chain_reset(struct gj_chain *chain);
+GJ_REALTIME void gj_chain_reset(struct gj_chain *chain, enum gj_reset_cause cause);
 
 // Whether anything that is heard depends on the ticks. The papers' plain filters do without them.
 GJ_REALTIME bool gj_chain_needs_ticks(const struct gj_chain *chain);

@@ -1,8 +1,8 @@
-// Takes commands, cuts the caller's block into chunks for the chain, and sends out reports.
+// Takes orders, cuts the caller's block into chunks for the chain, and sends out reports.
 #include "dsp/engine/engine.h"
 
-#include "dsp/analysis/reports/reporter.h"
 #include "dsp/base/denormals.h"
+#include "dsp/engine/reporter.h"
 
 enum { HOPS_PER_REPORT = 2 };
 
@@ -58,20 +58,20 @@ void gj_engine_destroy(struct gj_engine *engine)
 }
 
 // A flood of changes costs one retuning.
-static void take_commands(struct gj_engine *engine)
+static void take_orders(struct gj_engine *engine)
 {
     struct gj_chain *chain = &engine->chain;
     bool changed = false;
-    for (struct gj_command command; gj_handover_take(&engine->handover, &command);) {
-        switch (command.kind) {
-        case GJ_COMMAND_UPDATE:
-            gj_chain_take(chain, &command.settings, command.canceller, &engine->handover);
+    for (struct gj_order order; gj_handover_take(&engine->handover, &order);) {
+        switch (order.kind) {
+        case GJ_ORDER_UPDATE:
+            gj_chain_take(chain, &order.settings, order.canceller, &engine->handover);
             changed = true;
             break;
-        case GJ_COMMAND_RESET:
-            gj_chain_reset(chain);
+        case GJ_ORDER_RESET:
+            gj_chain_reset(chain, GJ_RESET_ASKED);
             break;
-        case GJ_COMMAND_AIM:
+        case GJ_ORDER_AIM:
             gj_aimer_start(&engine->reporter.aimer, &chain->analysis);
             break;
         }
@@ -86,7 +86,7 @@ static size_t run_chunk(struct gj_engine *engine, const struct gj_buffers *paths
 {
     struct gj_chain *chain = &engine->chain;
     const bool ticking = watched || gj_chain_needs_ticks(chain);
-    const size_t to_tick = chain->grid.tick - chain->analysis.phase % chain->grid.tick;
+    const size_t to_tick = chain->grid.tick - chain->phase % chain->grid.tick;
     size_t count = n_frames < GJ_MAX_CHUNK ? n_frames : GJ_MAX_CHUNK;
     if (ticking && to_tick < count)
         count = to_tick;
@@ -103,33 +103,33 @@ static size_t run_chunk(struct gj_engine *engine, const struct gj_buffers *paths
 void gj_engine_process(struct gj_engine *engine, const struct gj_buffers *paths, size_t n_frames)
 {
     const uint64_t mode = gj_denormals_flush();
-    take_commands(engine);
+    take_orders(engine);
     const bool watched = atomic_load_explicit(&engine->handover.watched, memory_order_relaxed);
     for (size_t done = 0; done < n_frames;)
         done += run_chunk(engine, paths, done, n_frames - done, watched);
     gj_denormals_restore(mode);
 }
 
-static bool send(struct gj_engine *engine, const struct gj_command *command)
+static bool send(struct gj_engine *engine, const struct gj_order *order)
 {
-    return gj_ring_write(&engine->handover.commands, command, 1);
+    return gj_ring_write(&engine->handover.orders, order, 1);
 }
 
 bool gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
                       struct gj_canceller *canceller)
 {
-    return send(engine, &(struct gj_command){GJ_COMMAND_UPDATE, *settings, canceller});
+    return send(engine, &(struct gj_order){GJ_ORDER_UPDATE, *settings, canceller});
 }
 
 bool gj_engine_reset(struct gj_engine *engine)
 {
-    return send(engine, &(struct gj_command){.kind = GJ_COMMAND_RESET});
+    return send(engine, &(struct gj_order){.kind = GJ_ORDER_RESET});
 }
 
 bool gj_engine_aim(struct gj_engine *engine)
 {
     atomic_store_explicit(&engine->handover.watched, true, memory_order_relaxed);
-    return send(engine, &(struct gj_command){.kind = GJ_COMMAND_AIM});
+    return send(engine, &(struct gj_order){.kind = GJ_ORDER_AIM});
 }
 
 uint32_t gj_engine_updates_taken(const struct gj_engine *engine)

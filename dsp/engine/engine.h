@@ -4,8 +4,9 @@
 // thread calls the rest; they meet in lock-free rings. An off-line caller plays both parts.
 #pragma once
 
-#include "dsp/engine/report.h"
-#include "dsp/filters/canceller.h"
+#include "dsp/analysis/reports/report.h"
+#include "dsp/base/buffers.h"
+#include "dsp/filters/filter.h"
 
 struct gj_engine;
 
@@ -16,14 +17,6 @@ struct gj_engine_setup {
     const struct gj_settings *settings;
     const struct gj_weights *weights;         // or NULL
     const struct gj_calibration *calibration; // or NULL
-};
-
-// The buffers of one path. An output may be the same buffer as an input.
-struct gj_buffers {
-    const float *in[2];
-    float *out;
-    float *noise; // what was removed; may be NULL
-    float *dry;   // the delayed sum, before any gain; may be NULL
 };
 
 // NULL, with the cause, on failure. Several threads may each create engines at once.

@@ -10,7 +10,7 @@ enum { FRESH = 4 };
 
 void gj_handover_init(struct gj_handover *handover, struct gj_arena *arena)
 {
-    gj_ring_init(&handover->commands, arena, RING_ITEMS, sizeof(struct gj_command));
+    gj_ring_init(&handover->orders, arena, RING_ITEMS, sizeof(struct gj_order));
     gj_ring_init(&handover->retired, arena, RING_ITEMS, sizeof(void *));
     handover->writing = 0;
     handover->reading = 1;
@@ -21,19 +21,19 @@ void gj_handover_init(struct gj_handover *handover, struct gj_arena *arena)
 
 void gj_handover_drain(struct gj_handover *handover)
 {
-    struct gj_command command;
-    while (gj_ring_readable(&handover->commands) && gj_ring_read(&handover->commands, &command, 1))
-        gj_canceller_destroy(command.canceller);
+    struct gj_order order;
+    while (gj_ring_readable(&handover->orders) && gj_ring_read(&handover->orders, &order, 1))
+        gj_canceller_destroy(order.canceller);
     while (gj_ring_readable(&handover->retired))
         gj_canceller_destroy(gj_handover_collect(handover));
 }
 
-bool gj_handover_take(struct gj_handover *handover, struct gj_command *command)
+bool gj_handover_take(struct gj_handover *handover, struct gj_order *order)
 {
     if (gj_ring_writable(&handover->retired) < MOST_HELD ||
-        !gj_ring_read(&handover->commands, command, 1))
+        !gj_ring_read(&handover->orders, order, 1))
         return false;
-    if (command->kind == GJ_COMMAND_UPDATE)
+    if (order->kind == GJ_ORDER_UPDATE)
         atomic_fetch_add_explicit(&handover->updates_taken, 1, memory_order_relaxed);
     return true;
 }

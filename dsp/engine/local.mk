@@ -2,6 +2,6 @@ libdsp_a_SOURCES += \
 	dsp/engine/chain.c dsp/engine/chain.h \
 	dsp/engine/engine.c dsp/engine/engine.h \
 	dsp/engine/handover.c dsp/engine/handover.h \
-	dsp/engine/report.c dsp/engine/report.h \
-	dsp/engine/settings.c dsp/engine/settings.h \
+	dsp/engine/reporter.c dsp/engine/reporter.h \
+	dsp/engine/resets.c dsp/engine/resets.h \
 	dsp/engine/switcher.c dsp/engine/switcher.h

@@ -77,8 +77,6 @@ static bool run_branch(const struct gj_switcher *switcher, const struct gj_branc
         results[path].dry = gj_history_last(&sums[path], n_frames + branch->delay);
         switcher->fade.kernels->mix(samples, results[path].dry, 1, samples, -1, n_frames);
     }
-    if (!sound)
-        branch->canceller->ops->reset(branch->canceller);
     return sound;
 }
 

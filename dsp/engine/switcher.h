@@ -40,8 +40,8 @@ GJ_REALTIME void gj_switcher_offer(struct gj_switcher *switcher, struct gj_branc
 GJ_REALTIME void gj_switcher_retune(struct gj_switcher *switcher,
                                     const struct gj_settings *settings);
 
-// `sums` end with the chunk. Returns false if a canceller diverged: it has then been reset, and
-// its estimate left out.
+// `sums` end with the chunk. Returns false if a canceller diverged: its estimate has then
+// been left out.
 GJ_REALTIME bool gj_switcher_run(struct gj_switcher *switcher, const struct gj_chunk *chunk,
                                  const struct gj_history *sums, int n_paths,
                                  struct gj_cancelled *results);

@@ -2,21 +2,15 @@
 // built and destroyed off the audio thread, and belongs to the audio thread in between.
 #pragma once
 
+#include "dsp/base/buffers.h"
+#include "dsp/base/cues.h"
 #include "dsp/base/error.h"
 #include "dsp/base/realtime.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <complex.h>
 #include <stddef.h>
 
-// The microphones take the first path. A slaved second path passes through the same weights and
-// gains but teaches them nothing (thesis figure 5.8).
-enum { GJ_PATH_MAIN, GJ_PATH_SLAVE, GJ_MAX_PATHS };
-
-// A buffer of GJ_CHUNK_ROOM floats has room for a chunk and a kernel's last whole vector.
-enum { GJ_MAX_CHUNK = 256, GJ_CHUNK_ROOM = GJ_MAX_CHUNK + 16 };
-
-struct gj_analysis;
 struct gj_weights;
 
 struct gj_canceller_setup {
@@ -35,12 +29,12 @@ struct gj_chunk {
     const float *sum[GJ_MAX_PATHS];        // (in_1 + in_2) / 2, after steering
     const float *difference[GJ_MAX_PATHS]; // (in_1 - in_2) / 2
     const float *reference[GJ_MAX_PATHS];  // the difference; with `protect`, less the talker
-    float talker;                          // 0 to 1: how surely the talker speaks; 0 unprotected
-    const struct gj_analysis *analysis;    // spectra of the recent past
+    size_t phase; // frames from the start of the hop to the start of the chunk
+    const struct gj_cues *cues;
 };
 
 // The estimate at one frequency as a mix of the chunk's signals, with the setup's delays taken out.
-struct gj_response {
+struct gj_transfer {
     float complex on_sum, on_difference, on_reference;
 };
 
@@ -51,21 +45,19 @@ struct gj_canceller_ops {
                                 float *const estimate[GJ_MAX_PATHS]);
     // Takes the settings that need no rebuild: memory_ms, mu, freeze, spacing_cm and steer_deg.
     GJ_REALTIME void (*retune)(struct gj_canceller *canceller, const struct gj_settings *settings);
-    // Returns to the state after creation.
+    // Returns to the state after creation. Only dsp/engine/resets.c calls it in a running engine.
     GJ_REALTIME void (*reset)(struct gj_canceller *canceller);
     // For a nonlinear filter, the response to small signals.
-    GJ_REALTIME struct gj_response (*response)(const struct gj_canceller *canceller, double hz);
+    GJ_REALTIME struct gj_transfer (*response)(const struct gj_canceller *canceller, double hz);
     void (*destroy)(struct gj_canceller *canceller);
 };
 
 // The first member of each canceller's own state.
 struct gj_canceller {
     const struct gj_canceller_ops *ops;
+    // It unlearns so slowly that it is better reset when the noise moves.
+    bool restarts_with_noise;
 };
-
-// The frames by which the estimate lags the sum, and by which the reference does.
-int gj_canceller_delay(const struct gj_settings *settings, double rate);
-int gj_canceller_reference_delay(const struct gj_settings *settings, double rate);
 
 // Any thread but the audio thread. NULL, with the cause, if the settings cannot be built.
 struct gj_canceller *gj_canceller_create(double rate, int n_paths,

@@ -38,7 +38,7 @@ struct gj_filter {
     struct gj_canceller *(*create)(const struct gj_canceller_setup *setup, struct gj_error *error);
     const struct gj_model *model; // see model.h; NULL for a canceller that stands alone
     int variant;                  // tells apart filters that share a model
-    bool needs_analysis; // it reads chunk->analysis, and wants chunks cut at the grid's ticks
+    bool needs_ticks; // it learns from the cues' spectra, and wants chunks cut at the grid's ticks
 };
 
 // The first is the default. Users pick a filter by its index too, so new ones go last.
@@ -51,3 +51,9 @@ const struct gj_filter *gj_filter_find(const char *name);
 
 // The tunables that have an effect under this tuning: NLMS has no memory, RLS no step size.
 unsigned gj_filter_active_tunables(const struct gj_filter *filter, const struct gj_tuning *tuning);
+
+// The default filter with its default tuning.
+struct gj_settings gj_settings_default(void);
+
+// Whether the step from `before` to `after` takes a new canceller.
+bool gj_settings_need_rebuild(const struct gj_settings *before, const struct gj_settings *after);

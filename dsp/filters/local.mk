@@ -20,9 +20,6 @@ libdsp_a_SOURCES += \
 	dsp/filters/papers/rls.c dsp/filters/papers/rls.h \
 	dsp/filters/papers/superdirective.c \
 	dsp/filters/papers/volterra.c \
-	dsp/filters/spectral/change.c dsp/filters/spectral/change.h \
-	dsp/filters/spectral/convolver.c dsp/filters/spectral/convolver.h \
-	dsp/filters/spectral/learner.c dsp/filters/spectral/learner.h \
-	dsp/filters/spectral/spectral.c \
+	dsp/filters/spectral.c \
 	dsp/filters/sum.c \
 	dsp/filters/table.c

@@ -23,11 +23,11 @@ static void reset(struct gj_canceller *canceller)
     (void)canceller;
 }
 
-static struct gj_response response(const struct gj_canceller *canceller, double hz)
+static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
 {
     (void)canceller;
     (void)hz;
-    return (struct gj_response){0};
+    return (struct gj_transfer){0};
 }
 
 static void destroy(struct gj_canceller *canceller)

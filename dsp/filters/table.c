@@ -1,5 +1,6 @@
 #include "dsp/filters/filter.h"
 
+#include <string.h>
 #include <strings.h>
 
 #define FILTERS(ROW) \
@@ -37,4 +38,39 @@ unsigned gj_filter_active_tunables(const struct gj_filter *filter, const struct 
         return filter->tunables;
     const bool gradient = tuning->rule == GJ_RULE_LMS || tuning->rule == GJ_RULE_NLMS;
     return filter->tunables & ~(gradient ? GJ_TUNE_MEMORY : GJ_TUNE_MU);
+}
+
+struct gj_settings gj_settings_default(void)
+{
+    return (struct gj_settings){
+        .filter = gj_filters[0],
+        .tuning = gj_filters[0]->defaults,
+        .protect = true,
+        .condition = true,
+        .postfilter_db = 14,
+        .delay_ms = 4.95,
+        .width_deg = 70,
+    };
+}
+
+// The tunables that differ, of those that a running filter cannot take.
+static unsigned changed_structure(const struct gj_tuning *a, const struct gj_tuning *b)
+{
+    return (a->rule != b->rule) * GJ_TUNE_RULE | (a->taps != b->taps) * GJ_TUNE_TAPS |
+           (a->order != b->order) * GJ_TUNE_ORDER |
+           (a->odd_only != b->odd_only) * GJ_TUNE_ODD_ONLY | (a->bias != b->bias) * GJ_TUNE_BIAS |
+           (a->hidden != b->hidden) * GJ_TUNE_HIDDEN |
+           (a->density != b->density) * GJ_TUNE_DENSITY |
+           (a->jammer_delay != b->jammer_delay) * GJ_TUNE_JAMMER_DELAY |
+           (a->preemphasis != b->preemphasis) * GJ_TUNE_PREEMPHASIS |
+           (a->sensitivity_db != b->sensitivity_db) * GJ_TUNE_SENSITIVITY |
+           (a->rate != b->rate) * GJ_TUNE_RATE |
+           (strcmp(a->weights, b->weights) != 0) * GJ_TUNE_WEIGHTS;
+}
+
+bool gj_settings_need_rebuild(const struct gj_settings *before, const struct gj_settings *after)
+{
+    return before->filter != after->filter || before->protect != after->protect ||
+           before->condition != after->condition || before->delay_ms != after->delay_ms ||
+           (changed_structure(&before->tuning, &after->tuning) & after->filter->tunables);
 }

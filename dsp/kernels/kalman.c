@@ -3,32 +3,14 @@
 #include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
 
-static void innovate(const struct gj_innovation *innovation,
-                     const struct gj_innovation_frame *frame, size_t count)
-{
-    const struct gj_innovation to = *innovation;
-    const struct gj_innovation_frame f = *frame;
-#pragma omp simd
-    for (size_t k = 0; k < count; k++) {
-        to.error.re[k] = f.voice.re[k] - f.restraint[k] * f.sum.re[k];
-        to.error.im[k] = f.voice.im[k] - f.restraint[k] * f.sum.im[k];
-        const float mean = to.mean[k] + 0.02F * (f.voice_power[k] - to.mean[k]);
-        const float recent = to.recent[k] + 0.85F * (f.voice_power[k] - to.recent[k]);
-        to.mean[k] = mean;
-        to.recent[k] = recent;
-        // The mean keeps a chance dip in the voice from counting as a certainty.
-        to.variance[k] = recent + 0.004F * mean + f.talker_power[k] + GJ_TINY_POWER;
-    }
-}
-
 static void correlate(const struct gj_correlation *correlation,
-                      const struct gj_innovation *innovation, struct gj_spectrum reference,
-                      float trust, size_t count)
+                      const struct gj_observation *observation, struct gj_spectrum reference,
+                      size_t count)
 {
     const struct gj_correlation c = *correlation;
-    const struct gj_spectrum error = innovation->error;
-    const float *variance = innovation->variance;
-    const float keep = 0.85F;
+    const struct gj_spectrum error = observation->error;
+    const float *variance = observation->variance;
+    const float keep = 0.85F, trust = observation->trust;
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
         const float power = reference.re[k] * reference.re[k] + reference.im[k] * reference.im[k];
@@ -50,12 +32,13 @@ static void correlate(const struct gj_correlation *correlation,
     }
 }
 
-static void expect(float *expected, const float *doubt, struct gj_spectrum reference, size_t count)
+static void expect(float *expected, const float *covariance, struct gj_spectrum reference,
+                   size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++)
         expected[k] +=
-            doubt[k] * (reference.re[k] * reference.re[k] + reference.im[k] * reference.im[k]);
+            covariance[k] * (reference.re[k] * reference.re[k] + reference.im[k] * reference.im[k]);
 }
 
 static void invert(float *expected, const float *variance, float margin, float mu, size_t count)
@@ -73,18 +56,17 @@ static void update(const struct gj_partition *partition, const struct gj_kalman_
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
         const float x_re = reference.re[k], x_im = reference.im[k];
-        const float gain = p.doubt[k] * s.inverse[k];
+        const float gain = p.covariance[k] * s.inverse[k];
         const float re = p.weights.re[k] + gain * (s.error.re[k] * x_re + s.error.im[k] * x_im);
         const float im = p.weights.im[k] + gain * (s.error.im[k] * x_re - s.error.re[k] * x_im);
-        const float left = p.doubt[k] * (1 - gain * (x_re * x_re + x_im * x_im));
+        const float left = p.covariance[k] * (1 - gain * (x_re * x_re + x_im * x_im));
         const float prior = s.share * s.prior[k];
         p.weights.re[k] = re;
         p.weights.im[k] = im;
-        // The bound keeps a long silence from winding the doubt up.
-        p.doubt[k] = gj_smaller(s.growth * left + s.drift[k] * prior,
-                                3 * (prior + s.prior[k] * (re * re + im * im)));
+        // The bound keeps a long silence from winding the error covariance up.
+        p.covariance[k] = gj_smaller(s.growth * left + s.drift[k] * prior,
+                                     3 * (prior + s.prior[k] * (re * re + im * im)));
     }
 }
 
-const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {innovate, correlate, expect, invert,
-                                                                update};
+const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {correlate, expect, invert, update};

@@ -3,6 +3,24 @@
 #include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
 
+static void innovate(const struct gj_innovation *innovation,
+                     const struct gj_innovation_frame *frame, size_t count)
+{
+    const struct gj_innovation to = *innovation;
+    const struct gj_innovation_frame f = *frame;
+#pragma omp simd
+    for (size_t k = 0; k < count; k++) {
+        to.error.re[k] = f.voice.re[k] - f.restraint[k] * f.sum.re[k];
+        to.error.im[k] = f.voice.im[k] - f.restraint[k] * f.sum.im[k];
+        const float mean = to.mean[k] + 0.02F * (f.voice_power[k] - to.mean[k]);
+        const float recent = to.recent[k] + 0.85F * (f.voice_power[k] - to.recent[k]);
+        to.mean[k] = mean;
+        to.recent[k] = recent;
+        // The mean keeps a chance dip in the voice from counting as a certainty.
+        to.variance[k] = recent + 0.004F * mean + f.talker_power[k] + GJ_TINY_POWER;
+    }
+}
+
 static float phase(const struct gj_phase_bins *bins, struct gj_spectrum sum,
                    struct gj_spectrum difference, size_t count)
 {
@@ -87,5 +105,5 @@ static float share(const float *weight, const float *part, const float *whole, s
     return total;
 }
 
-const struct gj_protect_kernels GJ_FOR_ISA(gj_protect_kernels) = {phase, block, leak, talker,
-                                                                  share};
+const struct gj_protect_kernels GJ_FOR_ISA(gj_protect_kernels) = {innovate, phase,  block,
+                                                                  leak,     talker, share};

@@ -46,7 +46,21 @@ struct gj_talker_frame {
     float rival;                          // 0 with no rival; from 1 on it lifts the restraint
 };
 
+// One frame's error, as the update needs it.
+struct gj_innovation {
+    struct gj_spectrum error; // the voice, less what the canceller is meant to leave
+    float *mean, *recent;     // powers of the voice
+    float *variance;          // of all in the error that the weights cannot explain
+};
+
+struct gj_innovation_frame {
+    struct gj_spectrum voice, sum;
+    const float *voice_power, *talker_power, *restraint;
+};
+
 struct gj_protect_kernels {
+    void (*innovate)(const struct gj_innovation *innovation,
+                     const struct gj_innovation_frame *frame, size_t count);
     // Returns the sum of the weights.
     float (*phase)(const struct gj_phase_bins *bins, struct gj_spectrum sum,
                    struct gj_spectrum difference, size_t count);

@@ -1,6 +1,6 @@
 #include "dsp/stages/blocker.h"
 
-#include "dsp/filters/canceller.h"
+#include "dsp/base/buffers.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +13,7 @@ void gj_blocker_init(struct gj_blocker *blocker, struct gj_arena *arena, const s
     const size_t size = 2 * grid->hop / GJ_POOL_BINS;
     const int fade_frames = (int)gj_grid_frames(grid, FADE_S);
     *blocker = (struct gj_blocker){
+        .pools = grid->pools,
         .window = GJ_TAKE(arena, float, 2 * size),
         .taps = GJ_TAKE(arena, float, size),
     };
@@ -27,22 +28,22 @@ void gj_blocker_init(struct gj_blocker *blocker, struct gj_arena *arena, const s
     }
 }
 
-void gj_blocker_retune(struct gj_blocker *blocker, bool on, size_t look_ahead, struct gj_leak *leak)
+void gj_blocker_retune(struct gj_blocker *blocker, bool on, size_t look_ahead,
+                       const struct gj_cues *cues)
 {
     if (on == blocker->on && look_ahead == blocker->look_ahead)
         return;
     blocker->on = on;
     blocker->look_ahead = look_ahead;
     gj_fir_set(&blocker->delay, NULL, 0, look_ahead);
-    gj_blocker_follow(blocker, leak);
+    gj_blocker_follow(blocker, cues);
 }
 
-void gj_blocker_follow(struct gj_blocker *blocker, struct gj_leak *leak)
+void gj_blocker_follow(struct gj_blocker *blocker, const struct gj_cues *cues)
 {
     const struct gj_transform *transform = &blocker->transform;
     const size_t size = transform->size, ahead = blocker->look_ahead;
-    const float *period =
-        gj_transform_inverse(transform, (struct gj_spectrum){leak->re, leak->im}, leak->grid.pools);
+    const float *period = gj_transform_inverse(transform, cues->leak, blocker->pools);
     const float *window = blocker->window + size;
     transform->array->multiply(blocker->taps, period + size - ahead, window - ahead, ahead);
     transform->array->multiply(blocker->taps + ahead, period, window, size - ahead);
@@ -65,6 +66,6 @@ const float *gj_blocker_run(const struct gj_blocker *blocker, const struct gj_hi
 
 void gj_blocker_advance(struct gj_blocker *blocker, size_t n_frames)
 {
-    gj_fade_advance(&blocker->delay.fade, n_frames);
-    gj_fade_advance(&blocker->leak.fade, n_frames);
+    gj_fir_advance(&blocker->delay, n_frames);
+    gj_fir_advance(&blocker->leak, n_frames);
 }

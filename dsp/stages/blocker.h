@@ -1,13 +1,15 @@
 // Makes the reference: the difference signal, less the leak of the talker.
 #pragma once
 
-#include "dsp/analysis/leak.h"
+#include "dsp/base/cues.h"
 #include "dsp/base/fir.h"
+#include "dsp/base/grid.h"
+#include "dsp/base/transform.h"
 
 struct gj_blocker {
     struct gj_transform transform;
     struct gj_fir delay, leak;
-    size_t look_ahead;
+    size_t pools, look_ahead;
     bool on;
     float *window, *taps;
 };
@@ -17,9 +19,9 @@ void gj_blocker_init(struct gj_blocker *blocker, struct gj_arena *arena,
 
 // While it is off, the reference is the difference as it is.
 GJ_REALTIME void gj_blocker_retune(struct gj_blocker *blocker, bool on, size_t look_ahead,
-                                   struct gj_leak *leak);
+                                   const struct gj_cues *cues);
 
-GJ_REALTIME void gj_blocker_follow(struct gj_blocker *blocker, struct gj_leak *leak);
+GJ_REALTIME void gj_blocker_follow(struct gj_blocker *blocker, const struct gj_cues *cues);
 
 // `scratch` has room for GJ_CHUNK_ROOM floats. Returns it, or a part of `difference`.
 GJ_REALTIME const float *gj_blocker_run(const struct gj_blocker *blocker,

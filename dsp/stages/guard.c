@@ -35,10 +35,15 @@ void gj_guard_retune(struct gj_guard *guard, bool on)
     guard->on = on;
 }
 
-void gj_guard_request_reset(struct gj_guard *guard)
+bool gj_guard_closed(const struct gj_guard *guard)
 {
-    guard->resetting = true;
-    fade(guard, false);
+    return guard->share.to == 0 && gj_fade_settled(&guard->share);
+}
+
+void gj_guard_forgive(struct gj_guard *guard)
+{
+    guard->harm_ticks = 0;
+    guard->voice_energy = guard->dry_energy;
 }
 
 void gj_guard_run(const struct gj_guard *guard, int path, const float *dry, float *voice,
@@ -66,26 +71,16 @@ static bool judge(struct gj_guard *guard, const struct gj_guard_view *view)
         ENERGY_RATE * (guard->array->dot(view->voice, view->voice, count) - guard->voice_energy);
 
     if (!view->idle &&
-        (view->talker_eaten || guard->voice_energy > MUCH_LOUDER * guard->dry_energy))
-        guard->harm_ticks++;
+        (view->talker_cancelled || guard->voice_energy > MUCH_LOUDER * guard->dry_energy))
+        guard->harm_ticks += guard->harm_ticks < RESET_TICKS;
     else if (guard->harm_ticks > 0)
         guard->harm_ticks--;
-    if (guard->harm_ticks >= RESET_TICKS && !guard->resetting) {
-        guard->resetting = true;
-        guard->resets++;
-    }
-    return view->talker_eaten || guard->voice_energy > LOUDER * guard->dry_energy;
+    return view->talker_cancelled || guard->voice_energy > LOUDER * guard->dry_energy;
 }
 
-void gj_guard_tick(struct gj_guard *guard, const struct gj_guard_view *view,
-                   struct gj_canceller *canceller)
+bool gj_guard_tick(struct gj_guard *guard, const struct gj_guard_view *view)
 {
     const bool harmful = guard->on && judge(guard, view);
-    if (guard->resetting && guard->share.to == 0 && gj_fade_settled(&guard->share)) {
-        canceller->ops->reset(canceller);
-        guard->resetting = false;
-        guard->harm_ticks = 0;
-        guard->voice_energy = guard->dry_energy;
-    }
-    fade(guard, !(harmful || view->idle || guard->resetting));
+    fade(guard, !(harmful || view->idle));
+    return guard->on && guard->harm_ticks == RESET_TICKS;
 }

@@ -71,17 +71,21 @@ static void remove_dc(double dc[2], double step, float *first, float *second, si
     dc[1] = dc_second;
 }
 
-void gj_inputs_run(struct gj_inputs *inputs, int path, const float *const in[2],
-                   struct gj_history mics[2], size_t n_frames)
+void gj_inputs_clean(struct gj_inputs *inputs, int path, const float *const in[2],
+                     float clean[2][GJ_CHUNK_ROOM], size_t n_frames)
 {
-    float clean[2][GJ_MAX_CHUNK], scratch[GJ_MAX_CHUNK];
     for (int mic = 0; mic < 2; mic++)
         inputs->signal->clean(clean[mic], in[mic], inputs->limit, n_frames);
     if (inputs->remove_dc)
         remove_dc(inputs->dc[path], inputs->dc_step, clean[0], clean[1], n_frames);
     for (int mic = 0; mic < 2 && path == GJ_PATH_MAIN; mic++)
         gj_history_push(&inputs->heard[mic], clean[mic], n_frames);
+}
 
+void gj_inputs_mend(const struct gj_inputs *inputs, float clean[2][GJ_CHUNK_ROOM],
+                    struct gj_history mics[2], size_t n_frames)
+{
+    float scratch[GJ_MAX_CHUNK];
     const float *both[2] = {clean[0], gj_fade_scale(&inputs->sign, clean[1], clean[1], n_frames)};
     for (int mic = 0; mic < 2; mic++)
         gj_history_push(

@@ -1,10 +1,11 @@
 // Makes the two inputs safe to work on, and mends a dead or a reversed microphone.
 #pragma once
 
+#include "dsp/base/buffers.h"
 #include "dsp/base/fade.h"
 #include "dsp/base/grid.h"
 #include "dsp/base/history.h"
-#include "dsp/filters/canceller.h"
+#include "dsp/base/settings.h"
 #include "dsp/kernels/array.h"
 
 struct gj_inputs {
@@ -29,9 +30,13 @@ void gj_inputs_init(struct gj_inputs *inputs, struct gj_arena *arena, const stru
 
 GJ_REALTIME void gj_inputs_retune(struct gj_inputs *inputs, const struct gj_settings *settings);
 
-// Writes one path's mended signals to `mics`.
-GJ_REALTIME void gj_inputs_run(struct gj_inputs *inputs, int path, const float *const in[2],
-                               struct gj_history mics[2], size_t n_frames);
+// Copies one path's inputs without NaN, infinity or DC.
+GJ_REALTIME void gj_inputs_clean(struct gj_inputs *inputs, int path, const float *const in[2],
+                                 float clean[2][GJ_CHUNK_ROOM], size_t n_frames);
+
+// Writes the mended signals to `mics`, and spoils `clean`.
+GJ_REALTIME void gj_inputs_mend(const struct gj_inputs *inputs, float clean[2][GJ_CHUNK_ROOM],
+                                struct gj_history mics[2], size_t n_frames);
 
 GJ_REALTIME void gj_inputs_advance(struct gj_inputs *inputs, size_t n_frames);
 

@@ -1,9 +1,10 @@
 // The last stage: bypass, gain, mute and the limiter.
 #pragma once
 
+#include "dsp/base/buffers.h"
 #include "dsp/base/fade.h"
 #include "dsp/base/grid.h"
-#include "dsp/engine/engine.h"
+#include "dsp/base/settings.h"
 #include "dsp/kernels/array.h"
 
 struct gj_output {

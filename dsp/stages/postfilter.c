@@ -1,6 +1,5 @@
 #include "dsp/stages/postfilter.h"
-
-#include "dsp/stages/steer.h"
+#include "dsp/base/delays.h"
 
 #include <math.h>
 #include <string.h>
@@ -61,12 +60,11 @@ void gj_postfilter_init(struct gj_postfilter *postfilter, struct gj_arena *arena
 void gj_postfilter_retune(struct gj_postfilter *postfilter, const struct gj_settings *settings)
 {
     const double rate = postfilter->grid.rate;
-    const int delay = gj_settings_delay_frames(settings, rate);
-    const int spent = gj_canceller_delay(settings, rate);
-    const int lead = spent - gj_canceller_reference_delay(settings, rate);
+    const struct gj_delays delays = gj_delays_for(settings, rate);
+    const int lead = delays.canceller - delays.blocker;
     postfilter->reference_wait = (size_t)fmax(0, lead - REFERENCE_LEAD_S * rate);
     postfilter->wiener.floor = (float)pow(10, -settings->postfilter_db / 20);
-    gj_fir_set(&postfilter->wait, NULL, 0, delay - gj_steer_headroom(delay) - spent);
+    gj_fir_set(&postfilter->wait, NULL, 0, delays.postfilter);
 }
 
 bool gj_postfilter_busy(const struct gj_postfilter *postfilter)
@@ -91,8 +89,8 @@ struct gj_post_signals gj_postfilter_run(struct gj_postfilter *postfilter, int i
 
 void gj_postfilter_advance(struct gj_postfilter *postfilter, size_t n_frames)
 {
-    gj_fade_advance(&postfilter->wait.fade, n_frames);
-    gj_fade_advance(&postfilter->fir.fade, n_frames);
+    gj_fir_advance(&postfilter->wait, n_frames);
+    gj_fir_advance(&postfilter->fir, n_frames);
 }
 
 void gj_postfilter_reset(struct gj_postfilter *postfilter)
@@ -142,7 +140,7 @@ static void spare_quiet_room(struct gj_postfilter *postfilter, const float *rest
     }
 }
 
-static void work_out_gains(struct gj_postfilter *postfilter, const struct gj_analysis *analysis)
+static void work_out_gains(struct gj_postfilter *postfilter, const struct gj_cues *cues)
 {
     struct gj_wiener *wiener = &postfilter->wiener;
     const size_t hop = postfilter->grid.hop;
@@ -152,27 +150,26 @@ static void work_out_gains(struct gj_postfilter *postfilter, const struct gj_ana
                 gj_history_last(&postfilter->reference, hop + postfilter->reference_wait),
                 reference);
     gj_wiener_listen(wiener, voice, reference);
-    if (analysis->learning) {
-        if (analysis->verdict.noise_jumped)
+    if (cues->learning) {
+        if (cues->noise_moved)
             wiener->evidence = 0;
-        gj_wiener_learn(wiener, analysis->talker.presence.absent);
-        gj_make_up_learn(&postfilter->make_up, wiener, analysis->talker.presence.absent);
+        gj_wiener_learn(wiener, cues->absent);
+        gj_make_up_learn(&postfilter->make_up, wiener, cues->absent);
     }
     gj_wiener_decide(wiener);
     gj_make_up_apply(&postfilter->make_up, wiener, postfilter->gains);
-    spare_quiet_room(postfilter, analysis->talker.bins.restraint);
-    for (int i = 0; i < analysis->talker.tones.count; i++)
-        spare_tone(postfilter, analysis->talker.tones.bins[i]);
+    spare_quiet_room(postfilter, cues->spared);
+    for (int i = 0; i < cues->n_tones; i++)
+        spare_tone(postfilter, cues->tone_bins[i]);
 }
 
-void gj_postfilter_tick(struct gj_postfilter *postfilter, const struct gj_analysis *analysis,
-                        bool idle)
+void gj_postfilter_tick(struct gj_postfilter *postfilter, const struct gj_cues *cues, bool idle)
 {
     if (idle || postfilter->wiener.floor == 1) {
         gj_fir_set(&postfilter->fir, NULL, 0, 0);
         return;
     }
-    work_out_gains(postfilter, analysis);
+    work_out_gains(postfilter, cues);
     float log_gains[GJ_WIENER_BANDS] = {0};
     for (int band = 0; band < postfilter->wiener.n_bands; band++)
         log_gains[band] = logf(postfilter->gains[band]);

@@ -3,9 +3,10 @@
 // canceller leaves unused is spent here, so that the gains run ahead of the sound.
 #pragma once
 
-#include "dsp/analysis/analysis.h"
+#include "dsp/base/buffers.h"
+#include "dsp/base/cues.h"
 #include "dsp/base/fir.h"
-#include "dsp/filters/canceller.h"
+#include "dsp/base/settings.h"
 #include "dsp/stages/make_up.h"
 #include "dsp/stages/minimum_phase.h"
 
@@ -54,8 +55,8 @@ GJ_REALTIME struct gj_post_signals gj_postfilter_run(struct gj_postfilter *postf
 GJ_REALTIME void gj_postfilter_advance(struct gj_postfilter *postfilter, size_t n_frames);
 
 // Every half hop. While `idle` it lets the voice through.
-GJ_REALTIME void gj_postfilter_tick(struct gj_postfilter *postfilter,
-                                    const struct gj_analysis *analysis, bool idle);
+GJ_REALTIME void gj_postfilter_tick(struct gj_postfilter *postfilter, const struct gj_cues *cues,
+                                    bool idle);
 
 // At a bin of the grid.
 GJ_REALTIME float gj_postfilter_gain(const struct gj_postfilter *postfilter, size_t bin);

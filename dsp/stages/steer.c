@@ -1,25 +1,11 @@
 #include "dsp/stages/steer.h"
+#include "dsp/base/delays.h"
 
 #include <math.h>
 
 enum { MOST_HEADROOM = 4, MOST_REACH = 16 };
 
 #define FADE_S 0.01
-
-int gj_steer_headroom(int delay)
-{
-    return delay / 8 < MOST_HEADROOM ? delay / 8 : MOST_HEADROOM;
-}
-
-double gj_steer_lead_s(double angle_deg, double spacing_m)
-{
-    return spacing_m / GJ_SOUND_M_PER_S * sin(angle_deg * M_PI / 180);
-}
-
-double gj_steer_angle_deg(double lead_s, double spacing_m)
-{
-    return asin(fmax(-1, fmin(1, lead_s * GJ_SOUND_M_PER_S / spacing_m))) * 180 / M_PI;
-}
 
 // A windowed sinc, as wide as the delay lets it be on both sides.
 static void set_delay(struct gj_fir *fir, double frames)
@@ -41,30 +27,21 @@ static void set_delay(struct gj_fir *fir, double frames)
     gj_fir_set(fir, taps, 2 * (size_t)reach, (size_t)first);
 }
 
-// A new direction waits for the last fade to end, so that dragging the beam never clicks.
-static void apply_pending(struct gj_steer *steer)
+void gj_steer_to(struct gj_steer *steer, double lead_s, int headroom)
 {
-    if (!steer->pending || !gj_fade_settled(&steer->fir[0].fade) ||
-        !gj_fade_settled(&steer->fir[1].fade))
+    if (lead_s == steer->lead_s && headroom == steer->headroom)
         return;
-    steer->pending = false;
-    set_delay(&steer->fir[0], steer->headroom + fmax(0, -steer->lead_s) * steer->rate);
-    set_delay(&steer->fir[1], steer->headroom + fmax(0, steer->lead_s) * steer->rate);
-}
-
-void gj_steer_to(struct gj_steer *steer, double lead_s, int delay)
-{
-    steer->pending |= lead_s != steer->lead_s || gj_steer_headroom(delay) != steer->headroom;
     steer->lead_s = lead_s;
-    steer->headroom = gj_steer_headroom(delay);
-    apply_pending(steer);
+    steer->headroom = headroom;
+    set_delay(&steer->fir[0], headroom + fmax(0, -lead_s) * steer->rate);
+    set_delay(&steer->fir[1], headroom + fmax(0, lead_s) * steer->rate);
 }
 
 void gj_steer_init(struct gj_steer *steer, struct gj_arena *arena, const struct gj_grid *grid,
                    int n_paths)
 {
     *steer = (struct gj_steer){.signal = gj_signal_kernels_for(gj_isa_best()), .rate = grid->rate};
-    const size_t reach = gj_grid_frames(grid, gj_steer_lead_s(90, GJ_MAX_SPACING_CM / 100)) +
+    const size_t reach = gj_grid_frames(grid, gj_lead_s(90, GJ_MAX_SPACING_CM / 100)) +
                          MOST_HEADROOM + MOST_REACH + GJ_FIR_STEP;
     for (int mic = 0; mic < 2; mic++) {
         gj_fir_init(&steer->fir[mic], arena, 2 * MOST_REACH, (int)gj_grid_frames(grid, FADE_S));
@@ -86,6 +63,5 @@ void gj_steer_run(const struct gj_steer *steer, int path, float *sum, float *dif
 void gj_steer_advance(struct gj_steer *steer, size_t n_frames)
 {
     for (int mic = 0; mic < 2; mic++)
-        gj_fade_advance(&steer->fir[mic].fade, n_frames);
-    apply_pending(steer);
+        gj_fir_advance(&steer->fir[mic], n_frames);
 }

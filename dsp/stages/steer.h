@@ -1,9 +1,9 @@
 // Delays the microphone that the talker reaches first, then forms the sum and the difference.
 #pragma once
 
+#include "dsp/base/buffers.h"
 #include "dsp/base/fir.h"
 #include "dsp/base/grid.h"
-#include "dsp/filters/canceller.h"
 
 struct gj_steer {
     const struct gj_signal_kernels *signal;
@@ -12,23 +12,12 @@ struct gj_steer {
     struct gj_fir fir[2];
     double lead_s; // by which the talker reaches in_2 before in_1
     int headroom;
-    bool pending; // the two above have changed since the filters were set
 };
-
-// Both microphones wait this many frames of the engine's delay, which lets the interpolator look
-// ahead.
-int gj_steer_headroom(int delay);
-
-// The lead of in_2 over in_1 for a distant source.
-double gj_steer_lead_s(double angle_deg, double spacing_m);
-
-// Its inverse, which stops at ±90°.
-double gj_steer_angle_deg(double lead_s, double spacing_m);
 
 void gj_steer_init(struct gj_steer *steer, struct gj_arena *arena, const struct gj_grid *grid,
                    int n_paths);
 
-GJ_REALTIME void gj_steer_to(struct gj_steer *steer, double lead_s, int delay);
+GJ_REALTIME void gj_steer_to(struct gj_steer *steer, double lead_s, int headroom);
 
 GJ_REALTIME void gj_steer_run(const struct gj_steer *steer, int path, float *sum, float *difference,
                               size_t n_frames);

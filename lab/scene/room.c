@@ -2,7 +2,7 @@
 // That costs two additions for an image, in place of a whole sinc.
 #include "lab/scene/room.h"
 
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 #include "lab/scene/interpolator.h"
 
 #include <math.h>

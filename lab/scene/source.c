@@ -1,6 +1,6 @@
 #include "lab/scene/source.h"
 
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -57,11 +57,11 @@ static void record(void *state, const struct gj_block *block)
     }
 }
 
-static struct gj_response no_response(void *state, double omega)
+static struct gj_transfer no_response(void *state, double omega)
 {
     (void)state;
     (void)omega;
-    return (struct gj_response){0};
+    return (struct gj_transfer){0};
 }
 
 static bool is_network(const struct gj_filter *filter)

@@ -1,7 +1,7 @@
 // A ticket stands in for the token in one download, because a browser's link can send no header.
 #pragma once
 
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 #include "protocol/stored/token.h"
 
 enum { GJ_MAX_TICKETS = 16, GJ_TICKET_LIFE_S = 30 };

@@ -95,7 +95,8 @@ double time_engine(const struct sound *sound, const char *tuning, size_t period,
     const double start = thread_seconds();
     for (size_t at = 0; at < sound->n_frames; at += period) {
         const float *in_1 = sound->in[0] + at, *in_2 = sound->in[1] + at;
-        gj_engine_process(engine, &(struct gj_buffers){{in_1, in_2}, out, noise, dry}, period);
+        gj_engine_process(engine, &(struct gj_buffers){{in_1, in_2}, out, noise, .dry = dry},
+                          period);
         if (!metering)
             continue;
         gj_meters_feed(metering,
@@ -181,7 +182,8 @@ double time_worst_callback(const struct sound *sound, const char *tuning, const 
         if (other && turn > 0 && since == 0)
             switch_to(engine, &settings[turn % 2], sound->rate);
         float out[MOST_PERIOD], noise[MOST_PERIOD], dry[MOST_PERIOD];
-        const struct gj_buffers buffers = {{sound->in[0] + at, sound->in[1] + at}, out, noise, dry};
+        const struct gj_buffers buffers = {
+            {sound->in[0] + at, sound->in[1] + at}, out, noise, .dry = dry};
         const double start = thread_seconds();
         gj_engine_process(engine, &buffers, period);
         seconds[n_counted] = thread_seconds() - start;

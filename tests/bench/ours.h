@@ -2,7 +2,7 @@
 // assignments, applied to the defaults.
 #pragma once
 
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <stddef.h>
 

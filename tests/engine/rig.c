@@ -140,11 +140,10 @@ void take_play_to(struct take *take, double seconds)
         float *const mixture[2] = {take->out + at, take->removed + at};
         gj_scene_mix(scene, at, count, mixture);
         const struct gj_buffers paths[] = {
-            {{mixture[0], mixture[1]}, take->out + at, take->removed + at, take->dry + at},
+            {{mixture[0], mixture[1]}, take->out + at, take->removed + at, .dry = take->dry + at},
             {{scene->noise[0].samples + at, scene->noise[1].samples + at},
              take->noise_out + at,
-             NULL,
-             take->noise_dry + at},
+             .dry = take->noise_dry + at},
         };
         gj_engine_process(take->engine, paths, count);
         take->at += count;

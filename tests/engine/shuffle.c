@@ -83,8 +83,8 @@ float shuffle_play(struct gj_engine *engine, struct gj_random *random, size_t n_
     float noise[SHUFFLE_MOST_FRAMES + 3], out[2][SHUFFLE_MOST_FRAMES], peak = 0;
     for (size_t i = 0; i < n_frames + 3; i++)
         noise[i] = (float)(gj_random_uniform(random) - 0.5);
-    const struct gj_buffers paths[] = {{{noise, noise + 3}, out[0], NULL, NULL},
-                                       {{noise, noise + 3}, out[1], NULL, NULL}};
+    const struct gj_buffers paths[] = {{{noise, noise + 3}, .out = out[0]},
+                                       {{noise, noise + 3}, .out = out[1]}};
     gj_engine_process(engine, paths, n_frames);
     for (size_t i = 0; i < n_frames; i++)
         peak = isfinite(out[0][i]) ? fmaxf(peak, fabsf(out[0][i])) : INFINITY;

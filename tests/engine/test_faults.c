@@ -105,8 +105,8 @@ static void minutes_of_digital_silence_leave_no_trace(void **state)
     struct take take = take_start(&scene, NULL);
     take_play_to(&take, 3);
     float *out = rig_silence(RATE);
-    const struct gj_buffers idle = {
-        {nothing.noise[0].samples, nothing.noise[1].samples}, out, 0, 0};
+    const struct gj_buffers idle = {{nothing.noise[0].samples, nothing.noise[1].samples},
+                                    .out = out};
     for (int second = 0; second < 180; second++)
         gj_engine_process(take.engine, (struct gj_buffers[]){idle, idle}, RATE);
     assert_true(rig_peak(out, RATE) == 0);

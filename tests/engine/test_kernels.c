@@ -234,8 +234,10 @@ static void the_innovation_kernels_match(void **state)
     const struct gj_innovation innovation = {{blank(), blank()}, copy(mean), copy(recent), blank()};
     const struct gj_correlation correlation = {
         copy_spectrum(product), copy(chance), copy(energy), blank(), blank(), blank()};
-    kernels->innovate(&innovation, &frame, N);
-    kernels->correlate(&correlation, &innovation, reference, 0.7F, N);
+    gj_protect_kernels_for(isa)->innovate(&innovation, &frame, N);
+    kernels->correlate(&correlation,
+                       &(struct gj_observation){innovation.error, innovation.variance, 0.7F},
+                       reference, N);
     for (size_t k = 0; k < N; k++) {
         const double complex error = at(frame.voice, k) - frame.restraint[k] * at(frame.sum, k);
         const double variance = 0.15 * recent[k] + 0.85 * frame.voice_power[k] +
@@ -260,24 +262,25 @@ static void the_update_kernels_make_a_kalman_step(void **state)
     (void)state;
     const struct gj_kalman_kernels *kernels = gj_kalman_kernels_for(isa);
     const struct gj_spectrum weights = draw_spectrum(), reference = draw_spectrum();
-    const float *doubt = draw(0, 2), *variance = draw(0.1, 1);
+    const float *covariance = draw(0, 2), *variance = draw(0.1, 1);
     float *inverse = draw(0, 0);
-    const struct gj_partition partition = {copy_spectrum(weights), copy(doubt)};
+    const struct gj_partition partition = {copy_spectrum(weights), copy(covariance)};
     const struct gj_kalman_step step = {draw_spectrum(), inverse, draw(0, 1),
                                         draw(0, 1),      0.5F,    1.1F};
-    kernels->expect(inverse, doubt, reference, N);
+    kernels->expect(inverse, covariance, reference, N);
     kernels->invert(inverse, variance, 1.5F, 0.8F, N);
     kernels->update(&partition, &step, reference, N);
     for (size_t k = 0; k < N; k++) {
         const double complex x = at(reference, k);
-        const double gain = 0.8 * doubt[k] / (1.5 * doubt[k] * power_of(x) + variance[k]);
+        const double gain = 0.8 * covariance[k] / (1.5 * covariance[k] * power_of(x) + variance[k]);
         const double complex weight = at(weights, k) + gain * at(step.error, k) * conj(x);
-        const double grown = 1.1 * doubt[k] * (1 - gain * power_of(x));
+        const double grown = 1.1 * covariance[k] * (1 - gain * power_of(x));
         assert_close(cabs(at(partition.weights, k) - weight), 0.0);
-        assert_close(partition.doubt[k], fmin(grown + 0.5 * step.drift[k] * step.prior[k],
-                                              3 * step.prior[k] * (0.5 + power_of(weight))));
+        assert_close(partition.covariance[k], fmin(grown + 0.5 * step.drift[k] * step.prior[k],
+                                                   3 * step.prior[k] * (0.5 + power_of(weight))));
     }
-    assert_true(partition.doubt[N] == doubt[N] && at(partition.weights, N) == at(weights, N));
+    assert_true(partition.covariance[N] == covariance[N] &&
+                at(partition.weights, N) == at(weights, N));
 }
 
 int main(void)

@@ -1,4 +1,5 @@
 #include "tests/filters/rig.h"
+#include "dsp/base/delays.h"
 
 #include "dsp/base/random.h"
 
@@ -7,8 +8,8 @@
 void set_rate(struct rig *rig, double rate)
 {
     rig->rate = rate;
-    rig->delay = gj_canceller_delay(&rig->settings, rate);
-    rig->reference_delay = gj_canceller_reference_delay(&rig->settings, rate);
+    rig->delay = gj_delays_for(&rig->settings, rate).canceller;
+    rig->reference_delay = gj_delays_for(&rig->settings, rate).blocker;
 }
 
 struct rig default_rig(const char *filter)
@@ -62,7 +63,8 @@ void feed(const struct rig *rig, struct gj_canceller *canceller, struct signals 
 {
     const struct signals *const paths[] = {&main, slave};
     for (size_t at = 0; at < n_frames; at += rig->cut) {
-        struct gj_chunk chunk = {.n_frames = MIN(rig->cut, n_frames - at)};
+        struct gj_chunk chunk = {.n_frames = MIN(rig->cut, n_frames - at),
+                                 .cues = &(struct gj_cues){0}};
         float *estimate[GJ_MAX_PATHS] = {0};
         for (int p = 0; p < GJ_MAX_PATHS && paths[p]; p++) {
             chunk.sum[p] = paths[p]->sum + at;

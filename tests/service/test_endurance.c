@@ -86,7 +86,7 @@ static void play_until(struct run *run, uint64_t end, bool measure)
         n_frames = n_frames < SCENE_FRAMES - at ? n_frames : SCENE_FRAMES - at;
         n_frames = n_frames < end - run->n_frames ? n_frames : end - run->n_frames;
         float out[LONGEST_BLOCK], noise[LONGEST_BLOCK];
-        const struct gj_buffers path = {{run->in[0] + at, run->in[1] + at}, out, noise, NULL};
+        const struct gj_buffers path = {{run->in[0] + at, run->in[1] + at}, out, .noise = noise};
         gj_engine_process(run->engine, &path, n_frames);
         check_block(run, out, n_frames);
         check_block(run, noise, n_frames);

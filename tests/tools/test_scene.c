@@ -1,4 +1,4 @@
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 #include "lab/scene/demo.h"
 #include "lab/scene/interpolator.h"
 #include "lab/scene/scene.h"

@@ -1,7 +1,7 @@
 #include "dsp/analysis/reports/aimer.h"
+#include "dsp/base/delays.h"
 
 #include "dsp/base/scalar.h"
-#include "dsp/stages/steer.h"
 
 #include <string.h>
 
@@ -68,7 +68,7 @@ static void finish(struct gj_aimer *aimer, const struct gj_analysis *analysis)
         .count = aimer->aim.count + 1,
         .found = deviation > LEAST_VARIATION * mean && peak.height > LEAST_FIT &&
                  100 * path_m < GJ_MAX_SPACING_CM,
-        .steer_deg = (float)gj_steer_angle_deg(lead_s, spacing_m),
+        .steer_deg = (float)gj_angle_deg(lead_s, spacing_m),
         .spacing_cm = (float)(100 * (too_small ? path_m : analysis->told_m)),
     };
 }

@@ -1,6 +1,5 @@
 #include "dsp/analysis/reports/bearing.h"
-
-#include "dsp/stages/steer.h"
+#include "dsp/base/delays.h"
 
 #define RATE 0.015F // about a second
 #define LEAST_VOTES 0.05F
@@ -25,5 +24,5 @@ void gj_bearing_report(const struct gj_bearing *bearing, const struct gj_analysi
     const struct gj_fit peak = gj_direction_peak(&analysis->direction, bearing->votes);
     report->noise_found = peak.height > LEAST_VOTES;
     report->noise_deg =
-        (float)gj_steer_angle_deg(analysis->steer_s + peak.lead_s, gj_analysis_spacing_m(analysis));
+        (float)gj_angle_deg(analysis->steer_s + peak.lead_s, gj_analysis_spacing_m(analysis));
 }

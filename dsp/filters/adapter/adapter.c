@@ -4,7 +4,7 @@
 //     sum -------> down -> pre-emphasis -> delay ----^
 //
 // The voice never passes through here, so it keeps its whole band at any model's rate.
-#include "dsp/analysis/analysis.h"
+#include "dsp/base/history.h"
 #include "dsp/filters/adapter/load.h"
 #include "dsp/filters/adapter/pace.h"
 #include "dsp/filters/adapter/plan.h"
@@ -13,8 +13,6 @@
 
 #include <math.h>
 #include <string.h>
-
-#define SOME_RIVAL 0.01F // share of recent frames
 
 // One signal on its way to the model.
 struct feed {
@@ -115,10 +113,11 @@ static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk
                   : n_frames;
 
     float slow_estimate[GJ_MAX_PATHS][GJ_MAX_CHUNK];
-    struct gj_block block = {
-        .count = count, .gain = adapter->gain, .talker = chunk->talker, .lambda = adapter->lambda};
-    if (chunk->talker > 0)
-        block.solo = chunk->talker / (1 + powf(chunk->analysis->talker.rival / SOME_RIVAL, 2));
+    struct gj_block block = {.count = count,
+                             .gain = adapter->gain,
+                             .talker = chunk->cues->talker,
+                             .solo = chunk->cues->solo,
+                             .lambda = adapter->lambda};
     for (int p = 0; p < n_paths; p++) {
         struct path *const path = &adapter->paths[p];
         block.reference[p] = feed(adapter, &path->reference, chunk->reference[p], n_frames, count);
@@ -164,13 +163,13 @@ static void reset(struct gj_canceller *canceller)
     adapter->model->reset(adapter->state);
 }
 
-static struct gj_response response(const struct gj_canceller *canceller, double hz)
+static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
 {
     const struct adapter *const adapter = (const struct adapter *)canceller;
     const double omega = 2 * M_PI * hz / adapter->plan.model.rate;
     if (omega > M_PI)
-        return (struct gj_response){0};
-    struct gj_response result = adapter->model->response(adapter->state, omega);
+        return (struct gj_transfer){0};
+    struct gj_transfer result = adapter->model->response(adapter->state, omega);
     result.on_reference *= (float complex)cexp(I * omega * adapter->plan.model.lookahead);
     return result;
 }
@@ -244,7 +243,8 @@ struct gj_canceller *gj_adapter_create(const struct gj_canceller_setup *setup,
         gj_fail(error, "out of memory");
         return NULL;
     }
-    *adapter = (struct adapter){{&ops}, arena, *settings, plan, .model = settings->filter->model};
+    *adapter =
+        (struct adapter){{.ops = &ops}, arena, *settings, plan, .model = settings->filter->model};
     adapter->plan.model.settings = &adapter->settings;
     adapter->emphasis = (float)settings->tuning.preemphasis;
     for (size_t i = 0; i < GJ_MAX_CHUNK; i++)

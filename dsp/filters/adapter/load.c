@@ -1,6 +1,7 @@
 // A model states its work in three units. Each is timed once on this machine, by running the
 // kernel that it stands for.
 #include "dsp/filters/adapter/load.h"
+#include "dsp/base/delays.h"
 
 #include "dsp/base/clock.h"
 #include "dsp/filters/adapter/plan.h"
@@ -104,7 +105,7 @@ double gj_load_estimate(const struct gj_settings *settings, double rate, int n_p
     const struct gj_canceller_setup setup = {.rate = rate,
                                              .n_paths = n_paths,
                                              .settings = settings,
-                                             .delay = gj_canceller_delay(settings, rate)};
+                                             .delay = gj_delays_for(settings, rate).canceller};
     struct gj_plan plan;
     gj_plan_make(&plan, &setup, &(struct gj_error){0});
     const struct gj_cost cost = settings->filter->model->cost(&plan.model);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/base/error.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 // The most of one core that the signal path may take live. The rest is for JACK's other clients
 // and for the cross-fade, when two filters run at once.

@@ -57,7 +57,7 @@ struct gj_model {
     GJ_REALTIME void (*reset)(void *state);
     GJ_REALTIME void (*run)(void *state, const struct gj_block *block);
     // To small signals, at `omega` radians a sample, with the newest tap as the origin of time.
-    GJ_REALTIME struct gj_response (*response)(void *state, double omega);
+    GJ_REALTIME struct gj_transfer (*response)(void *state, double omega);
 
     // The rest may be NULL.
     GJ_REALTIME void (*retune)(void *state, const struct gj_settings *settings);

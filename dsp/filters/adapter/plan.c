@@ -1,4 +1,5 @@
 #include "dsp/filters/adapter/plan.h"
+#include "dsp/base/delays.h"
 
 #include "dsp/filters/adapter/weights.h"
 
@@ -36,7 +37,7 @@ static double least_delay_ms(struct gj_settings settings, double rate, double fr
 {
     for (int tenths = 0; tenths < 10 * GJ_MAX_DELAY_MS; tenths++) {
         settings.delay_ms = tenths / 10.0;
-        if (gj_canceller_delay(&settings, rate) - gj_canceller_reference_delay(&settings, rate) >=
+        if (gj_delays_for(&settings, rate).canceller - gj_delays_for(&settings, rate).blocker >=
             frames)
             return settings.delay_ms;
     }

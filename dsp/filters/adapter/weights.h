@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dsp/base/error.h"
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <stddef.h>
 

@@ -219,11 +219,11 @@ static void run(void *state, const struct gj_block *block)
     }
 }
 
-static struct gj_response response(void *state, double omega)
+static struct gj_transfer response(void *state, double omega)
 {
     const struct bayes *const bayes = state;
     const float complex linear = gj_taps_response(bayes->linear, bayes->setup->taps, omega);
-    return (struct gj_response){.on_reference = (float)trust(bayes) * linear};
+    return (struct gj_transfer){.on_reference = (float)trust(bayes) * linear};
 }
 
 static const struct gj_model model = {

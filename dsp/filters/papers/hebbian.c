@@ -117,14 +117,14 @@ static void run(void *state, const struct gj_block *block)
                     (network->setup->taps - 1) * sizeof(float));
 }
 
-static struct gj_response response(void *state, double omega)
+static struct gj_transfer response(void *state, double omega)
 {
     const struct hebbian *const network = state;
     const size_t taps = network->setup->taps;
     const float complex forth = gj_taps_response(network->weights[VOICE], taps, omega);
     const float complex back = gj_taps_response(network->weights[NOISE], taps, omega);
     const float complex loop = 1 / (1 - forth * back);
-    return (struct gj_response){.on_sum = 1 - loop, .on_reference = -forth * loop};
+    return (struct gj_transfer){.on_sum = 1 - loop, .on_reference = -forth * loop};
 }
 
 static const struct gj_model model = {

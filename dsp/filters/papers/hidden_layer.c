@@ -159,7 +159,7 @@ static float slope_at_rest(const struct gj_layer *layer, size_t unit)
     return 2 * w * expf(b - expf(b) * distance);
 }
 
-static struct gj_response response(void *state, double omega)
+static struct gj_transfer response(void *state, double omega)
 {
     struct network *const network = state;
     const struct gj_layer *const layer = &network->layer;
@@ -170,7 +170,7 @@ static struct gj_response response(void *state, double omega)
                                  slope * layer->inner[i * layer->width + unit];
     }
     network->stale = false;
-    return (struct gj_response){.on_reference =
+    return (struct gj_transfer){.on_reference =
                                     gj_taps_response(network->slopes, layer->n_inputs, omega)};
 }
 

@@ -116,11 +116,11 @@ static void run(void *state, const struct gj_block *block)
         descend(model, block, first, block->count - first < most ? block->count - first : most);
 }
 
-static struct gj_response response(void *state, double omega)
+static struct gj_transfer response(void *state, double omega)
 {
     struct regression *const model = state;
     refresh_weights(model);
-    return (struct gj_response){.on_reference =
+    return (struct gj_transfer){.on_reference =
                                     gj_taps_response(model->weights, model->features.taps, omega)};
 }
 

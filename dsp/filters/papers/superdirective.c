@@ -30,7 +30,7 @@ struct superdirective {
     struct gj_fir fir;
     struct gj_history reference[GJ_MAX_PATHS];
     struct aim aim;
-    struct aim wanted; // taken up once a fade has ended
+    struct aim wanted; // designed at the next block
 };
 
 static struct gj_cost cost(const struct gj_model_setup *setup)
@@ -103,14 +103,14 @@ static void reset(void *state)
     for (int path = 0; path < filter->setup->n_paths; path++)
         gj_history_clear(&filter->reference[path]);
     design(filter);
-    gj_fade_finish(&filter->fir.fade);
+    gj_fir_settle(&filter->fir);
 }
 
 static void run(void *state, const struct gj_block *block)
 {
     struct superdirective *const filter = state;
-    if (gj_fade_settled(&filter->fir.fade) && (filter->aim.steer_deg != filter->wanted.steer_deg ||
-                                               filter->aim.spacing_cm != filter->wanted.spacing_cm))
+    if (filter->aim.steer_deg != filter->wanted.steer_deg ||
+        filter->aim.spacing_cm != filter->wanted.spacing_cm)
         design(filter);
     for (int path = 0; path < filter->setup->n_paths; path++) {
         struct gj_history *const reference = &filter->reference[path];
@@ -119,14 +119,14 @@ static void run(void *state, const struct gj_block *block)
         memcpy(block->estimate[path], gj_fir_run(&filter->fir, reference, scratch, block->count),
                block->count * sizeof(float));
     }
-    gj_fade_advance(&filter->fir.fade, block->count);
+    gj_fir_advance(&filter->fir, block->count);
 }
 
 // The taps are odd, so reading them backward only changes the sign.
-static struct gj_response response(void *state, double omega)
+static struct gj_transfer response(void *state, double omega)
 {
     const struct superdirective *const filter = state;
-    return (struct gj_response){.on_reference =
+    return (struct gj_transfer){.on_reference =
                                     -gj_taps_response(filter->taps, filter->setup->taps, omega)};
 }
 

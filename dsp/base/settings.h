@@ -9,6 +9,8 @@ enum { GJ_MIN_RATE = 8000, GJ_MAX_RATE = 192000, GJ_NAME_SIZE = 256 };
 #define GJ_SOUND_M_PER_S 343.0
 #define GJ_MAX_DELAY_MS 20.0
 #define GJ_MAX_SPACING_CM 50.0
+#define GJ_MIN_WIDTH_DEG 10.0
+#define GJ_MAX_WIDTH_DEG 180.0
 #define GJ_MAX_POSTFILTER_DB 40.0
 
 enum gj_rule { GJ_RULE_LMS, GJ_RULE_NLMS, GJ_RULE_RLS, GJ_RULE_EXACT };
@@ -22,6 +24,9 @@ enum gj_density {
 };
 
 enum gj_filter_rate { GJ_RATE_NATIVE, GJ_RATE_16000, GJ_RATE_8000 };
+
+// What is kept of the sound within the beam.
+enum gj_wanted { GJ_WANTED_VOICE, GJ_WANTED_ANY };
 
 // The values that each filter keeps for itself.
 struct gj_tuning {
@@ -56,13 +61,12 @@ struct gj_settings {
     bool mute;
     double postfilter_db; // deepest cut, positive; 0 is off
     double delay_ms;
+    int wanted; // enum gj_wanted
     double steer_deg;
+    double width_deg;  // of the whole beam
     double spacing_cm; // 0 is unknown
     double gain_db;
 };
-
-// The default filter with its default tuning.
-struct gj_settings gj_settings_default(void);
 
 // The rate in Hz at which a filter with this tuning runs; never above `rate`.
 double gj_tuning_rate(const struct gj_tuning *tuning, double rate);
@@ -72,6 +76,3 @@ double gj_tuning_lambda(const struct gj_tuning *tuning, double steps_per_s);
 
 // The delay from the engine's inputs to its outputs.
 int gj_settings_delay_frames(const struct gj_settings *settings, double rate);
-
-// Whether the step from `before` to `after` takes a new canceller.
-bool gj_settings_need_rebuild(const struct gj_settings *before, const struct gj_settings *after);

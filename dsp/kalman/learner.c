@@ -1,4 +1,4 @@
-#include "dsp/filters/spectral/learner.h"
+#include "dsp/kalman/learner.h"
 
 #include "dsp/base/scalar.h"
 
@@ -22,15 +22,14 @@ void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
         .kernels = gj_kalman_kernels_for(gj_isa_best()),
         .head_prior = GJ_TAKE(arena, float, bins),
         .tail_prior = GJ_TAKE(arena, float, tail_bins),
+        .window = gj_window_take(arena, 2 * convolver->grid.hop, convolver->grid.hop),
         .inverse = GJ_TAKE(arena, float, bins),
-        .innovation = {gj_spectrum_take(arena, bins), GJ_TAKE(arena, float, bins),
-                       GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins)},
     };
     gj_history_init(&learner->reference, arena, 2 * convolver->grid.hop + GJ_MAX_CHUNK);
-    gj_change_init(&learner->change, arena, &convolver->grid);
+    gj_process_noise_init(&learner->process_noise, arena, &convolver->grid);
     for (int i = 0; i < GJ_PARTITIONS; i++) {
         learner->past[i] = gj_spectrum_take(arena, bins);
-        learner->doubt[i] = GJ_TAKE(arena, float, gj_convolver_bins(convolver, i));
+        learner->covariance[i] = GJ_TAKE(arena, float, gj_convolver_bins(convolver, i));
         learner->share[i] = i == 0 ? 1 : TAIL_SHARE * powf(TAIL_DECAY, (float)i);
     }
     if (arena->failed)
@@ -52,8 +51,8 @@ static const float *prior_of(const struct gj_learner *learner, int partition)
 void gj_learner_reset(struct gj_learner *learner, const struct gj_convolver *convolver)
 {
     for (int i = 0; i < GJ_PARTITIONS; i++)
-        convolver->whole.array->scale(learner->doubt[i], prior_of(learner, i), learner->share[i],
-                                      gj_convolver_bins(convolver, i));
+        convolver->whole.array->scale(learner->covariance[i], prior_of(learner, i),
+                                      learner->share[i], gj_convolver_bins(convolver, i));
 }
 
 static struct gj_spectrum reference_for(const struct gj_learner *learner, int partition)
@@ -61,13 +60,12 @@ static struct gj_spectrum reference_for(const struct gj_learner *learner, int pa
     return learner->past[(learner->frames + GJ_PARTITIONS - partition) % GJ_PARTITIONS];
 }
 
-void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convolver *convolver,
-                               const float *window)
+void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convolver *convolver)
 {
     // Turned round by the half hop that the frame is early, which puts the lags back in place.
     const struct gj_transform *transform = &convolver->whole;
     const size_t size = transform->size, turn = size / 4;
-    const float *frame = gj_history_last(&learner->reference, size);
+    const float *frame = gj_history_last(&learner->reference, size), *window = learner->window;
     transform->array->multiply(transform->samples, frame + turn, window + turn, size - turn);
     transform->array->multiply(transform->samples + size - turn, frame, window, turn);
     learner->frames++;
@@ -75,33 +73,28 @@ void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convo
 }
 
 void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
-                       const struct gj_analysis *analysis)
+                       const struct gj_observation *observation)
 {
     const struct gj_kalman_kernels *kernels = learner->kernels;
     const size_t bins = convolver->grid.bins;
-    const struct gj_innovation_frame frame = {analysis->voice, analysis->sum, analysis->voice_power,
-                                              analysis->talker.bins.power,
-                                              analysis->talker.bins.restraint};
-    kernels->innovate(&learner->innovation, &frame, bins);
-    gj_change_detect(&learner->change, &learner->innovation, reference_for(learner, 0),
-                     analysis->protect ? 1 - analysis->talker.presence.leading : 1);
+    gj_process_noise_estimate(&learner->process_noise, observation, reference_for(learner, 0));
 
     memset(learner->inverse, 0, bins * sizeof(float));
     for (int i = 0; i < GJ_PARTITIONS; i++)
-        kernels->expect(learner->inverse, learner->doubt[i], reference_for(learner, i),
+        kernels->expect(learner->inverse, learner->covariance[i], reference_for(learner, i),
                         gj_convolver_bins(convolver, i));
-    kernels->invert(learner->inverse, learner->innovation.variance, STEP_MARGIN, learner->mu, bins);
+    kernels->invert(learner->inverse, observation->variance, STEP_MARGIN, learner->mu, bins);
 
     for (int i = 0; i < GJ_PARTITIONS; i++) {
         const struct gj_kalman_step step = {
-            .error = learner->innovation.error,
+            .error = observation->error,
             .inverse = learner->inverse,
-            .drift = learner->change.drift,
+            .drift = learner->process_noise.drift,
             .prior = prior_of(learner, i),
             .share = learner->share[i],
             .growth = learner->growth,
         };
-        kernels->update(&(struct gj_partition){convolver->weights[i], learner->doubt[i]}, &step,
-                        reference_for(learner, i), gj_convolver_bins(convolver, i));
+        kernels->update(&(struct gj_partition){convolver->weights[i], learner->covariance[i]},
+                        &step, reference_for(learner, i), gj_convolver_bins(convolver, i));
     }
 }

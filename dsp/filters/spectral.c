@@ -1,6 +1,6 @@
 // The default filter: 160 ms of FIR on the reference, learned frequency by frequency.
 #include "dsp/filters/filter.h"
-#include "dsp/filters/spectral/learner.h"
+#include "dsp/kalman/learner.h"
 
 #include <math.h>
 
@@ -22,19 +22,14 @@ static void reset(struct gj_canceller *canceller)
     gj_learner_reset(&self->learner, &self->convolver);
 }
 
-static void tick(struct spectral *self, const struct gj_analysis *analysis)
+static void tick(struct spectral *self, size_t index, const struct gj_cues *cues)
 {
-    const size_t tick = analysis->phase / analysis->grid.tick;
-    if (tick == GJ_REFERENCE_TICK)
-        gj_learner_take_reference(&self->learner, &self->convolver, analysis->window);
-    if (tick != 0)
+    if (index == GJ_REFERENCE_TICK)
+        gj_learner_take_reference(&self->learner, &self->convolver);
+    if (index != 0)
         return;
-    const bool learning = analysis->learning && self->learner.mu > 0 && self->learner.frames > 0;
-    if (learning && analysis->verdict.noise_jumped) {
-        // Starting afresh is much quicker than unlearning.
-        reset(&self->base);
-    } else if (learning) {
-        gj_learner_update(&self->learner, &self->convolver, analysis);
+    if (cues->learning && !cues->noise_moved && self->learner.mu > 0 && self->learner.frames > 0) {
+        gj_learner_update(&self->learner, &self->convolver, &cues->observation);
         gj_convolver_trim(&self->convolver);
     }
     gj_convolver_start_hop(&self->convolver);
@@ -44,12 +39,10 @@ static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk
                     float *const estimate[GJ_MAX_PATHS])
 {
     struct spectral *self = (struct spectral *)canceller;
-    const struct gj_analysis *analysis = chunk->analysis;
-    if (analysis->phase % analysis->grid.tick == 0)
-        tick(self, analysis);
+    if (chunk->phase % self->convolver.grid.tick == 0)
+        tick(self, chunk->phase / self->convolver.grid.tick, chunk->cues);
     gj_history_push(&self->learner.reference, chunk->reference[GJ_PATH_MAIN], chunk->n_frames);
-    gj_convolver_run(&self->convolver, chunk->reference, estimate, analysis->phase,
-                     chunk->n_frames);
+    gj_convolver_run(&self->convolver, chunk->reference, estimate, chunk->phase, chunk->n_frames);
 }
 
 static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
@@ -58,16 +51,17 @@ static void retune(struct gj_canceller *canceller, const struct gj_settings *set
     const double lambda = gj_tuning_lambda(&settings->tuning, 1 / self->convolver.grid.hop_s);
     self->learner.growth = (float)(1 / fmax(LEAST_LAMBDA_PER_HOP, lambda));
     self->learner.mu = (float)settings->tuning.mu;
+    self->base.restarts_with_noise = settings->tuning.mu > 0;
 }
 
 // The first partition alone: the others answer the room's echoes, and no one direction.
-static struct gj_response response(const struct gj_canceller *canceller, double hz)
+static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
 {
     const struct spectral *self = (const struct spectral *)canceller;
     const struct gj_spectrum head = self->convolver.weights[0];
     const size_t bin = gj_grid_bin(&self->convolver.grid, hz);
     const double turns = (double)bin * self->convolver.grid.bin_hz * self->look_ahead_s;
-    return (struct gj_response){.on_reference = (head.re[bin] + I * head.im[bin]) *
+    return (struct gj_transfer){.on_reference = (head.re[bin] + I * head.im[bin]) *
                                                 cexpf(I * (float)(2 * M_PI * turns))};
 }
 
@@ -106,5 +100,5 @@ const struct gj_filter gj_filter_spectral = {
     .least = {.memory_ms = GJ_LEAST_MEMORY_MS},
     .most = {.memory_ms = GJ_MOST_MEMORY_MS, .mu = 1},
     .create = create,
-    .needs_analysis = true,
+    .needs_ticks = true,
 };

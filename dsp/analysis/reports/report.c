@@ -1,6 +1,6 @@
-#include "dsp/engine/report.h"
+#include "dsp/analysis/reports/report.h"
 
-#include "dsp/engine/settings.h"
+#include "dsp/base/settings.h"
 
 #include <math.h>
 

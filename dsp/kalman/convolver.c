@@ -1,4 +1,4 @@
-#include "dsp/filters/spectral/convolver.h"
+#include "dsp/kalman/convolver.h"
 
 #include <string.h>
 

@@ -4,9 +4,9 @@
 // has little reverberation to cancel.
 #pragma once
 
+#include "dsp/base/buffers.h"
 #include "dsp/base/grid.h"
 #include "dsp/base/transform.h"
-#include "dsp/filters/canceller.h"
 #include "dsp/kernels/signal.h"
 
 enum { GJ_PARTITIONS = 10 };

@@ -6,9 +6,9 @@
 // true output of the convolver, so the weights tend to the best causal filter.
 #pragma once
 
-#include "dsp/analysis/analysis.h"
-#include "dsp/filters/spectral/change.h"
-#include "dsp/filters/spectral/convolver.h"
+#include "dsp/base/history.h"
+#include "dsp/kalman/convolver.h"
+#include "dsp/kalman/process_noise.h"
 
 // An error frame is matched with reference frames that end half a hop earlier, which centres each
 // partition's lags in the window.
@@ -20,12 +20,12 @@ struct gj_learner {
     struct gj_history reference;            // the input
     struct gj_spectrum past[GJ_PARTITIONS]; // windowed frames of it: a ring
     size_t frames;
-    float *doubt[GJ_PARTITIONS];
+    float *covariance[GJ_PARTITIONS];
     float share[GJ_PARTITIONS];     // of the prior
     float *head_prior, *tail_prior; // by bin
     float *inverse;
-    struct gj_innovation innovation;
-    struct gj_change change;
+    float *window;
+    struct gj_process_noise process_noise;
 };
 
 void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
@@ -35,9 +35,8 @@ GJ_REALTIME void gj_learner_reset(struct gj_learner *learner, const struct gj_co
 
 // At GJ_REFERENCE_TICK.
 GJ_REALTIME void gj_learner_take_reference(struct gj_learner *learner,
-                                           const struct gj_convolver *convolver,
-                                           const float *window);
+                                           const struct gj_convolver *convolver);
 
 // After the analysis. Changes the convolver's weights, and leaves them to be trimmed.
 GJ_REALTIME void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
-                                   const struct gj_analysis *analysis);
+                                   const struct gj_observation *observation);

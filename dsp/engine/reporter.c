@@ -1,6 +1,7 @@
-#include "dsp/analysis/reports/reporter.h"
+#include "dsp/engine/reporter.h"
 
 #include <math.h>
+#include <string.h>
 
 #define GAIN_STEP 0.15F
 #define MISMATCH_RATE 0.1F
@@ -80,7 +81,7 @@ static void write_beam(float complex beam[2], const struct gj_chain *chain, doub
 {
     const struct gj_canceller *canceller = chain->switcher.running.canceller;
     const struct gj_leak *leak = &chain->analysis.leak;
-    struct gj_response estimate = {0};
+    struct gj_transfer estimate = {0};
     if (!chain->settings.bypass && !gj_inputs_mono(&chain->inputs))
         estimate = canceller->ops->response(canceller, hz);
     const float complex leaked = chain->settings.protect ? gj_leak_at(leak, hz) : 0;
@@ -103,9 +104,12 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
     const struct gj_analysis *analysis = &chain->analysis;
     struct gj_report *report = &reporter->report;
     report->frames = frames;
-    report->resets = chain->guard.resets;
+    const uint32_t *resets =
+        memcpy(report->resets_by_cause, chain->resets.counts, sizeof chain->resets.counts);
+    report->resets = resets[GJ_RESET_DIVERGED] + resets[GJ_RESET_HARMFUL];
     report->dead[0] = chain->inputs.dead[0];
     report->dead[1] = chain->inputs.dead[1];
+    report->echo = chain->echo.report;
     report->identical = chain->inputs.identical;
     report->talker = analysis->talker.presence.leading;
     report->spacing_cm = (float)(100 * gj_analysis_spacing_m(analysis));

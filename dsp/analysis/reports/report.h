@@ -1,6 +1,9 @@
 // What the engine knows of the microphones, the room and its own beam.
 #pragma once
 
+#include "dsp/base/bands.h"
+#include "dsp/stages/echo/report.h"
+
 #include <complex.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,6 +17,9 @@ struct gj_calibration {
     // The talker's share in the difference signal, -1 to 1, in equal bands from 0 to 8 kHz.
     float leak_re[GJ_CALIBRATION_POINTS];
     float leak_im[GJ_CALIBRATION_POINTS];
+    // A voice has been heard within the beam, or the user has aimed. From then on a voice outside
+    // the beam is removed.
+    bool talker_established;
 };
 
 // The outcome of gj_engine_aim.
@@ -24,9 +30,40 @@ struct gj_aim {
     float spacing_cm; // to be set with steer_deg; the present setting unless that is too small
 };
 
+// Why the canceller's weights were wiped.
+enum gj_reset_cause {
+    GJ_RESET_ASKED,       // by gj_engine_reset
+    GJ_RESET_DIVERGED,    // its output was no longer finite
+    GJ_RESET_HARMFUL,     // it kept making the sound louder, or cancelling the talker
+    GJ_RESET_INPUTS,      // a microphone was turned over
+    GJ_RESET_NOISE_MOVED, // starting afresh is quicker than unlearning
+    GJ_RESET_CAUSES,
+};
+
+// Why one channel goes on alone.
+enum gj_pair_fault {
+    GJ_PAIR_SOUND,     // none does
+    GJ_PAIR_DEAD,      // the other is silent
+    GJ_PAIR_UNRELATED, // the other carries hum, hiss or some other sound
+    GJ_PAIR_LATE,      // the other is later than any spacing explains, or drifts on its own clock
+};
+
+struct gj_pair_report {
+    enum gj_pair_fault fault;
+    int kept;      // with a fault: the input that goes on, 0 or 1
+    float late_ms; // with GJ_PAIR_LATE
+};
+
+// A voice that was heard outside the beam in the last few seconds.
+struct gj_outside_report {
+    bool heard;
+    bool kept; // it is followed as the talker; otherwise it is being removed
+    float deg;
+};
+
 struct gj_report {
     uint64_t frames;   // processed so far
-    uint32_t resets;   // times that the guard reset the canceller
+    uint32_t resets;   // those for divergence and harm
     bool dead[2];      // that microphone is silent, and the other carries the voice
     bool identical;    // both inputs carry the same signal
     float mismatch_db; // the talker's level in in_2 over that in in_1
@@ -35,6 +72,16 @@ struct gj_report {
     bool noise_found;  // some direction besides the talker's stands out
     float noise_deg;
     float spacing_cm; // what steering and all angles assume
+    // The estimated gain in each band. It and gain_db mean something only while `gain_known`.
+    float band_gain_db[GJ_BANDS];
+    bool gain_known;
+    bool talking;      // from a sentence's start to its end
+    bool talker_found; // the tracker has a talker, at talker_deg
+    float talker_deg;
+    uint32_t resets_by_cause[GJ_RESET_CAUSES];
+    struct gj_outside_report outside;
+    struct gj_pair_report pair;
+    struct gj_echo_report echo;
     struct gj_aim aim;
     struct gj_calibration calibration;
     float complex beam[GJ_BEAM_POINTS][2]; // each microphone's weight, for gj_report_beam_db

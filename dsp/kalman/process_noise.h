@@ -8,16 +8,17 @@
 #include "dsp/base/realtime.h"
 #include "dsp/kernels/kalman.h"
 
-struct gj_change {
+struct gj_process_noise {
     const struct gj_kalman_kernels *kernels;
     const struct gj_bin_kernels *bin_kernels;
     struct gj_grid grid;
     struct gj_correlation correlation;
-    float *drift; // the result: by bin, the doubt to add to the weights
+    float *drift; // the result: by bin, the error covariance to add to the weights
 };
 
-void gj_change_init(struct gj_change *change, struct gj_arena *arena, const struct gj_grid *grid);
+void gj_process_noise_init(struct gj_process_noise *noise, struct gj_arena *arena,
+                           const struct gj_grid *grid);
 
-// `trust` falls from 1 to 0 as the talker takes over, whose own moves are the leak's business.
-GJ_REALTIME void gj_change_detect(struct gj_change *change, const struct gj_innovation *innovation,
-                                  struct gj_spectrum reference, float trust);
+GJ_REALTIME void gj_process_noise_estimate(struct gj_process_noise *noise,
+                                           const struct gj_observation *observation,
+                                           struct gj_spectrum reference);

@@ -1,0 +1,32 @@
+// Cancels the loudspeakers' echo in both microphones, with no delay.
+#pragma once
+
+#include "dsp/base/arena.h"
+#include "dsp/base/buffers.h"
+#include "dsp/base/cues.h"
+#include "dsp/base/grid.h"
+#include "dsp/base/history.h"
+#include "dsp/stages/echo/report.h"
+
+struct gj_echo {
+    struct gj_echo_report report;
+};
+
+// A failure shows in the arena.
+void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid);
+
+// Whether it has work for the ticks.
+GJ_REALTIME bool gj_echo_busy(const struct gj_echo *echo);
+
+// Takes the echo out of `mics`, in place, for a chunk that starts `phase` frames into the hop. A
+// feed may be NULL. Returns false if it changed nothing; otherwise `removed` holds what it took out
+// of each microphone.
+GJ_REALTIME bool gj_echo_run(struct gj_echo *echo, const float *const speakers[2],
+                             float mics[2][GJ_CHUNK_ROOM], float removed[2][GJ_CHUNK_ROOM],
+                             size_t phase, size_t n_frames);
+
+// When a chunk has ended on tick `index` of the hop. It learns nothing while `frozen`.
+GJ_REALTIME void gj_echo_tick(struct gj_echo *echo, size_t index, bool frozen);
+
+// Forgets the echo paths and the delay, with no click.
+GJ_REALTIME void gj_echo_reset(struct gj_echo *echo);
