@@ -1,18 +1,11 @@
 // All that a stage or a filter may know of the analysis.
 #pragma once
 
-#include "dsp/kernels/bins.h"
+#include "dsp/base/observation.h"
 
 #include <stdbool.h>
 
 enum { GJ_MOST_TONES = 8 };
-
-// A frame of the canceller's output, as a Kalman filter observes it.
-struct gj_observation {
-    struct gj_spectrum error; // what is still to be cancelled
-    const float *variance;    // the power of all in the error that no weights could explain
-    float trust;              // 0 to 1: how far a correlated error means that the path has changed
-};
 
 struct gj_cues {
     bool learning; // false while frozen, or with one microphone

@@ -1,7 +1,7 @@
 // The per-bin arithmetic of the spectral filter's Kalman update.
 #pragma once
 
-#include "dsp/base/cues.h"
+#include "dsp/base/observation.h"
 
 // Running sums of the error times the reference.
 struct gj_correlation {
