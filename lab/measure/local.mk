@@ -1,4 +1,5 @@
 liblab_a_SOURCES += \
+	lab/measure/diagnosis.c lab/measure/diagnosis.h \
 	lab/measure/line_array.c lab/measure/line_array.h \
 	lab/measure/meters.c lab/measure/meters.h \
 	lab/measure/trial.c lab/measure/trial.h

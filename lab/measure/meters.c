@@ -1,27 +1,27 @@
-// Levels come from every sample. Spectra cost far more, so they are taken only from one frame in
-// each period, and the readings glide toward them.
+// Levels come from every sample. Spectra cost far more, so they are taken only where the noise is
+// apart, from one frame in each period, and the readings glide toward them.
 #include "lab/measure/meters.h"
 
 #include "dsp/base/arena.h"
 #include "dsp/kernels/array.h"
+#include "lab/measure/diagnosis.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
-static const double FRAME_S = 0.04;   // resolves the lowest band, which is 37 Hz wide
-static const double PERIOD_S = 0.1;   // from one frame to the next
-static const double LEVEL_S = 0.1;    // time constant of levels and the MSE
-static const double BAND_S = 0.25;    // of the band gains
-static const double EXACT_GAIN_S = 2; // of exact ones, which must bridge pauses
-static const double FLOOR = 1e-12;    // GJ_METER_FLOOR_DB as a power
-static const double CEILING = 1e6;    // stands in for anything louder, or not finite
-static const float CLIPPED = 0.999F;
+static const double FRAME_S = 0.04; // resolves the lowest band, which is 37 Hz wide
+static const double PERIOD_S = 0.1; // from one frame to the next
+static const double LEVEL_S = 0.1;  // time constant of levels and the MSE
+static const double GAIN_S = 2;     // of the gains, which must bridge pauses
+static const double SETTLE_S = 0.4; // until a changed setting has come through in the audio
+static const double FLOOR = 1e-12;  // GJ_METER_FLOOR_DB as a power
+static const double CEILING = 1e6;  // stands in for anything louder, or not finite
 
 // Measured in every block.
 enum { IN_1, IN_2, OUT, DRY, CLEANED, N_LEVELS };
 
-// Measured in bands. With the noise apart it is taken out of the mixture, which leaves the talker.
+// Measured in bands. The noise is taken out of the mixture, which leaves the talker.
 enum { MIXTURE_IN, MIXTURE_OUT, NOISE_IN, NOISE_OUT, N_SPECTRA };
 
 struct gj_meters {
@@ -36,6 +36,9 @@ struct gj_meters {
     double power[N_LEVELS];
 
     size_t frame_size, period, position;
+    float out_gain;
+    bool idle;          // bypassed or muted
+    size_t n_unsettled; // frames that are still to be left out of the gains
     float *frames[N_SPECTRA];
     double newest[N_SPECTRA][GJ_BANDS];
     double smoothed[N_SPECTRA][GJ_BANDS];
@@ -60,6 +63,7 @@ struct gj_meters *gj_meters_create(double rate)
     }
     meters->kernels = gj_array_kernels_for(gj_isa_best());
     meters->rate = rate;
+    meters->out_gain = 1;
     meters->period = (size_t)(PERIOD_S * rate);
     const struct gj_level silent = {GJ_METER_FLOOR_DB, GJ_METER_FLOOR_DB, false};
     meters->reading = (struct gj_meter_figures){
@@ -109,40 +113,53 @@ static void gather(struct gj_meters *meters, int in, const float *dry, const flo
                    size_t count)
 {
     memcpy(meters->frames[in] + meters->position, dry, count * sizeof *dry);
-    meters->kernels->scale(meters->frames[in + 1] + meters->position, gain > 0 ? out : dry,
-                           gain > 0 ? 1 / gain : 1, count);
+    meters->kernels->scale(meters->frames[in + 1] + meters->position, out, 1 / gain, count);
 }
 
 static void analyse_frames(struct gj_meters *meters)
 {
-    const bool apart = meters->reading.gain_is_exact;
-    for (int side = 0; apart && side < 2; side++)
+    for (int side = 0; side < 2; side++)
         meters->kernels->add_scaled(meters->frames[MIXTURE_IN + side],
                                     meters->frames[NOISE_IN + side], -1, meters->frame_size);
-    for (int i = 0; i < (apart ? N_SPECTRA : NOISE_IN); i++)
+    for (int i = 0; i < N_SPECTRA; i++)
         gj_band_analyser_run(meters->analyser, meters->frames[i], meters->newest[i]);
 }
 
-void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block)
+static void feed_spectra(struct gj_meters *meters, const struct gj_meter_block *block)
 {
-    feed_levels(meters, block);
-    const bool apart = block->noise_dry && block->noise_out;
-    meters->reading.gain_is_exact = apart;
     for (size_t done = 0; done < block->n_frames;) {
         const bool in_frame = meters->position < meters->frame_size;
         const size_t end = in_frame ? meters->frame_size : meters->period;
         const size_t count = MIN(block->n_frames - done, end - meters->position);
-        if (in_frame)
+        if (in_frame) {
             gather(meters, MIXTURE_IN, block->dry + done, block->out + done, block->out_gain,
                    count);
-        if (in_frame && apart)
             gather(meters, NOISE_IN, block->noise_dry + done, block->noise_out + done,
                    block->out_gain, count);
+        }
         done += count;
         meters->position = (meters->position + count) % meters->period;
         if (meters->position == meters->frame_size)
             analyse_frames(meters);
     }
+}
+
+// The gains are ratios of slow averages, in which a moment of uncancelled noise would outweigh
+// seconds of cancelled noise. So they rest while the canceller is not heard, and then go on.
+void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block)
+{
+    feed_levels(meters, block);
+    meters->reading.gain_is_exact = block->noise_dry && block->noise_out;
+    meters->idle = block->bypassed || block->out_gain == 0;
+    if (meters->idle || block->out_gain != meters->out_gain) {
+        meters->n_unsettled = (size_t)(SETTLE_S * meters->rate);
+        meters->position = 0;
+    } else if (meters->n_unsettled > 0) {
+        meters->n_unsettled -= MIN(meters->n_unsettled, block->n_frames);
+    } else if (meters->reading.gain_is_exact) {
+        feed_spectra(meters, block);
+    }
+    meters->out_gain = block->out_gain;
 }
 
 // The share of the way that a meter with this time constant goes at this reading.
@@ -163,7 +180,8 @@ static void read_levels(struct gj_meters *meters)
     struct gj_level *const levels[] = {&reading->in[0], &reading->in[1], &reading->out};
     for (int i = 0; i <= OUT; i++) {
         const double peak = meters->peak[i];
-        *levels[i] = (struct gj_level){power_db(power[i]), power_db(peak * peak), peak >= CLIPPED};
+        *levels[i] =
+            (struct gj_level){power_db(power[i]), power_db(peak * peak), peak >= GJ_CLIPPED};
         meters->peak[i] = 0;
     }
     reading->mse_db = power_db(power[CLEANED]);
@@ -171,16 +189,15 @@ static void read_levels(struct gj_meters *meters)
 }
 
 // Smooths the spectra `in` and `in + 1`, and gives the second over the first.
-static void read_change(struct gj_meters *meters, int in, double time_constant_s,
-                        double change_db[GJ_BANDS])
+static void read_change(struct gj_meters *meters, int in, double change_db[GJ_BANDS])
 {
-    const double share = step(meters, time_constant_s);
+    const double share = meters->n_unsettled ? 0 : step(meters, GAIN_S);
     const int n_bands = gj_band_count(meters->rate);
     double *before = meters->smoothed[in], *after = meters->smoothed[in + 1];
     for (int band = 0; band < n_bands; band++) {
         before[band] += share * (bounded(meters->newest[in][band]) - before[band]);
         after[band] += share * (bounded(meters->newest[in + 1][band]) - after[band]);
-        change_db[band] = 10 / M_LN10 * logf((float)(after[band] / before[band]));
+        change_db[band] = 10 / M_LN10 * logf((float)(bounded(after[band]) / bounded(before[band])));
     }
 }
 
@@ -191,11 +208,9 @@ struct gj_meter_figures gj_meters_read(struct gj_meters *meters)
         return *reading;
     read_levels(meters);
     double talker_db[GJ_BANDS] = {0}, noise_db[GJ_BANDS] = {0};
-    if (reading->gain_is_exact) {
-        read_change(meters, MIXTURE_IN, EXACT_GAIN_S, talker_db);
-        read_change(meters, NOISE_IN, EXACT_GAIN_S, noise_db);
-    } else {
-        read_change(meters, MIXTURE_IN, BAND_S, noise_db);
+    if (reading->gain_is_exact && !meters->idle) {
+        read_change(meters, MIXTURE_IN, talker_db);
+        read_change(meters, NOISE_IN, noise_db);
     }
     for (int band = 0; band < GJ_BANDS; band++)
         reading->band_gain_db[band] = talker_db[band] - noise_db[band];

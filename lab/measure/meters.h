@@ -17,6 +17,7 @@ struct gj_meter_block {
     float out_gain; // the factor that gain_db and mute put on `out`; 0 if muted
     // The slaved path's `dry` and `out` where it carries the noise alone; otherwise NULL.
     const float *noise_dry, *noise_out;
+    bool bypassed; // as set now; the audio may lag behind that, and behind out_gain
 };
 
 // In dB of full scale. The peak and the clipping are those since the last reading.
@@ -30,8 +31,9 @@ struct gj_meter_figures {
     double mse_db;    // the output's power, in dB of full scale
     double mse_share; // the same over the sum's power: below 1 when something was removed
     struct gj_level in[2], out;
-    // More is better, and bands above the Nyquist frequency read 0. With the noise apart, this is
-    // the gain in talker-to-noise ratio over the last seconds; otherwise, the sum over the output.
+    // The gain in talker-to-noise ratio over the last seconds. It reads 0 above the Nyquist
+    // frequency, while bypassed or muted, and unless the noise is apart: then only the engine's
+    // report has an estimate.
     double band_gain_db[GJ_BANDS];
     double gain_db;     // the bands, weighted for intelligibility
     bool gain_is_exact; // the noise was apart

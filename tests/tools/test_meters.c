@@ -63,7 +63,8 @@ static struct gj_meter_figures meter(float talker_gain, float noise_gain, float 
                                                         out,
                                                         out_gain,
                                                         apart ? noise_dry : NULL,
-                                                        apart ? noise_out : NULL});
+                                                        apart ? noise_out : NULL,
+                                                        false});
         figures = gj_meters_read(meters);
     }
     gj_meters_destroy(meters);
@@ -79,8 +80,9 @@ static void what_is_removed_shows_whatever_the_output_gain(void **state)
     assert_near(figures.in[0].rms_db, -20, 0.2);
     assert_near(figures.in[1].rms_db, -34, 0.2);
     assert_near(figures.out.rms_db, -34, 0.2);
+    // A fall in level is no gain: the talker may have fallen with it.
     for (int band = 0; band < GJ_BANDS; band++)
-        assert_near(figures.band_gain_db[band], 20, 0.01);
+        assert_near(figures.band_gain_db[band], 0, 1e-9);
     assert_false(figures.gain_is_exact);
 
     const struct gj_meter_figures muted = meter(1, 0.1F, 0, false);
@@ -96,6 +98,43 @@ static void the_exact_gain_counts_the_loss_of_the_talker(void **state)
     assert_true(figures.gain_is_exact);
     assert_near(figures.gain_db, 20, 0.01);
     assert_near(figures.band_gain_db[3], 20, 0.01);
+}
+
+// The audio follows each setting 0.2 s late, as it does through the daemon's tap.
+static void the_exact_gain_follows_bypass_mute_and_the_fader_at_once(void **state)
+{
+    (void)state;
+    enum { STAGE = 45, LATE = 6 };
+    static const struct {
+        bool bypassed;
+        float out_gain;
+    } stages[] = {{false, 1}, {true, 1}, {false, 1}, {false, 0}, {false, 1}, {false, 0.01F}};
+    struct gj_meters *meters = gj_meters_create(RATE);
+    struct gj_random random = {1};
+    for (int block = 0; block < 6 * STAGE; block++) {
+        const int set = block / STAGE, heard = block < LATE ? 0 : (block - LATE) / STAGE;
+        float dry[BLOCK], out[BLOCK], noise_dry[BLOCK], noise_out[BLOCK];
+        for (int i = 0; i < BLOCK; i++) {
+            const float talker = 0.1F * (float)gj_random_gaussian(&random);
+            noise_dry[i] = 0.1F * (float)gj_random_gaussian(&random);
+            noise_out[i] =
+                stages[heard].out_gain * (stages[heard].bypassed ? 1 : 0.1F) * noise_dry[i];
+            dry[i] = talker + noise_dry[i];
+            out[i] = stages[heard].out_gain * talker + noise_out[i];
+        }
+        gj_meters_feed(meters, &(struct gj_meter_block){BLOCK,
+                                                        {dry, dry},
+                                                        dry,
+                                                        out,
+                                                        stages[set].out_gain,
+                                                        noise_dry,
+                                                        noise_out,
+                                                        stages[set].bypassed});
+        const bool idle = stages[set].bypassed || stages[set].out_gain == 0;
+        if (block > 1)
+            assert_near(gj_meters_read(meters).gain_db, idle ? 0 : 20, 0.01);
+    }
+    gj_meters_destroy(meters);
 }
 
 static void one_clipped_sample_shows_in_one_reading(void **state)
@@ -137,7 +176,7 @@ static void any_input_gives_finite_figures_and_is_forgotten(void **state)
             gj_meters_feed(
                 meters,
                 &(struct gj_meter_block){
-                    BLOCK, {dry, dry}, dry, out, 1, apart ? out : NULL, apart ? dry : NULL});
+                    BLOCK, {dry, dry}, dry, out, 1, apart ? out : NULL, apart ? dry : NULL, false});
             assert_finite(gj_meters_read(meters));
         }
     }
@@ -153,6 +192,7 @@ int main(void)
         cmocka_unit_test(importance_is_rescaled_to_the_bands_that_exist),
         cmocka_unit_test(what_is_removed_shows_whatever_the_output_gain),
         cmocka_unit_test(the_exact_gain_counts_the_loss_of_the_talker),
+        cmocka_unit_test(the_exact_gain_follows_bypass_mute_and_the_fader_at_once),
         cmocka_unit_test(one_clipped_sample_shows_in_one_reading),
         cmocka_unit_test(any_input_gives_finite_figures_and_is_forgotten),
     };
