@@ -19,6 +19,16 @@ bool gj_clip_extend(struct gj_clip *clip, size_t count, struct gj_error *error)
     return true;
 }
 
+bool gj_clip_append(struct gj_clip *clip, const float *samples, size_t count,
+                    struct gj_error *error)
+{
+    if (!gj_clip_extend(clip, count, error))
+        return false;
+    if (count > 0)
+        memcpy(clip->samples + clip->n_frames - count, samples, count * sizeof *samples);
+    return true;
+}
+
 bool gj_clip_resample(struct gj_clip *clip, int from_rate, int to_rate, struct gj_error *error)
 {
     if (from_rate == to_rate)

@@ -31,7 +31,7 @@ struct rendering {
     const struct gj_source *source;
     const struct gj_stage *stage;
     struct gj_random *random;
-    const struct gj_clip *heard;
+    const struct gj_clip *heard, *feed;
     struct gj_clip emitted;
     struct gj_error *error;
 };
@@ -72,6 +72,18 @@ static void emit(const struct rendering *rendering, size_t offset)
     const size_t n_faded = MIN(frame_at(rendering, FADE_S), stop - start);
     for (size_t i = 0; i < n_faded; i++)
         samples[stop - 1 - i] *= (float)i / (float)n_faded;
+}
+
+// What was emitted becomes the feed, and the sound follows it.
+static void play_feed(const struct rendering *rendering)
+{
+    const size_t n_frames = rendering->emitted.n_frames;
+    const size_t late = frame_at(rendering, rendering->source->latency_s);
+    float *feed = rendering->feed->samples, *sound = rendering->emitted.samples;
+    memcpy(feed, sound, n_frames * sizeof *feed);
+    memcpy(sound + late, feed, (n_frames - late) * sizeof *feed);
+    for (size_t i = 0; i < late; i++)
+        sound[i] = rendering->stage->looped ? feed[n_frames - late + i] : 0;
 }
 
 static bool hear(const struct rendering *rendering, const struct gj_response_pair *response,
@@ -169,6 +181,8 @@ static bool hear_source(const struct rendering *rendering)
     if (source->arrival == GJ_BY_DIFFUSION)
         return hear_diffuse(rendering);
     emit(rendering, 0);
+    if (rendering->feed)
+        play_feed(rendering);
     if (source->arrival == GJ_BY_DELAY)
         return hear_delayed(rendering, source->delay);
     if (source->arrival == GJ_BY_RESPONSE)
@@ -180,9 +194,9 @@ static bool hear_source(const struct rendering *rendering)
 
 bool gj_source_render(const struct gj_source *source, const struct gj_stage *stage,
                       struct gj_random *random, const struct gj_clip heard[2],
-                      struct gj_error *error)
+                      const struct gj_clip *feed, struct gj_error *error)
 {
-    struct rendering rendering = {source, stage, random, heard, .error = error};
+    struct rendering rendering = {source, stage, random, heard, feed, .error = error};
     const bool done =
         gj_clip_extend(&rendering.emitted, heard[0].n_frames, error) && hear_source(&rendering);
     gj_clip_free(&rendering.emitted);

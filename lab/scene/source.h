@@ -21,6 +21,7 @@ struct gj_source {
     int density;                 // of that noise: enum gj_density, at the scale of thesis table 5.1
     double start_s, stop_s;      // silent before and after; a stop of 0 is never
     double gain_db;              // of a jammer, against the other jammers
+    double latency_s;            // of a loudspeaker: from its feed to the sound
 
     enum gj_arrival arrival;
     double delay; // frames
@@ -40,7 +41,8 @@ struct gj_stage {
 // One sample of i.i.d. noise.
 double gj_noise_sample(int density, struct gj_random *random);
 
-// Adds the source to the two equally long clips.
+// Adds the source to the two equally long clips. A loudspeaker, which cannot be diffuse, also fills
+// a `feed` of that length; for other sources it is NULL.
 bool gj_source_render(const struct gj_source *source, const struct gj_stage *stage,
                       struct gj_random *random, const struct gj_clip heard[2],
-                      struct gj_error *error);
+                      const struct gj_clip *feed, struct gj_error *error);

@@ -1,8 +1,12 @@
 TOOLS_TESTS = \
 	tests/tools/test_array_kernels \
+	tests/tools/test_demo \
+	tests/tools/test_diagnosis \
 	tests/tools/test_meters \
 	tests/tools/test_scene
 tests_tools_test_array_kernels_LDADD = $(TEST_LIBS) $(LAB_LIBS)
+tests_tools_test_demo_LDADD = $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
+tests_tools_test_diagnosis_LDADD = $(TEST_LIBS) $(LAB_LIBS)
 tests_tools_test_meters_LDADD = $(TEST_LIBS) $(LAB_LIBS)
 tests_tools_test_scene_LDADD = $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 

@@ -1,5 +1,4 @@
 #include "dsp/base/settings.h"
-#include "lab/scene/demo.h"
 #include "lab/scene/interpolator.h"
 #include "lab/scene/scene.h"
 #include "tests/support/check.h"
@@ -229,34 +228,6 @@ static void a_looped_scene_is_one_period_of_an_endless_one(void **state)
     gj_clip_free(&tone);
 }
 
-static void the_demo_has_a_talker_in_front_and_never_ends(void **state)
-{
-    (void)state;
-    enum { BLOCK = 441, BLOCKS_IN_10_S = 1000 };
-    struct gj_demo *demo = gj_demo_create(44100, &error);
-    assert_non_null(demo);
-    for (int stretch = 0; stretch < 6; stretch++) {
-        double talker = 0, talker_apart = 0, rest = 0, peak = 0;
-        for (int block = 0; block < BLOCKS_IN_10_S; block++) {
-            float mixture[2][BLOCK], noise[2][BLOCK];
-            gj_demo_read(demo, (float *[]){mixture[0], mixture[1]}, (float *[]){noise[0], noise[1]},
-                         BLOCK);
-            for (int i = 0; i < BLOCK; i++) {
-                const double first = mixture[0][i] - noise[0][i],
-                             second = mixture[1][i] - noise[1][i];
-                talker += (first + second) * (first + second) / 4;
-                talker_apart += (first - second) * (first - second) / 4;
-                rest += noise[0][i] * noise[0][i];
-                peak = fmax(peak, fmaxf(fabsf(mixture[0][i]), fabsf(mixture[1][i])));
-            }
-        }
-        assert_between(10 * log10(talker / rest), -9, 3);
-        assert_at_most(talker_apart / talker, 0.1);
-        assert_between(peak, 0.1, 0.9);
-    }
-    gj_demo_destroy(demo);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,7 +239,6 @@ int main(void)
         cmocka_unit_test(a_head_shadows_and_delays_the_far_ear),
         cmocka_unit_test(diffuse_noise_has_the_coherence_of_an_isotropic_field),
         cmocka_unit_test(a_looped_scene_is_one_period_of_an_endless_one),
-        cmocka_unit_test(the_demo_has_a_talker_in_front_and_never_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
