@@ -33,7 +33,9 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
     gj_leak_init(&analysis->leak, arena, grid);
     analysis->cues = (struct gj_cues){
         .leak = {analysis->leak.re, analysis->leak.im},
-        .observation = {analysis->innovation.error, analysis->innovation.variance, 1},
+        .observation = {.error = analysis->innovation.error,
+                        .variance = analysis->innovation.variance,
+                        .trust = 1},
         .spared = analysis->talker.bins.restraint,
         .tone_bins = analysis->talker.tones.bins,
     };

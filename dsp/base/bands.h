@@ -1,6 +1,8 @@
 // The third-octave bands of speech, from 160 Hz to 8 kHz.
 #pragma once
 
+#include "dsp/base/realtime.h"
+
 #include <stddef.h>
 
 enum { GJ_BANDS = 18 };
@@ -11,10 +13,10 @@ extern const double gj_band_centre_hz[GJ_BANDS];
 extern const double gj_band_importance[GJ_BANDS];
 
 // How many bands have their centre at or below the Nyquist frequency.
-int gj_band_count(double rate);
+GJ_REALTIME int gj_band_count(double rate);
 
 // The mean of those bands' figures, weighted by importance.
-double gj_bands_weigh(const double db[GJ_BANDS], double rate);
+GJ_REALTIME double gj_bands_weigh(const double db[GJ_BANDS], double rate);
 
 // Measures the power in each band of one frame.
 struct gj_band_analyser;

@@ -28,6 +28,6 @@ struct gj_grid {
 struct gj_grid gj_grid_for(double rate);
 
 // The nearest bin in use.
-size_t gj_grid_bin(const struct gj_grid *grid, double hz);
+GJ_REALTIME size_t gj_grid_bin(const struct gj_grid *grid, double hz);
 
-size_t gj_grid_frames(const struct gj_grid *grid, double seconds);
+GJ_REALTIME size_t gj_grid_frames(const struct gj_grid *grid, double seconds);

@@ -13,6 +13,7 @@ libdsp_a_SOURCES += \
 	dsp/base/fir.c dsp/base/fir.h \
 	dsp/base/grid.c dsp/base/grid.h \
 	dsp/base/history.c dsp/base/history.h \
+	dsp/base/observation.h \
 	dsp/base/random.h \
 	dsp/base/realtime.h \
 	dsp/base/ring.c dsp/base/ring.h \

@@ -2,6 +2,8 @@
 // everything in dsp/ trusts them.
 #pragma once
 
+#include "dsp/base/realtime.h"
+
 #include <stdbool.h>
 
 enum { GJ_MIN_RATE = 8000, GJ_MAX_RATE = 192000, GJ_NAME_SIZE = 256 };
@@ -69,10 +71,10 @@ struct gj_settings {
 };
 
 // The rate in Hz at which a filter with this tuning runs; never above `rate`.
-double gj_tuning_rate(const struct gj_tuning *tuning, double rate);
+GJ_REALTIME double gj_tuning_rate(const struct gj_tuning *tuning, double rate);
 
 // The forgetting factor for one step at `steps_per_s`.
-double gj_tuning_lambda(const struct gj_tuning *tuning, double steps_per_s);
+GJ_REALTIME double gj_tuning_lambda(const struct gj_tuning *tuning, double steps_per_s);
 
 // The delay from the engine's inputs to its outputs.
-int gj_settings_delay_frames(const struct gj_settings *settings, double rate);
+GJ_REALTIME int gj_settings_delay_frames(const struct gj_settings *settings, double rate);

@@ -4,26 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
-                    float *const estimate[GJ_MAX_PATHS])
+GJ_REALTIME static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
+                                float *const estimate[GJ_MAX_PATHS])
 {
     (void)canceller;
     for (int path = 0; path < GJ_MAX_PATHS && chunk->sum[path]; path++)
         memset(estimate[path], 0, chunk->n_frames * sizeof(float));
 }
 
-static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
+GJ_REALTIME static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
 {
     (void)canceller;
     (void)settings;
 }
 
-static void reset(struct gj_canceller *canceller)
+GJ_REALTIME static void reset(struct gj_canceller *canceller)
 {
     (void)canceller;
 }
 
-static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
+GJ_REALTIME static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
 {
     (void)canceller;
     (void)hz;

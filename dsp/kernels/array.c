@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static float dot(const float *a, const float *b, size_t count)
+GJ_REALTIME static float dot(const float *a, const float *b, size_t count)
 {
     vfloat even = {0}, odd = {0};
     size_t i = 0;
@@ -22,7 +22,7 @@ static float dot(const float *a, const float *b, size_t count)
     return sum;
 }
 
-static float peak(const float *samples, size_t count)
+GJ_REALTIME static float peak(const float *samples, size_t count)
 {
     vfloat lanes = {0};
     size_t i = 0;
@@ -36,7 +36,7 @@ static float peak(const float *samples, size_t count)
     return most;
 }
 
-static void multiply(float *to, const float *a, const float *b, size_t count)
+GJ_REALTIME static void multiply(float *to, const float *a, const float *b, size_t count)
 {
     size_t i = 0;
     for (; i + FLOAT_LANES <= count; i += FLOAT_LANES)
@@ -45,7 +45,7 @@ static void multiply(float *to, const float *a, const float *b, size_t count)
         to[i] = a[i] * b[i];
 }
 
-static void scale(float *to, const float *from, float gain, size_t count)
+GJ_REALTIME static void scale(float *to, const float *from, float gain, size_t count)
 {
     size_t i = 0;
     for (; i + FLOAT_LANES <= count; i += FLOAT_LANES)
@@ -54,7 +54,7 @@ static void scale(float *to, const float *from, float gain, size_t count)
         to[i] = gain * from[i];
 }
 
-static void add_scaled(float *to, const float *from, float gain, size_t count)
+GJ_REALTIME static void add_scaled(float *to, const float *from, float gain, size_t count)
 {
     size_t i = 0;
     for (; i + FLOAT_LANES <= count; i += FLOAT_LANES)

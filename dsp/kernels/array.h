@@ -7,13 +7,13 @@
 #include <stddef.h>
 
 struct gj_array_kernels {
-    float (*dot)(const float *a, const float *b, size_t count);
+    GJ_REALTIME float (*dot)(const float *a, const float *b, size_t count);
     // The largest magnitude. NaN is passed over.
-    float (*peak)(const float *samples, size_t count);
-    void (*multiply)(float *to, const float *a, const float *b, size_t count);
-    void (*scale)(float *to, const float *from, float gain, size_t count);
+    GJ_REALTIME float (*peak)(const float *samples, size_t count);
+    GJ_REALTIME void (*multiply)(float *to, const float *a, const float *b, size_t count);
+    GJ_REALTIME void (*scale)(float *to, const float *from, float gain, size_t count);
     // to += gain * from
-    void (*add_scaled)(float *to, const float *from, float gain, size_t count);
+    GJ_REALTIME void (*add_scaled)(float *to, const float *from, float gain, size_t count);
 };
 
 GJ_DECLARE_KERNELS(gj_array_kernels)

@@ -2,7 +2,7 @@
 
 #include "dsp/kernels/vector.h"
 
-static void split(struct gj_spectrum to, const float *pairs, size_t count)
+GJ_REALTIME static void split(struct gj_spectrum to, const float *pairs, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
@@ -11,7 +11,7 @@ static void split(struct gj_spectrum to, const float *pairs, size_t count)
     }
 }
 
-static void merge(float *pairs, struct gj_spectrum from, size_t count)
+GJ_REALTIME static void merge(float *pairs, struct gj_spectrum from, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
@@ -20,8 +20,8 @@ static void merge(float *pairs, struct gj_spectrum from, size_t count)
     }
 }
 
-static void untangle(struct gj_spectrum to, struct gj_spectrum from, struct gj_spectrum turn,
-                     float scale, size_t half, size_t count)
+GJ_REALTIME static void untangle(struct gj_spectrum to, struct gj_spectrum from,
+                                 struct gj_spectrum turn, float scale, size_t half, size_t count)
 {
     const float *mirror_re = from.re + half, *mirror_im = from.im + half;
 #pragma omp simd
@@ -34,14 +34,14 @@ static void untangle(struct gj_spectrum to, struct gj_spectrum from, struct gj_s
     }
 }
 
-static void power(float *to, struct gj_spectrum from, size_t count)
+GJ_REALTIME static void power(float *to, struct gj_spectrum from, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++)
         to[k] = from.re[k] * from.re[k] + from.im[k] * from.im[k];
 }
 
-static void smooth(float *to, const float *from, size_t count)
+GJ_REALTIME static void smooth(float *to, const float *from, size_t count)
 {
 #pragma omp simd
     for (size_t k = 1; k < count - 1; k++)
@@ -50,7 +50,7 @@ static void smooth(float *to, const float *from, size_t count)
     to[count - 1] = from[count - 1];
 }
 
-static void follow(float *average, const float *news, float rate, size_t count)
+GJ_REALTIME static void follow(float *average, const float *news, float rate, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++)
@@ -61,7 +61,7 @@ static const float slope[GJ_POOL_BINS] = {
     0 / 16.F, 1 / 16.F, 2 / 16.F,  3 / 16.F,  4 / 16.F,  5 / 16.F,  6 / 16.F,  7 / 16.F,
     8 / 16.F, 9 / 16.F, 10 / 16.F, 11 / 16.F, 12 / 16.F, 13 / 16.F, 14 / 16.F, 15 / 16.F};
 
-static void pool(float *pools, const float *bins, size_t count)
+GJ_REALTIME static void pool(float *pools, const float *bins, size_t count)
 {
     vfloat total = {0};
     for (size_t k = 0; k < count; k += GJ_POOL_BINS) {
@@ -77,7 +77,7 @@ static void pool(float *pools, const float *bins, size_t count)
     *pools = sum_lanes(total);
 }
 
-static void spread(float *bins, const float *pools, size_t count)
+GJ_REALTIME static void spread(float *bins, const float *pools, size_t count)
 {
     for (size_t k = 0; k < count; k += GJ_POOL_BINS, pools++) {
 #pragma GCC unroll 4
@@ -86,8 +86,8 @@ static void spread(float *bins, const float *pools, size_t count)
     }
 }
 
-static void add_product(struct gj_spectrum to, struct gj_spectrum a, struct gj_spectrum b,
-                        size_t count)
+GJ_REALTIME static void add_product(struct gj_spectrum to, struct gj_spectrum a,
+                                    struct gj_spectrum b, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
@@ -98,7 +98,7 @@ static void add_product(struct gj_spectrum to, struct gj_spectrum a, struct gj_s
 }
 
 // A short series for exp(z / 64), squared six times.
-static void exponential(struct gj_spectrum values, size_t count)
+GJ_REALTIME static void exponential(struct gj_spectrum values, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {

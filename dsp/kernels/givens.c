@@ -79,14 +79,14 @@ static size_t panel_offset(size_t panel, size_t indent)
     return (PANEL * panel * (panel + 1) / 2 - panel * indent) * PANEL;
 }
 
-static size_t place(size_t n_rows, size_t row, size_t column)
+GJ_REALTIME static size_t place(size_t n_rows, size_t row, size_t column)
 {
     const size_t indent = indent_of(n_rows);
     return panel_offset((column + indent) / PANEL, indent) + row * PANEL +
            (column + indent) % PANEL;
 }
 
-static size_t size(size_t n_rows)
+GJ_REALTIME static size_t size(size_t n_rows)
 {
     const size_t indent = indent_of(n_rows);
     return panel_offset((n_rows + indent) / PANEL + 1, indent);
@@ -228,7 +228,7 @@ static void fill_slab(struct slab *slab, const struct gj_factor *factor,
     }
 }
 
-static void rotate(const struct gj_factor *factor, struct gj_givens_batch *batch)
+GJ_REALTIME static void rotate(const struct gj_factor *factor, struct gj_givens_batch *batch)
 {
     const size_t n_rows = factor->n_rows, indent = indent_of(n_rows);
     struct slab slab;
@@ -262,7 +262,7 @@ static void rotate(const struct gj_factor *factor, struct gj_givens_batch *batch
 }
 
 // Back-substitution, a panel at a time. The target's column enters as a weight of -1.
-static void solve(const struct gj_factor *factor, float *weights)
+GJ_REALTIME static void solve(const struct gj_factor *factor, float *weights)
 {
     const size_t n_rows = factor->n_rows, indent = indent_of(n_rows);
     double *const solution = factor->rotations;

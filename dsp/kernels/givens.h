@@ -38,8 +38,8 @@ struct gj_givens_batch {
 
 struct gj_givens_kernels {
     // The doubles in U, and the index of one of them. Column n_rows is the target's.
-    size_t (*size)(size_t n_rows);
-    size_t (*place)(size_t n_rows, size_t row, size_t column);
+    GJ_REALTIME size_t (*size)(size_t n_rows);
+    GJ_REALTIME size_t (*place)(size_t n_rows, size_t row, size_t column);
     GJ_REALTIME void (*rotate)(const struct gj_factor *factor, struct gj_givens_batch *batch);
     // The least-squares weights, n_features of them.
     GJ_REALTIME void (*solve)(const struct gj_factor *factor, float *weights);

@@ -4,6 +4,8 @@
 // instruction set, and names its struct with GJ_FOR_ISA.
 #pragma once
 
+#include "dsp/base/realtime.h"
+
 enum gj_isa {
     GJ_ISA_BASELINE, // SSE2 or NEON
     GJ_ISA_AVX2,

@@ -107,8 +107,8 @@ INLINE float run_sample(const struct gj_layer *layer, const enum gj_unit unit, c
     return y;
 }
 
-static void propagate(const struct gj_layer *layer, const float *x, const float *gain,
-                      const float *target, float step, size_t count, float *estimate)
+GJ_REALTIME static void propagate(const struct gj_layer *layer, const float *x, const float *gain,
+                                  const float *target, float step, size_t count, float *estimate)
 {
     const struct gj_layer own = *layer; // which no store can alias
     for (size_t s = 0; s < count; s++) {

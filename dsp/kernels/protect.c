@@ -3,8 +3,8 @@
 #include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
 
-static void innovate(const struct gj_innovation *innovation,
-                     const struct gj_innovation_frame *frame, size_t count)
+GJ_REALTIME static void innovate(const struct gj_innovation *innovation,
+                                 const struct gj_innovation_frame *frame, size_t count)
 {
     const struct gj_innovation to = *innovation;
     const struct gj_innovation_frame f = *frame;
@@ -21,8 +21,8 @@ static void innovate(const struct gj_innovation *innovation,
     }
 }
 
-static float phase(const struct gj_phase_bins *bins, struct gj_spectrum sum,
-                   struct gj_spectrum difference, size_t count)
+GJ_REALTIME static float phase(const struct gj_phase_bins *bins, struct gj_spectrum sum,
+                               struct gj_spectrum difference, size_t count)
 {
     const struct gj_phase_bins b = *bins;
     float total = 0;
@@ -46,8 +46,8 @@ static float phase(const struct gj_phase_bins *bins, struct gj_spectrum sum,
     return total;
 }
 
-static void block(struct gj_spectrum reference, struct gj_spectrum difference,
-                  struct gj_spectrum leak, struct gj_spectrum sum, size_t count)
+GJ_REALTIME static void block(struct gj_spectrum reference, struct gj_spectrum difference,
+                              struct gj_spectrum leak, struct gj_spectrum sum, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
@@ -56,8 +56,8 @@ static void block(struct gj_spectrum reference, struct gj_spectrum difference,
     }
 }
 
-static void leak(const struct gj_leak_bins *bins, struct gj_spectrum reference,
-                 const float *reference_power, struct gj_spectrum voice, size_t count)
+GJ_REALTIME static void leak(const struct gj_leak_bins *bins, struct gj_spectrum reference,
+                             const float *reference_power, struct gj_spectrum voice, size_t count)
 {
     const struct gj_leak_bins b = *bins;
 #pragma omp simd
@@ -71,8 +71,8 @@ static void leak(const struct gj_leak_bins *bins, struct gj_spectrum reference,
     }
 }
 
-static void talker(const struct gj_talker_bins *bins, const struct gj_talker_frame *frame,
-                   size_t count)
+GJ_REALTIME static void talker(const struct gj_talker_bins *bins,
+                               const struct gj_talker_frame *frame, size_t count)
 {
     const struct gj_talker_bins b = *bins;
     const struct gj_talker_frame f = *frame;
@@ -96,7 +96,8 @@ static void talker(const struct gj_talker_bins *bins, const struct gj_talker_fra
     }
 }
 
-static float share(const float *weight, const float *part, const float *whole, size_t count)
+GJ_REALTIME static float share(const float *weight, const float *part, const float *whole,
+                               size_t count)
 {
     float total = 0;
 #pragma omp simd reduction(+ : total)

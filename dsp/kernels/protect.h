@@ -59,20 +59,21 @@ struct gj_innovation_frame {
 };
 
 struct gj_protect_kernels {
-    void (*innovate)(const struct gj_innovation *innovation,
-                     const struct gj_innovation_frame *frame, size_t count);
+    GJ_REALTIME void (*innovate)(const struct gj_innovation *innovation,
+                                 const struct gj_innovation_frame *frame, size_t count);
     // Returns the sum of the weights.
-    float (*phase)(const struct gj_phase_bins *bins, struct gj_spectrum sum,
-                   struct gj_spectrum difference, size_t count);
+    GJ_REALTIME float (*phase)(const struct gj_phase_bins *bins, struct gj_spectrum sum,
+                               struct gj_spectrum difference, size_t count);
     // reference = difference - leak * sum
-    void (*block)(struct gj_spectrum reference, struct gj_spectrum difference,
-                  struct gj_spectrum leak, struct gj_spectrum sum, size_t count);
-    void (*leak)(const struct gj_leak_bins *bins, struct gj_spectrum reference,
-                 const float *reference_power, struct gj_spectrum voice, size_t count);
-    void (*talker)(const struct gj_talker_bins *bins, const struct gj_talker_frame *frame,
-                   size_t count);
+    GJ_REALTIME void (*block)(struct gj_spectrum reference, struct gj_spectrum difference,
+                              struct gj_spectrum leak, struct gj_spectrum sum, size_t count);
+    GJ_REALTIME void (*leak)(const struct gj_leak_bins *bins, struct gj_spectrum reference,
+                             const float *reference_power, struct gj_spectrum voice, size_t count);
+    GJ_REALTIME void (*talker)(const struct gj_talker_bins *bins,
+                               const struct gj_talker_frame *frame, size_t count);
     // The sum of weight * part / (part + whole).
-    float (*share)(const float *weight, const float *part, const float *whole, size_t count);
+    GJ_REALTIME float (*share)(const float *weight, const float *part, const float *whole,
+                               size_t count);
 };
 
 GJ_DECLARE_KERNELS(gj_protect_kernels)

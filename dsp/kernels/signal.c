@@ -34,7 +34,8 @@ fir_rows(float *out, const float *samples, const float *taps, size_t n_taps, con
         store(out + row * FLOAT_LANES, total[0][row] + total[1][row]);
 }
 
-static void fir(float *out, const float *samples, const float *taps, size_t n_taps, size_t count)
+GJ_REALTIME static void fir(float *out, const float *samples, const float *taps, size_t n_taps,
+                            size_t count)
 {
     size_t i = 0;
     for (; i + (MOST_ROWS - 1) * FLOAT_LANES < count; i += MOST_ROWS * FLOAT_LANES)
@@ -43,36 +44,38 @@ static void fir(float *out, const float *samples, const float *taps, size_t n_ta
         fir_rows(out + i, samples + i, taps, n_taps, 1);
 }
 
-static void reverse(float *out, const float *samples, size_t count)
+GJ_REALTIME static void reverse(float *out, const float *samples, size_t count)
 {
 #pragma omp simd
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
         out[i] = samples[(ptrdiff_t)count - 1 - i];
 }
 
-static void clean(float *out, const float *samples, float limit, size_t count)
+GJ_REALTIME static void clean(float *out, const float *samples, float limit, size_t count)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         out[i] = fabsf(samples[i]) <= FLT_MAX ? gj_clip(samples[i], -limit, limit) : 0;
 }
 
-static void mix(float *out, const float *a, float gain_a, const float *b, float gain_b,
-                size_t count)
+GJ_REALTIME static void mix(float *out, const float *a, float gain_a, const float *b, float gain_b,
+                            size_t count)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         out[i] = gain_a * a[i] + gain_b * b[i];
 }
 
-static void blend(float *out, const float *a, const float *b, const float *weights, size_t count)
+GJ_REALTIME static void blend(float *out, const float *a, const float *b, const float *weights,
+                              size_t count)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         out[i] = weights[i] < 1 ? a[i] + weights[i] * (b[i] - a[i]) : b[i];
 }
 
-static void curve(float *out, float from, float to, int position, int length, size_t count)
+GJ_REALTIME static void curve(float *out, float from, float to, int position, int length,
+                              size_t count)
 {
     const float step = 1 / (float)length;
 #pragma omp simd
@@ -82,7 +85,8 @@ static void curve(float *out, float from, float to, int position, int length, si
     }
 }
 
-static void confine(float *samples, const float *bound, float floor, float ratio, size_t count)
+GJ_REALTIME static void confine(float *samples, const float *bound, float floor, float ratio,
+                                size_t count)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {

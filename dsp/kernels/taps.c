@@ -8,7 +8,7 @@ INLINE size_t last_vector(size_t count)
     return (count - 1) / FLOAT_LANES * FLOAT_LANES;
 }
 
-static float dot(const float *weights, const float *x, size_t count)
+GJ_REALTIME static float dot(const float *weights, const float *x, size_t count)
 {
     const size_t last = last_vector(count);
     vfloat even = load(weights + last) * load_first(x + last, count - last), odd = {0};
@@ -22,7 +22,7 @@ static float dot(const float *weights, const float *x, size_t count)
     return sum_lanes(even + odd);
 }
 
-static void add_scaled(float *weights, const float *x, size_t count, float scale)
+GJ_REALTIME static void add_scaled(float *weights, const float *x, size_t count, float scale)
 {
     const size_t last = last_vector(count);
     for (size_t i = 0; i < last; i += FLOAT_LANES)
@@ -30,8 +30,8 @@ static void add_scaled(float *weights, const float *x, size_t count, float scale
     store(weights + last, load(weights + last) + scale * load_first(x + last, count - last));
 }
 
-static void scale_rows(float *to, size_t to_stride, const float *x, size_t x_stride, size_t count,
-                       const float *scales, size_t n_rows)
+GJ_REALTIME static void scale_rows(float *to, size_t to_stride, const float *x, size_t x_stride,
+                                   size_t count, const float *scales, size_t n_rows)
 {
     for (size_t row = 0; row < n_rows; row++, to += to_stride, x += x_stride) {
         const float scale = scales ? scales[row] : 1;
@@ -57,7 +57,7 @@ INLINE void take_vector(struct products *sums, float *weights, float owed, vfloa
 // The weights run two updates behind. Each pass pays the older one, and the newer is added to the
 // estimate as a multiple of the overlap of two samples' features. So no pass waits for the error
 // of the one before it.
-static void descend(const struct gj_descent *descent, float *estimate)
+GJ_REALTIME static void descend(const struct gj_descent *descent, float *estimate)
 {
     float *const weights = descent->weights;
     const size_t n = descent->n_features, last = last_vector(n);
@@ -96,8 +96,8 @@ static void descend(const struct gj_descent *descent, float *estimate)
     add_scaled(weights, previous, n, owed_previous);
 }
 
-static void resample(float *out, const struct gj_phase *phases, size_t count, const float *in,
-                     const float *table, size_t width)
+GJ_REALTIME static void resample(float *out, const struct gj_phase *phases, size_t count,
+                                 const float *in, const float *table, size_t width)
 {
     for (size_t s = 0; s < count; s++) {
         const float *const row = table + phases[s].row * width, *const x = in + phases[s].offset;

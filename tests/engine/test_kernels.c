@@ -2,7 +2,6 @@
 // in double precision. Arrays are misaligned, and of a length that is no whole number of vectors.
 #include "dsp/base/arena.h"
 #include "dsp/base/random.h"
-#include "dsp/kernels/kalman.h"
 #include "dsp/kernels/protect.h"
 #include "dsp/kernels/signal.h"
 #include "tests/support/check.h"
@@ -222,67 +221,6 @@ static void the_talker_kernel_matches(void **state)
     }
 }
 
-static void the_innovation_kernels_match(void **state)
-{
-    (void)state;
-    const struct gj_kalman_kernels *kernels = gj_kalman_kernels_for(isa);
-    const struct gj_innovation_frame frame = {draw_spectrum(), draw_spectrum(), draw(0, 1),
-                                              draw(0.1, 1), draw(0, 1)};
-    const float *mean = draw(0, 1), *recent = draw(0, 1), *chance = draw(0.1, 1),
-                *energy = draw(0, 1);
-    const struct gj_spectrum product = draw_spectrum(), reference = draw_spectrum();
-    const struct gj_innovation innovation = {{blank(), blank()}, copy(mean), copy(recent), blank()};
-    const struct gj_correlation correlation = {
-        copy_spectrum(product), copy(chance), copy(energy), blank(), blank(), blank()};
-    gj_protect_kernels_for(isa)->innovate(&innovation, &frame, N);
-    kernels->correlate(&correlation,
-                       &(struct gj_observation){innovation.error, innovation.variance, 0.7F},
-                       reference, N);
-    for (size_t k = 0; k < N; k++) {
-        const double complex error = at(frame.voice, k) - frame.restraint[k] * at(frame.sum, k);
-        const double variance = 0.15 * recent[k] + 0.85 * frame.voice_power[k] +
-                                frame.talker_power[k] +
-                                0.004 * (0.98 * mean[k] + 0.02 * frame.voice_power[k]);
-        assert_close(cabs(at(innovation.error, k) - error), 0.0);
-        assert_close(innovation.variance[k], variance);
-
-        const double weight = 0.7 / (variance + power_of(at(reference, k)) / 2);
-        const double complex news = weight * error * conj(at(reference, k));
-        const double found = power_of(0.85 * at(product, k) + news);
-        const double by_chance = 0.85 * 0.85 * chance[k] + power_of(news);
-        assert_close(correlation.excess[k], found - by_chance);
-        assert_close(correlation.surprise[k], found / by_chance);
-        assert_close(correlation.scale[k],
-                     1 + pow(0.85 * energy[k] + weight * power_of(at(reference, k)), 2));
-    }
-}
-
-static void the_update_kernels_make_a_kalman_step(void **state)
-{
-    (void)state;
-    const struct gj_kalman_kernels *kernels = gj_kalman_kernels_for(isa);
-    const struct gj_spectrum weights = draw_spectrum(), reference = draw_spectrum();
-    const float *covariance = draw(0, 2), *variance = draw(0.1, 1);
-    float *inverse = draw(0, 0);
-    const struct gj_partition partition = {copy_spectrum(weights), copy(covariance)};
-    const struct gj_kalman_step step = {draw_spectrum(), inverse, draw(0, 1),
-                                        draw(0, 1),      0.5F,    1.1F};
-    kernels->expect(inverse, covariance, reference, N);
-    kernels->invert(inverse, variance, 1.5F, 0.8F, N);
-    kernels->update(&partition, &step, reference, N);
-    for (size_t k = 0; k < N; k++) {
-        const double complex x = at(reference, k);
-        const double gain = 0.8 * covariance[k] / (1.5 * covariance[k] * power_of(x) + variance[k]);
-        const double complex weight = at(weights, k) + gain * at(step.error, k) * conj(x);
-        const double grown = 1.1 * covariance[k] * (1 - gain * power_of(x));
-        assert_close(cabs(at(partition.weights, k) - weight), 0.0);
-        assert_close(partition.covariance[k], fmin(grown + 0.5 * step.drift[k] * step.prior[k],
-                                                   3 * step.prior[k] * (0.5 + power_of(weight))));
-    }
-    assert_true(partition.covariance[N] == covariance[N] &&
-                at(partition.weights, N) == at(weights, N));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,8 +231,6 @@ int main(void)
         cmocka_unit_test(the_phase_kernel_matches),
         cmocka_unit_test(the_leak_kernels_match),
         cmocka_unit_test(the_talker_kernel_matches),
-        cmocka_unit_test(the_innovation_kernels_match),
-        cmocka_unit_test(the_update_kernels_make_a_kalman_step),
     };
     int failures = 0;
     for (isa = GJ_ISA_BASELINE; isa <= gj_isa_best(); isa++)

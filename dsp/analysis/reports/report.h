@@ -91,4 +91,4 @@ struct gj_report {
 double gj_report_beam_db(const struct gj_report *report, double angle_deg);
 
 // The frequency of one of the beam's points: from 400 Hz to 4 kHz.
-double gj_report_beam_hz(int point);
+GJ_REALTIME double gj_report_beam_hz(int point);

@@ -101,8 +101,8 @@ static void deemphasise(struct path *path, float emphasis, float *estimate, size
     path->previous_estimate = previous;
 }
 
-static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
-                    float *const estimate[GJ_MAX_PATHS])
+GJ_REALTIME static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
+                                float *const estimate[GJ_MAX_PATHS])
 {
     struct adapter *const adapter = (struct adapter *)canceller;
     const bool resampled = adapter->plan.resampled;
@@ -134,7 +134,7 @@ static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk
     }
 }
 
-static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
+GJ_REALTIME static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
 {
     struct adapter *const adapter = (struct adapter *)canceller;
     adapter->settings.tuning.mu = settings->tuning.mu;
@@ -144,7 +144,7 @@ static void retune(struct gj_canceller *canceller, const struct gj_settings *set
         adapter->model->retune(adapter->state, settings);
 }
 
-static void reset(struct gj_canceller *canceller)
+GJ_REALTIME static void reset(struct gj_canceller *canceller)
 {
     struct adapter *const adapter = (struct adapter *)canceller;
     for (int p = 0; p < adapter->plan.model.n_paths; p++) {
@@ -163,7 +163,7 @@ static void reset(struct gj_canceller *canceller)
     adapter->model->reset(adapter->state);
 }
 
-static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
+GJ_REALTIME static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
 {
     const struct adapter *const adapter = (const struct adapter *)canceller;
     const double omega = 2 * M_PI * hz / adapter->plan.model.rate;

@@ -9,7 +9,7 @@ struct gj_envelope {
     float release;
 };
 
-void gj_envelope_init(struct gj_envelope *envelope, double rate);
+GJ_REALTIME void gj_envelope_init(struct gj_envelope *envelope, double rate);
 
 // Writes the gain that keeps each new pair of samples within -1 to 1.
 GJ_REALTIME void gj_envelope_follow(struct gj_envelope *envelope, const float *reference,
@@ -26,7 +26,7 @@ struct gj_pace {
     float output_power, mean_output_power, mean_reference_power;
 };
 
-void gj_pace_init(struct gj_pace *pace, double rate);
+GJ_REALTIME void gj_pace_init(struct gj_pace *pace, double rate);
 
 // Takes a block that ends within the present stretch, after the model has run. `reference` is the
 // block's newest samples.

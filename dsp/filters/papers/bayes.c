@@ -33,7 +33,7 @@ static double highest(const double *v, int n)
 }
 
 // Eq. D.10.
-static double uniform_mean(const double *v, int n)
+GJ_REALTIME static double uniform_mean(const double *v, int n)
 {
     double least = v[0];
     for (int i = 1; i < n; i++)
@@ -42,12 +42,12 @@ static double uniform_mean(const double *v, int n)
 }
 
 // Eq. D.12.
-static double exponential_mean(const double *v, int n)
+GJ_REALTIME static double exponential_mean(const double *v, int n)
 {
     return highest(v, n) + 1.0 / n;
 }
 
-static double gaussian_mean(const double *v, int n)
+GJ_REALTIME static double gaussian_mean(const double *v, int n)
 {
     double sum = 0;
     for (int i = 0; i < n; i++)
@@ -57,7 +57,7 @@ static double gaussian_mean(const double *v, int n)
 
 // With t = n (z - max v), the density is a polynomial in t times exp(-t). mass[k] is the integral
 // of its term in t^k, rescaled after each factor so that it stays in range.
-static double gamma_mean(const double *v, int n)
+GJ_REALTIME static double gamma_mean(const double *v, int n)
 {
     const double top = highest(v, n);
     double mass[MOST_POINTS + 1];
@@ -105,7 +105,7 @@ static void add_laplace_side(const double *v, int n, int way, double *total, dou
     }
 }
 
-static double laplace_mean(const double *points, int n)
+GJ_REALTIME static double laplace_mean(const double *points, int n)
 {
     double v[MOST_POINTS];
     assert(n >= 2);
@@ -120,7 +120,7 @@ static double laplace_mean(const double *points, int n)
 
 // As table 5.1 defines them. The uniform and Gaussian filters do not depend on the scale.
 static const struct density {
-    double (*mean_given)(const double *v, int n);
+    GJ_REALTIME double (*mean_given)(const double *v, int n);
     double mean, variance;
 } densities[] = {
     [GJ_DENSITY_UNIFORM] = {uniform_mean, 0, 1},
@@ -157,7 +157,7 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
     return bayes;
 }
 
-static void reset(void *state)
+GJ_REALTIME static void reset(void *state)
 {
     struct bayes *const bayes = state;
     bayes->reference_power = bayes->correlation = bayes->agreement = bayes->energy = 0;
@@ -192,7 +192,7 @@ static double estimate_sum(const struct bayes *bayes, const float *x)
     return scale * (density->mean_given(v, bayes->n_points) - lost_mean) - *x;
 }
 
-static void run(void *state, const struct gj_block *block)
+GJ_REALTIME static void run(void *state, const struct gj_block *block)
 {
     struct bayes *const bayes = state;
     const struct gj_model_setup *const setup = bayes->setup;
@@ -219,7 +219,7 @@ static void run(void *state, const struct gj_block *block)
     }
 }
 
-static struct gj_transfer response(void *state, double omega)
+GJ_REALTIME static struct gj_transfer response(void *state, double omega)
 {
     const struct bayes *const bayes = state;
     const float complex linear = gj_taps_response(bayes->linear, bayes->setup->taps, omega);

@@ -47,7 +47,7 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
     return network;
 }
 
-static void reset(void *state)
+GJ_REALTIME static void reset(void *state)
 {
     struct hebbian *const network = state;
     const size_t taps = network->setup->taps;
@@ -102,7 +102,7 @@ static void learn(struct hebbian *network, const struct gj_block *block, size_t 
     }
 }
 
-static void run(void *state, const struct gj_block *block)
+GJ_REALTIME static void run(void *state, const struct gj_block *block)
 {
     struct hebbian *const network = state;
     const int n_paths = network->setup->n_paths;
@@ -117,7 +117,7 @@ static void run(void *state, const struct gj_block *block)
                     (network->setup->taps - 1) * sizeof(float));
 }
 
-static struct gj_transfer response(void *state, double omega)
+GJ_REALTIME static struct gj_transfer response(void *state, double omega)
 {
     const struct hebbian *const network = state;
     const size_t taps = network->setup->taps;

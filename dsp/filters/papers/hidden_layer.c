@@ -107,7 +107,7 @@ static size_t weights_in(const struct gj_layer *layer)
     return layer->n_units * (layer->n_inputs + 2) + linear;
 }
 
-static void reset(void *state)
+GJ_REALTIME static void reset(void *state)
 {
     struct network *const network = state;
     const struct gj_layer *const layer = &network->layer;
@@ -131,7 +131,7 @@ static void export_weights(const void *state, double *weights)
         weights[i] = *find_weight(layer, i);
 }
 
-static void run(void *state, const struct gj_block *block)
+GJ_REALTIME static void run(void *state, const struct gj_block *block)
 {
     struct network *const network = state;
     const bool slaved = network->n_paths > 1;
@@ -159,7 +159,7 @@ static float slope_at_rest(const struct gj_layer *layer, size_t unit)
     return 2 * w * expf(b - expf(b) * distance);
 }
 
-static struct gj_transfer response(void *state, double omega)
+GJ_REALTIME static struct gj_transfer response(void *state, double omega)
 {
     struct network *const network = state;
     const struct gj_layer *const layer = &network->layer;

@@ -50,7 +50,7 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
     return model;
 }
 
-static void reset(void *state)
+GJ_REALTIME static void reset(void *state)
 {
     struct regression *const model = state;
     for (size_t i = 0; i < model->features.count; i++)
@@ -102,7 +102,7 @@ static void descend(struct regression *model, const struct gj_block *block, size
     }
 }
 
-static void run(void *state, const struct gj_block *block)
+GJ_REALTIME static void run(void *state, const struct gj_block *block)
 {
     struct regression *const model = state;
     if (model->recursive && block->weight > 0) {
@@ -116,7 +116,7 @@ static void run(void *state, const struct gj_block *block)
         descend(model, block, first, block->count - first < most ? block->count - first : most);
 }
 
-static struct gj_transfer response(void *state, double omega)
+GJ_REALTIME static struct gj_transfer response(void *state, double omega)
 {
     struct regression *const model = state;
     refresh_weights(model);

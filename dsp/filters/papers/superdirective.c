@@ -91,13 +91,13 @@ static void *create(const struct gj_model_setup *setup, struct gj_arena *arena)
     return filter;
 }
 
-static void retune(void *state, const struct gj_settings *settings)
+GJ_REALTIME static void retune(void *state, const struct gj_settings *settings)
 {
     struct superdirective *const filter = state;
     filter->wanted = (struct aim){settings->steer_deg, settings->spacing_cm};
 }
 
-static void reset(void *state)
+GJ_REALTIME static void reset(void *state)
 {
     struct superdirective *const filter = state;
     for (int path = 0; path < filter->setup->n_paths; path++)
@@ -106,7 +106,7 @@ static void reset(void *state)
     gj_fir_settle(&filter->fir);
 }
 
-static void run(void *state, const struct gj_block *block)
+GJ_REALTIME static void run(void *state, const struct gj_block *block)
 {
     struct superdirective *const filter = state;
     if (filter->aim.steer_deg != filter->wanted.steer_deg ||
@@ -123,7 +123,7 @@ static void run(void *state, const struct gj_block *block)
 }
 
 // The taps are odd, so reading them backward only changes the sign.
-static struct gj_transfer response(void *state, double omega)
+GJ_REALTIME static struct gj_transfer response(void *state, double omega)
 {
     const struct superdirective *const filter = state;
     return (struct gj_transfer){.on_reference =
