@@ -9,5 +9,7 @@ include dsp/stages/echo/local.mk
 include dsp/analysis/local.mk
 include dsp/filters/local.mk
 include dsp/kernels/local.mk
+include dsp/parameters/local.mk
+include dsp/interface/local.mk
 
 DSP_LIBS = libdsp.a $(KERNEL_ARCHIVES) $(FFTW_LIBS) -lm

@@ -6,14 +6,11 @@ libprotocol_a_SOURCES = \
 	protocol/control/commands_presets.c \
 	protocol/control/commands_recordings.c \
 	protocol/control/control.c protocol/control/control.h \
-	protocol/control/decode.c protocol/control/decode.h \
 	protocol/control/describe.c protocol/control/describe.h \
 	protocol/control/host.h \
 	protocol/control/meters.c protocol/control/meters.h \
 	protocol/control/metrics.c protocol/control/metrics.h \
-	protocol/control/parameters.c protocol/control/parameters.h \
 	protocol/control/presets.c protocol/control/presets.h \
-	protocol/control/range.c protocol/control/range.h \
 	protocol/control/text.c protocol/control/text.h \
 	protocol/control/values.c protocol/control/values.h \
 	protocol/osc/osc.c protocol/osc/osc.h \

@@ -3,7 +3,7 @@
 #include "cli/files/audio_out.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
-#include "dsp/engine/engine.h"
+#include "dsp/interface/driver.h"
 #include "protocol/stored/files.h"
 
 #include <stdatomic.h>
@@ -31,7 +31,7 @@ struct stream {
     struct audio_in in;
     struct tuning tuning;
     struct audio_out out;
-    struct gj_engine *engine;
+    struct gj_driver *driver;
     size_t n_to_drop; // what is left of the delay at the output's start
     _Alignas(64) float samples[2][BLOCK_FRAMES];
     struct gj_error error;
@@ -41,7 +41,7 @@ static bool pass_block(struct stream *stream, size_t n_frames)
 {
     float *const first = stream->samples[0];
     const struct gj_buffers buffers = {.in = {first, stream->samples[1]}, .out = first};
-    gj_engine_process(stream->engine, &buffers, n_frames);
+    gj_driver_process(stream->driver, &buffers, n_frames);
     const size_t dropped = MIN(stream->n_to_drop, n_frames);
     stream->n_to_drop -= dropped;
     return audio_out_write(&stream->out, &(const float *){first + dropped}, n_frames - dropped,
@@ -88,8 +88,8 @@ static enum status clean_file(struct stream *stream, const struct batch *batch, 
                                               !audio_format_is_float(stream->out.info.format),
                                           .settings = &stream->tuning.settings,
                                           .weights = stream->tuning.weights};
-    stream->engine = gj_engine_create(&setup, &stream->error);
-    if (!stream->engine)
+    stream->driver = gj_driver_create(&setup, &stream->error);
+    if (!stream->driver)
         return STATUS_USAGE;
     return pass_all(stream, batch) ? STATUS_OK : STATUS_FAILED;
 }
@@ -126,7 +126,7 @@ static void run_job(void *context, size_t index)
                                    : STATUS_FAILED;
     if (status != STATUS_OK)
         report_failure(batch, status, &stream.error);
-    gj_engine_destroy(stream.engine);
+    gj_driver_destroy(stream.driver);
     audio_out_close(&stream.out);
     tuning_free(&stream.tuning);
     audio_in_close(&stream.in);

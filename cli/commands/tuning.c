@@ -126,9 +126,7 @@ static struct text_list split_off_weights(const struct text_list *assignments, c
 static void adopt_weights(struct gj_values *values, const struct gj_weights *weights)
 {
     values->globals.filter = weights->filter;
-    for (size_t i = 0; i < gj_filter_count; i++)
-        if (gj_filters[i] == weights->filter)
-            gj_weights_shape(weights, &values->tunings[i]);
+    gj_weights_shape(weights, gj_values_tuning(values));
 }
 
 bool tuning_resolve(struct tuning *tuning, const struct tuning_request *request, double rate,

@@ -69,17 +69,16 @@ static bool prepare(const struct build_target *target, const struct gj_settings 
            load_weights(target->state_dir, settings, weights, error);
 }
 
-struct gj_canceller *builder_make_canceller(const struct build_target *target,
-                                            const struct gj_settings *settings,
-                                            struct gj_error *error)
+bool builder_retune(const struct build_target *target, struct pipeline *pipeline,
+                    const struct gj_settings *settings, struct gj_error *error)
 {
     struct gj_weights *weights;
     if (!prepare(target, settings, &weights, error))
-        return NULL;
-    struct gj_canceller *canceller =
-        gj_canceller_create(target->rate, count_paths(target), settings, weights, error);
+        return false;
+    const bool taken = pipeline ? gj_driver_set(pipeline->driver, settings, weights, error)
+                                : gj_fail(error, "no audio can be processed");
     gj_weights_destroy(weights);
-    return canceller;
+    return taken;
 }
 
 struct pipeline *builder_make_pipeline(const struct build_target *target,

@@ -1,4 +1,4 @@
-// Builds pipelines and cancellers for live use: with their trained weights, and only if this
+// Builds pipelines and filters for live use: with their trained weights, and only if this
 // machine can run them in time. It reads the disk and may run long, so it belongs on a worker.
 #pragma once
 
@@ -18,10 +18,11 @@ bool builder_can_run(const struct build_target *target, const struct gj_settings
 bool builder_shape_to_weights(const char *state_dir, struct gj_settings *settings,
                               struct gj_error *error);
 
-// These return NULL, with the cause, on failure.
-struct gj_canceller *builder_make_canceller(const struct build_target *target,
-                                            const struct gj_settings *settings,
-                                            struct gj_error *error);
+// Brings a pipeline, which may be running, to settings that need a new filter. Refuses NULL.
+bool builder_retune(const struct build_target *target, struct pipeline *pipeline,
+                    const struct gj_settings *settings, struct gj_error *error);
+
+// NULL, with the cause, on failure.
 struct pipeline *builder_make_pipeline(const struct build_target *target,
                                        const struct gj_settings *settings,
                                        const struct gj_calibration *calibration,

@@ -29,7 +29,8 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
 
     if (arena.failed)
         gj_fail(error, "out of memory");
-    else if ((pipeline->engine = gj_engine_create(setup, error)) &&
+    else if ((pipeline->driver = gj_driver_create(setup, error)) &&
+             (pipeline->engine = gj_driver_engine(pipeline->driver)) &&
              (!demo || (pipeline->demo = gj_demo_create(setup->rate, error))))
         return pipeline;
     pipeline_destroy(pipeline);
@@ -40,7 +41,7 @@ void pipeline_destroy(struct pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    gj_engine_destroy(pipeline->engine);
+    gj_driver_destroy(pipeline->driver);
     gj_demo_destroy(pipeline->demo);
     gj_arena_free(pipeline->arena);
 }
@@ -114,7 +115,7 @@ GJ_REALTIME void pipeline_process(struct pipeline *pipeline, const float *const 
             memcpy(mixture[0], in[0] + done, n * sizeof(float));
             memcpy(mixture[1], in[1] + done, n * sizeof(float));
         }
-        gj_engine_process(pipeline->engine, paths, n);
+        gj_driver_process(pipeline->driver, paths, n);
         memcpy(out + done, own[TAP_OUT], n * sizeof(float));
         memcpy(noise + done, own[TAP_NOISE], n * sizeof(float));
         write_tap(pipeline, n);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dsp/base/ring.h"
-#include "dsp/engine/engine.h"
+#include "dsp/interface/driver.h"
 
 // The last two carry the demo's slaved path, the noise alone.
 enum tap_channel {
@@ -26,9 +26,10 @@ struct tap_block {
 
 struct pipeline {
     int rate;
-    struct gj_engine *engine;
-    struct gj_demo *demo; // or NULL
-    atomic_bool hushed;   // the demo's rival keeps quiet, as people do while the beam is aimed
+    struct gj_driver *driver;
+    struct gj_engine *engine; // the driver's
+    struct gj_demo *demo;     // or NULL
+    atomic_bool hushed;       // the demo's rival keeps quiet, as people do while the beam is aimed
 
     // These only grow.
     _Atomic uint64_t frames, busy_ns;

@@ -1,12 +1,9 @@
 #include "daemon/audio/tuner.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// A canceller can be large, so a flood of them must not fill the engine's ring: the newest waits.
-enum { MOST_UPDATES_BEFORE_CANCELLER = 4 };
-
+static const double tidying_s = 1;
 static const double stopping_s = 10;
 
 // The one job that may be with the worker.
@@ -18,9 +15,8 @@ struct build {
     struct gj_calibration calibration;
     bool new_weights;
 
-    struct gj_canceller *canceller;
-    struct pipeline *pipeline;
-    struct gj_error error; // empty if the settings were built as they are
+    struct pipeline *pipeline; // to retune, just built, or to retire
+    struct gj_error error;     // empty if the settings were built as they are
 };
 
 struct tuner {
@@ -35,13 +31,8 @@ struct tuner {
     struct pipeline *pipeline;
     struct gj_error trouble;
 
-    struct gj_values proposed; // needs a canceller
+    struct gj_values proposed; // needs a new filter
     struct gj_reply *reply;    // waits for `proposed`
-
-    struct gj_settings sent;
-    uint32_t n_sent;
-    bool unsent;
-    struct gj_canceller *unsent_canceller;
 };
 
 static void advance(struct tuner *tuner);
@@ -58,53 +49,32 @@ static struct gj_settings chosen_settings(const struct tuner *tuner)
     return gj_values_settings(&tuner->setup.store->state.values);
 }
 
-static void drop_unsent_canceller(struct tuner *tuner)
-{
-    gj_canceller_destroy(tuner->unsent_canceller);
-    tuner->unsent_canceller = NULL;
-}
-
+// The values in force have their filter already, so this is quick and cannot fail.
 static void send_settings(struct tuner *tuner)
 {
-    struct gj_engine *engine = tuner->pipeline->engine;
+    if (!tuner->pipeline)
+        return;
     const struct gj_settings settings = tuner->trouble.text[0]
                                             ? with_default_filter(chosen_settings(tuner))
                                             : chosen_settings(tuner);
-    if (!gj_settings_need_rebuild(&tuner->sent, &settings))
-        drop_unsent_canceller(tuner);
-    const uint32_t n_in_flight = tuner->n_sent - gj_engine_updates_taken(engine);
-    if ((tuner->unsent_canceller && n_in_flight > MOST_UPDATES_BEFORE_CANCELLER) ||
-        !gj_engine_update(engine, &settings, tuner->unsent_canceller))
-        return;
-    tuner->n_sent++;
-    tuner->sent = settings;
-    tuner->unsent = false;
-    tuner->unsent_canceller = NULL;
+    gj_driver_set(tuner->pipeline->driver, &settings, NULL, &(struct gj_error){0});
     connection_set_delay(tuner->setup.connection,
                          gj_settings_delay_frames(&settings, tuner->pipeline->rate));
 }
 
-// Without a server the engine takes nothing, so only the newest values wait for it.
-static void hand_over(void *context)
+// While the worker is busy, the driver is the worker's.
+static void tidy(void *context)
 {
     struct tuner *tuner = context;
-    const bool flowing = tuner->pipeline && connection_view(tuner->setup.connection)->connected;
-    if (flowing && tuner->unsent)
-        send_settings(tuner);
-    for (struct gj_canceller *old; flowing && (old = gj_engine_collect(tuner->pipeline->engine));)
-        gj_canceller_destroy(old);
-
-    const double half_period_s = fmax(0.0005, 0.5 * tuner->target.period / tuner->target.rate);
-    const bool hurry = tuner->unsent && !connection_is_stalled(tuner->setup.connection);
-    loop_timer_set(tuner->timer, !flowing ? 0 : hurry ? half_period_s : 1);
+    if (tuner->busy || (tuner->pipeline && !gj_driver_tidy(tuner->pipeline->driver)))
+        loop_timer_set(tuner->timer, tidying_s);
 }
 
 static void accept_values(struct tuner *tuner, const struct gj_values *values)
 {
     tuner->setup.store->state.values = *values;
     store_touch(tuner->setup.store, STATE_SETTINGS);
-    tuner->unsent = true;
-    hand_over(tuner);
+    send_settings(tuner);
 }
 
 static void send_build(struct tuner *tuner, void (*run)(struct job *), void (*finish)(struct job *))
@@ -114,12 +84,12 @@ static void send_build(struct tuner *tuner, void (*run)(struct job *), void (*fi
     worker_submit(tuner->worker, &tuner->build.job);
 }
 
-static void build_canceller(struct job *job)
+static void build_filter(struct job *job)
 {
     struct build *build = (struct build *)job;
     if (!build->new_weights ||
         builder_shape_to_weights(build->target.state_dir, &build->settings, &build->error))
-        build->canceller = builder_make_canceller(&build->target, &build->settings, &build->error);
+        builder_retune(&build->target, build->pipeline, &build->settings, &build->error);
 }
 
 // The values of the running filter that differ, but for lambda: the memory's time stays.
@@ -141,9 +111,8 @@ static json_t *change_between(const struct gj_values *before, const struct gj_va
 static void accept_proposal(struct tuner *tuner, const struct build *build, struct gj_reply *reply)
 {
     struct gj_values values = tuner->proposed;
-    *values_tuning(&values, build->settings.filter) = build->settings.tuning;
-    drop_unsent_canceller(tuner);
-    tuner->unsent_canceller = build->canceller;
+    *gj_values_tuning(&values) = build->settings.tuning;
+    loop_timer_set(tuner->timer, tidying_s);
     tuner->trouble.text[0] = '\0';
     accept_values(tuner, &values);
 
@@ -154,20 +123,19 @@ static void accept_proposal(struct tuner *tuner, const struct build *build, stru
     gj_reply_result(reply, NULL);
 }
 
-static void canceller_built(struct job *job)
+static void filter_built(struct job *job)
 {
     const struct build *build = (struct build *)job;
     struct tuner *tuner = build->tuner;
     struct gj_reply *reply = tuner->reply;
     tuner->busy = false;
     if (tuner->needs_pipeline && !tuner->stopping) { // it was built for the old rate
-        gj_canceller_destroy(build->canceller);
         advance(tuner);
         return;
     }
     tuner->reply = NULL;
     const struct gj_error refusal = build->error;
-    if (build->canceller)
+    if (!refusal.text[0])
         accept_proposal(tuner, build, reply);
     else
         gj_reply_refuse(reply, refusal.text);
@@ -209,11 +177,7 @@ static void pipeline_built(struct job *job)
     struct pipeline *old = tuner->pipeline;
     tuner->pipeline = build->pipeline;
     tuner->trouble = build->error;
-    tuner->sent = build->settings;
-    tuner->n_sent = 0;
-    tuner->unsent = true; // values that need no canceller may have changed meanwhile
-    drop_unsent_canceller(tuner);
-    hand_over(tuner);
+    send_settings(tuner); // values that need no new filter may have changed meanwhile
     connection_client(tuner->setup.connection)->pipeline = tuner->pipeline;
     tuner->setup.on_pipeline(tuner->setup.context);
 
@@ -235,10 +199,11 @@ static void advance(struct tuner *tuner)
         send_build(tuner, build_pipeline, pipeline_built);
     } else if (tuner->reply) {
         build->settings = gj_values_settings(&tuner->proposed);
+        build->pipeline = tuner->pipeline;
         const struct gj_tuning *before =
-            values_tuning(&tuner->setup.store->state.values, build->settings.filter);
+            &tuner->setup.store->state.values.tunings[gj_values_filter(&tuner->proposed)];
         build->new_weights = strcmp(before->weights, build->settings.tuning.weights) != 0;
-        send_build(tuner, build_canceller, canceller_built);
+        send_build(tuner, build_filter, filter_built);
     }
 }
 
@@ -284,7 +249,6 @@ void tuner_follow_jack(struct tuner *tuner)
         tuner->needs_pipeline |=
             tuner->trouble.text[0] || !builder_can_run(&tuner->target, &settings, &ignored);
     advance(tuner);
-    hand_over(tuner);
 }
 
 struct tuner *tuner_create(const struct tuner_setup *setup, struct gj_error *error)
@@ -296,7 +260,7 @@ struct tuner *tuner_create(const struct tuner_setup *setup, struct gj_error *err
     }
     tuner->setup = *setup;
     tuner->target = (struct build_target){.state_dir = setup->store->folder, .demo = setup->demo};
-    tuner->timer = loop_timer(setup->loop, hand_over, tuner);
+    tuner->timer = loop_timer(setup->loop, tidy, tuner);
     if (!tuner->timer)
         gj_fail(error, "cannot make a timer");
     else
@@ -327,7 +291,6 @@ void tuner_destroy(struct tuner *tuner)
         return;
     loop_cancel(tuner->timer);
     worker_destroy(tuner->worker);
-    drop_unsent_canceller(tuner);
     pipeline_destroy(tuner->pipeline);
     free(tuner);
 }
@@ -340,7 +303,7 @@ struct pipeline *tuner_pipeline(const struct tuner *tuner)
 const struct gj_report *tuner_report(const struct tuner *tuner)
 {
     const struct gj_report *report =
-        tuner->pipeline ? gj_engine_report(tuner->pipeline->engine) : NULL;
+        tuner->pipeline ? gj_driver_report(tuner->pipeline->driver) : NULL;
     return report && report->frames > 0 ? report : NULL;
 }
 

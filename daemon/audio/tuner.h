@@ -1,4 +1,4 @@
-// Brings the parameter values to the audio thread. A worker builds a canceller when the values need
+// Brings the parameter values to the audio thread. A worker builds a filter when the values need
 // one, and a whole pipeline when JACK's rate changes. Control thread only.
 #pragma once
 

@@ -1,7 +1,7 @@
 #include "protocol/control/describe.h"
 
 #include "dsp/base/bands.h"
-#include "protocol/control/range.h"
+#include "dsp/parameters/range.h"
 
 static const char *const type_names[] = {
     [GJ_NUMBER] = "number", [GJ_INTEGER] = "integer", [GJ_SWITCH] = "boolean",

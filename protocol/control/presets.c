@@ -1,84 +1,20 @@
 #include "protocol/control/presets.h"
 
-#include "protocol/control/text.h"
+#include "dsp/parameters/builtin_presets.h"
+#include "dsp/parameters/parse.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-struct builtin {
-    const char *name;
-    const char *summary;
-    bool from_defaults; // or else it leaves alone what it does not name
-    void (*adjust)(json_t *change);
-};
-
-static void adjust_nothing(json_t *change)
+static json_t *builtin_change(const struct gj_builtin_preset *preset)
 {
-    (void)change;
-}
-
-static void adjust_low_delay(json_t *change)
-{
-    json_object_set_new(change, "delay_ms", json_real(2));
-}
-
-static void adjust_strong(json_t *change)
-{
-    json_object_set_new(change, "postfilter_db", json_real(22));
-}
-
-static void adjust_calls(json_t *change)
-{
-    json_object_set_new(change, "delay_ms", json_real(20));
-}
-
-static void adjust_textbook(json_t *change)
-{
-    json_object_update_new(change, json_pack("{sb sb sf sf}", "protect", false, "condition", false,
-                                             "postfilter_db", 0.0, "delay_ms", 0.0));
-    for (size_t i = 0; i < gj_filter_count; i++) {
-        char name[64];
-        snprintf(name, sizeof name, "%s.rate", gj_filters[i]->name);
-        if (gj_filters[i]->tunables & GJ_TUNE_RATE)
-            json_object_set_new(change, name, json_string("native"));
-        snprintf(name, sizeof name, "%s.preemphasis", gj_filters[i]->name);
-        if (gj_filters[i]->tunables & GJ_TUNE_PREEMPHASIS)
-            json_object_set_new(change, name, json_real(0));
-    }
-}
-
-static const struct builtin builtins[] = {
-    {"speech", "The defaults: a clear voice in a room, with little delay.", true, adjust_nothing},
-    {"low-delay", "For monitoring and stage use: less delay, and less noise removed.", true,
-     adjust_low_delay},
-    {"strong", "Cuts the remaining noise deeply, at some cost in naturalness.", true,
-     adjust_strong},
-    {"calls", "Spends the delay that a call can afford on removing more noise.", true,
-     adjust_calls},
-    {"textbook", "Turns off all that the papers lack. With real microphones it cancels the talker.",
-     false, adjust_textbook},
-};
-
-enum { N_BUILTINS = sizeof builtins / sizeof builtins[0] };
-
-static const struct builtin *find_builtin(const char *name)
-{
-    for (size_t i = 0; i < N_BUILTINS; i++)
-        if (strcasecmp(builtins[i].name, name) == 0)
-            return &builtins[i];
-    return NULL;
-}
-
-static json_t *builtin_change(const struct builtin *builtin)
-{
+    struct gj_values values = gj_values_default();
+    gj_builtin_preset_apply(preset, &values);
     json_t *change = json_object();
-    if (builtin->from_defaults) {
-        const struct gj_values defaults = gj_values_default();
-        gj_values_collect(change, &defaults, NULL,
-                          GJ_PARAMETER_NOT_IN_PRESET | GJ_PARAMETER_PLACEMENT);
-    }
-    builtin->adjust(change);
+    for (size_t filter = 0; filter < gj_filter_count; filter++)
+        for (size_t i = 0; i < gj_parameter_count; i++)
+            if (gj_builtin_preset_sets(preset, &gj_parameters[i], filter))
+                gj_values_collect_one(change, &values, &gj_parameters[i], filter);
     return change;
 }
 
@@ -105,9 +41,9 @@ static void refuse_unknown(const json_t *saved, const char *name, struct gj_erro
 {
     struct gj_suggestion suggestion = {.typed = name};
     char known[256] = "";
-    for (size_t i = 0; i < N_BUILTINS; i++) {
-        gj_suggestion_offer(&suggestion, builtins[i].name);
-        gj_text_list(known, sizeof known, builtins[i].name);
+    for (size_t i = 0; i < gj_builtin_preset_count; i++) {
+        gj_suggestion_offer(&suggestion, gj_builtin_presets[i].name);
+        gj_text_list(known, sizeof known, gj_builtin_presets[i].name);
     }
     const char *key;
     json_t *change;
@@ -145,7 +81,7 @@ json_t *gj_preset_find(const json_t *saved, const char *name, struct gj_error *e
     const char *key = find_saved(saved, clean);
     if (key)
         return keep_allowed(json_object_get(saved, key));
-    const struct builtin *builtin = find_builtin(clean);
+    const struct gj_builtin_preset *builtin = gj_builtin_preset_find(clean);
     if (builtin)
         return builtin_change(builtin);
     refuse_unknown(saved, clean, error);
@@ -170,9 +106,9 @@ static void list_one(json_t *list, const char *name, const char *summary)
 json_t *gj_presets_list(const json_t *saved)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < N_BUILTINS; i++)
-        if (!find_saved(saved, builtins[i].name))
-            list_one(list, builtins[i].name, builtins[i].summary);
+    for (size_t i = 0; i < gj_builtin_preset_count; i++)
+        if (!find_saved(saved, gj_builtin_presets[i].name))
+            list_one(list, gj_builtin_presets[i].name, gj_builtin_presets[i].summary);
     const char *name;
     json_t *change;
     json_object_foreach ((json_t *)saved, name, change)
@@ -194,7 +130,7 @@ bool gj_presets_has(const json_t *saved, const char *name)
 
 static bool may_add(const json_t *saved, const char *name, bool adding, struct gj_error *error)
 {
-    if (find_builtin(name))
+    if (gj_builtin_preset_find(name))
         return gj_fail(error, "'%s' is built in, and cannot be %s", name,
                        adding ? "replaced: pick another name" : "deleted");
     if (!adding) {

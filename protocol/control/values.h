@@ -1,23 +1,12 @@
-// The value of every parameter, and changes to them. Any thread.
+// The parameters' values in JSON, and changes to them. Any thread.
 //
-// A change is a JSON object, {NAME: VALUE, ...}. A per-filter NAME addresses the running filter or
-// the one that the same change selects, and FILTER.NAME any filter. A value may be given as text.
+// A change is a JSON object, {NAME: VALUE, ...}. Its names are those of dsp/parameters/assign.h.
+// A value may be given as text.
 #pragma once
 
-#include "protocol/control/parameters.h"
+#include "dsp/parameters/value_set.h"
 
 #include <jansson.h>
-
-// Plain data, copied by assignment.
-struct gj_values {
-    struct gj_settings globals;               // its `tuning` is not used
-    struct gj_tuning tunings[GJ_MAX_FILTERS]; // in the order of gj_filters
-};
-
-struct gj_values gj_values_default(void);
-
-// What the engine is to run.
-struct gj_settings gj_values_settings(const struct gj_values *values);
 
 // Applies the whole change, in whatever order it comes, or else nothing. `rate` is the sample rate
 // in Hz, which turns lambda into a time.
@@ -50,25 +39,11 @@ json_t *gj_values_get(const struct gj_values *values, const struct gj_parameter 
 bool gj_values_add_named(json_t *to, const struct gj_values *values, const char *key, double rate,
                          struct gj_error *error);
 
-// The running filter's value as a number: a switch is 0 or 1, a choice its index. Not for text.
-double gj_values_number(const struct gj_values *values, const struct gj_parameter *parameter,
-                        double rate);
-
-// The parameters that gj_values_current shows differently. A change of filter changes all of its.
-gj_parameter_set gj_values_differences(const struct gj_values *before, double rate_before,
-                                       const struct gj_values *after, double rate_after);
-
 // Adds every filter's values and the global ones to a change, but for those that have one of
 // `skipped_flags` and those that are the same in `base`, which may be NULL.
 void gj_values_collect(json_t *change, const struct gj_values *values, const struct gj_values *base,
                        unsigned skipped_flags);
 
-// The place of a parameter's value; a global one ignores `filter`. For lambda it is memory_ms.
-void *gj_values_field(struct gj_values *values, const struct gj_parameter *parameter,
-                      size_t filter);
-
-// The running filter's place in gj_filters.
-size_t gj_values_filter(const struct gj_values *values);
-
-// The rate in Hz at which the running filter works.
-double gj_values_filter_rate(const struct gj_values *values, double rate);
+// Adds one value to a change, under its full name.
+void gj_values_collect_one(json_t *change, const struct gj_values *values,
+                           const struct gj_parameter *parameter, size_t filter);

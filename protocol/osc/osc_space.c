@@ -1,7 +1,7 @@
 #include "protocol/osc/osc_space.h"
 
+#include "dsp/parameters/range.h"
 #include "protocol/control/commands.h"
-#include "protocol/control/range.h"
 #include "protocol/control/text.h"
 #include "protocol/osc/osc_pattern.h"
 

@@ -13,12 +13,15 @@ static const char introduction[] =
     "\n"
     "<!-- Made from the tables by `make parameters-page`. Do not edit. -->\n"
     "\n"
-    "These names are the same in `--set NAME=VALUE`, `gjbeam set`, presets, and both\n"
-    "[protocols](protocol.md). A value out of range is refused, never clamped. Names and choices "
-    "may\n"
-    "be in any letter case, a switch may be on, off, true, false, yes, no, 1 or 0, and a decimal "
-    "comma\n"
-    "is understood where it cannot be a thousands mark.\n"
+    "These names are the same in `--set NAME=VALUE`, `gjbeam set`, presets, the\n"
+    "[library](library.md) and both [protocols](protocol.md). A value out of range is refused,\n"
+    "never clamped.\n"
+    "\n"
+    "Names and choices may be in any letter case, and a switch may be on, off, true, false, yes,\n"
+    "no, 1 or 0. A number may have its unit or a related one: `2 min`, `85 mm`, `-3 dB`. `lambda`\n"
+    "may be typed as a time, with `0` or `endless` for 1. A decimal comma is understood where it\n"
+    "cannot be a thousands mark: `0,5` is a half, `1,000` taps are a thousand, and `1,500 ms` is\n"
+    "refused.\n"
     "\n"
     "Later wins: the defaults, the saved state, `--preset`, `--set`.\n";
 
@@ -131,9 +134,9 @@ static void print_departures(const char *preset)
 static void print_presets(void)
 {
     puts("\n## Presets\n\n"
-         "No preset changes `mute`, `bypass` or `gain_db`, and no built-in one `steer_deg` or\n"
-         "`spacing_cm`. `textbook` also runs every filter at `rate` native with no `preemphasis`,\n"
-         "and leaves all else alone. The rest start from the defaults.\n\n"
+         "No preset changes `mute`, `bypass` or `gain_db`, and no built-in one `steer_deg`,\n"
+         "`width_deg` or `spacing_cm`. `textbook` also runs every filter at `rate` native with no\n"
+         "`preemphasis`, and leaves all else alone. The rest start from the defaults.\n\n"
          "| Name | Purpose | Global values |\n| --- | --- | --- |");
     json_t *presets = gj_presets_list(NULL), *preset;
     size_t i;

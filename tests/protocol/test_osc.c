@@ -227,8 +227,8 @@ static void actions_take_a_press_but_no_release_and_no_pattern(void **state)
     tell("/gjbeam/preset/save", "['aimed']");
     tell("/gjbeam/steer_deg", "[0]");
     assert_json(tell("/gjbeam/presets", "[]"), "[[5000, '/gjbeam/presets', 'speech', 'low-delay', "
-                                               "'strong', 'calls', 'textbook', 'aimed']]");
-    tell("/gjbeam/preset", "[5]");
+                                               "'strong', 'calls', 'textbook', 'music', 'aimed']]");
+    tell("/gjbeam/preset", "[6]");
     assert_json(current(), "{'steer_deg': 25}");
 }
 

@@ -77,7 +77,7 @@ static void no_preset_unmutes_or_raises_the_gain(void **state)
         assert_true(values.globals.mute);
         assert_near(values.globals.gain_db, -6, 0);
     }
-    assert_int_equal(i, 8);
+    assert_int_equal(i, 9);
 }
 
 static void an_exported_preset_comes_back_whole(void **state)

@@ -55,6 +55,10 @@ static void text_that_could_forge_a_log_line_is_not_printable(void **state)
     assert_false(gj_text_printable("\x1b[2J"));
     assert_false(gj_text_printable("\xc2\x9b"));
     assert_false(gj_text_printable("cut \xc3"));
+    assert_false(gj_text_printable("overlong \xe0\x82\xa9"));
+    assert_false(gj_text_printable("surrogate \xed\xa0\x80"));
+    assert_false(gj_text_printable("beyond \xf4\x90\x80\x80"));
+    assert_true(gj_text_printable("\xe2\x82\xac \xf0\x9f\x8e\xa4"));
     assert_json(keep_json(gj_text_to_json("cut \xc3")), "'cut ?'");
 }
 

@@ -1,6 +1,6 @@
 #include "dsp/base/random.h"
+#include "dsp/parameters/range.h"
 #include "protocol/control/describe.h"
-#include "protocol/control/range.h"
 #include "tests/protocol/json_check.h"
 
 #include <stdlib.h>
@@ -165,6 +165,34 @@ static void texts_are_taken_as_typed_and_the_later_wins(void **state)
     assert_contains(error.text, "NAME=VALUE");
 }
 
+static void numbers_are_typed_with_their_units(void **state)
+{
+    (void)state;
+    apply("{'memory_ms': '1.5 s', 'spacing_cm': '85mm', 'steer_deg': '\u221220°', 'gain_db': '-3 "
+          "db'}");
+    assert_json(current(),
+                "{'memory_ms': 1500, 'spacing_cm': 8.5, 'steer_deg': -20, 'gain_db': -3}");
+    apply("{'lambda': '2 min'}");
+    assert_json(current(), "{'memory_ms': 120000}");
+    apply("{'lambda': '0'}");
+    assert_json(current(), "{'memory_ms': 0, 'lambda': 1}");
+    apply("{'lambda': '0,9875'}");
+    assert_json(current(), "{'lambda': 0.9875}");
+    apply("{'lambda': 'Endless'}");
+    assert_json(current(), "{'lambda': 1}");
+    assert_contains(refusal("{'gain_db': '3 ms'}"), "not '3 ms'");
+}
+
+static void a_thousands_mark_never_becomes_a_decimal_point(void **state)
+{
+    (void)state;
+    apply("{'filter': 'fir', 'taps': '1,000 taps', 'rate': '16,000'}");
+    assert_json(current(), "{'taps': 1000, 'rate': '16000'}");
+    assert_contains(refusal("{'taps': '1,00,0'}"), "thousands mark");
+    assert_contains(refusal("{'lambda': '1,500 ms'}"), "thousands mark");
+    assert_contains(refusal("{'delay_ms': '1,500 ms'}"), "thousands mark");
+}
+
 static void check_fader(const struct gj_parameter *parameter)
 {
     const struct gj_range range =
@@ -254,6 +282,8 @@ int main(void)
         TEST(a_refusal_changes_nothing_and_says_why),
         TEST(a_filter_accepts_that_what_it_lacks_is_off),
         TEST(texts_are_taken_as_typed_and_the_later_wins),
+        TEST(numbers_are_typed_with_their_units),
+        TEST(a_thousands_mark_never_becomes_a_decimal_point),
         TEST(every_fader_stays_in_range_and_reads_back),
         TEST(saved_state_restores_every_filter_at_any_rate),
         TEST(the_description_follows_the_filter_and_its_rule),

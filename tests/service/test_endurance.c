@@ -5,8 +5,8 @@
 // The default filter is measured first, and again on the same stretch of the scene at the end. It
 // gets there with no reset, and runs undisturbed for the last twelfth of the time.
 #include "dsp/base/random.h"
-#include "dsp/engine/engine.h"
 #include "dsp/filters/adapter/load.h"
+#include "dsp/interface/driver.h"
 #include "lab/scene/demo.h"
 #include "protocol/control/values.h"
 #include "tests/support/check.h"
@@ -26,7 +26,7 @@ static uint64_t seed = 1;
 struct run {
     struct gj_random random;
     float *in[2], *talker; // the scene, which loops
-    struct gj_engine *engine;
+    struct gj_driver *driver;
     struct gj_values values;
     uint64_t n_frames;
     int n_changes[GJ_MAX_PARAMETERS], n_visits[GJ_MAX_FILTERS];
@@ -87,13 +87,13 @@ static void play_until(struct run *run, uint64_t end, bool measure)
         n_frames = n_frames < end - run->n_frames ? n_frames : end - run->n_frames;
         float out[LONGEST_BLOCK], noise[LONGEST_BLOCK];
         const struct gj_buffers path = {{run->in[0] + at, run->in[1] + at}, out, .noise = noise};
-        gj_engine_process(run->engine, &path, n_frames);
+        gj_driver_process(run->driver, &path, n_frames);
         check_block(run, out, n_frames);
         check_block(run, noise, n_frames);
         if (measure)
             compare_with_talker(run, out, n_frames);
         run->n_frames += n_frames;
-        gj_canceller_destroy(gj_engine_collect(run->engine));
+        gj_driver_tidy(run->driver);
     }
 }
 
@@ -118,17 +118,11 @@ static double unprocessed_quality_db(const struct run *run)
 // False if the daemon would have refused them too.
 static bool take_values(struct run *run, const struct gj_values *values)
 {
-    const struct gj_settings before = gj_values_settings(&run->values);
-    const struct gj_settings after = gj_values_settings(values);
+    const struct gj_settings settings = gj_values_settings(values);
     struct gj_error error;
-    struct gj_canceller *canceller = NULL;
-    if (!gj_load_check(&after, RATE, 1, LONGEST_BLOCK / 2, &error))
+    if (!gj_load_check(&settings, RATE, 1, LONGEST_BLOCK / 2, &error) ||
+        !gj_driver_set(run->driver, &settings, NULL, &error))
         return false;
-    if (gj_settings_need_rebuild(&before, &after) &&
-        !(canceller = gj_canceller_create(RATE, 1, &after, NULL, &error)))
-        return false;
-    while (!gj_engine_update(run->engine, &after, canceller))
-        play_until(run, run->n_frames + 1, false);
     run->values = *values;
     return true;
 }
@@ -203,8 +197,8 @@ static void stays_sound(void **state)
     const struct gj_engine_setup setup = {RATE, 1, .limiter = true, .settings = &settings};
     struct gj_error error;
     render_scene(&run);
-    run.engine = gj_engine_create(&setup, &error);
-    assert_non_null(run.engine);
+    run.driver = gj_driver_create(&setup, &error);
+    assert_non_null(run.driver);
 
     play_until(&run, SCENE_FRAMES, false);
     const double first_db = measure_quality_db(&run), first_kb = heap_kilobytes();
@@ -226,7 +220,7 @@ static void stays_sound(void **state)
     assert_at_most(last_kb, first_kb + 256);
     check_coverage(&run);
 
-    gj_engine_destroy(run.engine);
+    gj_driver_destroy(run.driver);
     test_free(run.in[0]);
     test_free(run.in[1]);
     test_free(run.talker);

@@ -1,7 +1,7 @@
 // The span of a numeric parameter under one filter, and a fader's travel along it. Any thread.
 #pragma once
 
-#include "protocol/control/parameters.h"
+#include "dsp/parameters/parameters.h"
 
 struct gj_range {
     const struct gj_parameter *parameter;

@@ -1,4 +1,4 @@
-#include "protocol/control/range.h"
+#include "dsp/parameters/range.h"
 
 #include <math.h>
 

@@ -1,5 +1,6 @@
-// The one table of parameters. OSC, JSON, --set, presets, the page and the reference page all
-// derive from it. Ranges and defaults of the per-filter ones come from struct gj_filter.
+// The one table of parameters. The library, the plug-ins, OSC, JSON, presets, the page and the
+// reference page all derive from it. Ranges and defaults of the per-filter ones come from struct
+// gj_filter.
 #pragma once
 
 #include "dsp/filters/filter.h"
@@ -18,7 +19,7 @@ enum gj_scale {
 enum gj_parameter_flag {
     GJ_PARAMETER_ADVANCED = 1 << 0,      // left off the page's first screen
     GJ_PARAMETER_NOT_IN_PRESET = 1 << 1, // a preset must not make the output louder
-    GJ_PARAMETER_PLACEMENT = 1 << 2,     // describes the microphones; built-in presets keep it
+    GJ_PARAMETER_PLACEMENT = 1 << 2,     // describes the set-up; built-in presets keep it
     GJ_PARAMETER_EVERY_FILTER = 1 << 3,  // stored even by a filter that has no use for it
     GJ_PARAMETER_OFF_ELSEWHERE = 1 << 4, // a filter without it still accepts "off"
     GJ_PARAMETER_NAMES_FILE = 1 << 5,    // out of OSC's reach
@@ -44,11 +45,11 @@ enum { GJ_PARAMETER_FILTER, GJ_PARAMETER_LAMBDA, GJ_PARAMETER_MEMORY };
 extern const struct gj_parameter gj_parameters[];
 extern const size_t gj_parameter_count;
 
-enum { GJ_MAX_PARAMETERS = 32 };
+enum { GJ_MAX_PARAMETERS = 64 };
 
 // A set of parameters: bit n stands for row n.
-typedef uint32_t gj_parameter_set;
-#define GJ_ALL_PARAMETERS UINT32_MAX
+typedef uint64_t gj_parameter_set;
+#define GJ_ALL_PARAMETERS UINT64_MAX
 
 // In any letter case. NULL, with a suggestion, if there is none of that name.
 const struct gj_parameter *gj_parameter_find(const char *name, struct gj_error *error);

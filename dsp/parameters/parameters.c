@@ -1,6 +1,6 @@
-#include "protocol/control/parameters.h"
+#include "dsp/parameters/parameters.h"
 
-#include "protocol/control/text.h"
+#include "dsp/parameters/parse.h"
 
 #include <strings.h>
 
@@ -11,6 +11,7 @@ static const char *const rules[] = {"lms", "nlms", "rls", "exact", NULL};
 static const char *const densities[] = {"uniform", "exponential", "laplace",
                                         "gamma",   "gaussian",    NULL};
 static const char *const rates[] = {"native", "16000", "8000", NULL};
+static const char *const wanted_sounds[] = {"voice", "any", NULL};
 
 // The first three rows have their places named in parameters.h.
 const struct gj_parameter gj_parameters[] = {
@@ -146,6 +147,15 @@ const struct gj_parameter gj_parameters[] = {
         TUNING(weights, GJ_TUNE_WEIGHTS),
     },
     {
+        .name = "wanted",
+        .label = "Keep",
+        .help = "What is kept within the beam: voice is speech, song, whispers and laughter, and "
+                "any is every sound.",
+        .type = GJ_CHOICE,
+        .choices = wanted_sounds,
+        GLOBAL(wanted),
+    },
+    {
         .name = "postfilter_db",
         .label = "Post-filter",
         .unit = "dB",
@@ -162,6 +172,17 @@ const struct gj_parameter gj_parameters[] = {
         .least = -90,
         .most = 90,
         GLOBAL(steer_deg),
+    },
+    {
+        .name = "width_deg",
+        .label = "Beam width",
+        .unit = "°",
+        .help = "The whole width of the beam, around the steering. The talker is followed within "
+                "it, and at 180 every voice is kept.",
+        .flags = GJ_PARAMETER_PLACEMENT,
+        .least = GJ_MIN_WIDTH_DEG,
+        .most = GJ_MAX_WIDTH_DEG,
+        GLOBAL(width_deg),
     },
     {
         .name = "spacing_cm",

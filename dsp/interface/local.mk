@@ -1,0 +1,1 @@
+libdsp_a_SOURCES += dsp/interface/driver.c dsp/interface/driver.h
