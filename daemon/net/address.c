@@ -50,13 +50,32 @@ bool net_address_parse(const char *text, union net_address *address, struct gj_e
     return true;
 }
 
+union net_address net_address_any(int port)
+{
+    return (union net_address){.v6 = {.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)}};
+}
+
+bool net_address_is_any(const union net_address *address)
+{
+    return address->any.sa_family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&address->v6.sin6_addr);
+}
+
+static struct in6_addr as_v6(const union net_address *address)
+{
+    if (address->any.sa_family == AF_INET6)
+        return address->v6.sin6_addr;
+    struct in6_addr mapped = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
+    memcpy(&mapped.s6_addr[12], &address->v4.sin_addr, 4);
+    return mapped;
+}
+
 void net_address_format(const union net_address *address, char text[NET_ADDRESS_TEXT_SIZE])
 {
-    const bool v6 = address->any.sa_family == AF_INET6;
+    const struct in6_addr number = as_v6(address);
+    const bool v4 = IN6_IS_ADDR_V4MAPPED(&number);
     char host[INET6_ADDRSTRLEN] = "";
-    inet_ntop(address->any.sa_family,
-              v6 ? (const void *)&address->v6.sin6_addr : &address->v4.sin_addr, host, sizeof host);
-    snprintf(text, NET_ADDRESS_TEXT_SIZE, v6 ? "[%s]:%d" : "%s:%d", host,
+    inet_ntop(v4 ? AF_INET : AF_INET6, &number.s6_addr[v4 ? 12 : 0], host, sizeof host);
+    snprintf(text, NET_ADDRESS_TEXT_SIZE, v4 ? "%s:%d" : "[%s]:%d", host,
              net_address_port(address));
 }
 
@@ -74,15 +93,6 @@ int net_address_port(const union net_address *address)
 void net_address_set_port(union net_address *address, int port)
 {
     address->v4.sin_port = htons((uint16_t)port);
-}
-
-static struct in6_addr as_v6(const union net_address *address)
-{
-    if (address->any.sa_family == AF_INET6)
-        return address->v6.sin6_addr;
-    struct in6_addr mapped = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
-    memcpy(&mapped.s6_addr[12], &address->v4.sin_addr, 4);
-    return mapped;
 }
 
 bool net_address_is_loopback(const union net_address *address)

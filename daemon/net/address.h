@@ -21,11 +21,16 @@ struct net_subnet {
 // "127.0.0.1:8740", "[::]:8740" or "localhost:8740". With port 0 the system picks one.
 bool net_address_parse(const char *text, union net_address *address, struct gj_error *error);
 
+// Every address of this machine, in both families.
+union net_address net_address_any(int port);
+
+// An IPv4 peer of an IPv6 socket is written as IPv4.
 void net_address_format(const union net_address *address, char text[NET_ADDRESS_TEXT_SIZE]);
 
 socklen_t net_address_size(const union net_address *address);
 int net_address_port(const union net_address *address);
 void net_address_set_port(union net_address *address, int port);
+bool net_address_is_any(const union net_address *address); // as net_address_any gives
 bool net_address_is_loopback(const union net_address *address);
 
 // Whether the two are one machine's address, whatever their ports.

@@ -4,6 +4,6 @@
 
 #include "daemon/net/site.h"
 
-int http_on_request(struct connection *connection, const char *path);
-int http_on_upgrade(struct connection *connection, const char *protocol);
-int http_on_writable(struct connection *connection);
+int http_on_request(struct site_client *client, const char *path);
+int http_on_upgrade(struct site_client *client, const char *protocol);
+int http_on_writable(struct site_client *client);

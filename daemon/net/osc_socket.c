@@ -1,6 +1,6 @@
 #include "daemon/net/osc_socket.h"
 
-#include "daemon/net/guard.h"
+#include "daemon/net/access.h"
 #include "protocol/osc/osc_packet.h"
 
 #include <stdio.h>
@@ -73,7 +73,7 @@ static int read_packets(struct osc_socket *udp)
         if (size < 0)
             return i;
         const struct gj_osc_peer peer = peer_of(sender);
-        if (!guard_allows_osc(udp->options, &sender))
+        if (!access_allows_osc(udp->options, &sender))
             report_stranger(udp, &sender);
         else if (!is_own_echo(udp, &sender))
             gj_osc_receive(&udp->osc, &peer, bytes, size);
@@ -129,7 +129,7 @@ void osc_socket_review_subscribers(struct osc_socket *udp)
     for (int n = output->n_subscribers - 1; n >= 0; n--) {
         const struct gj_osc_peer peer = output->subscribers[n].peer;
         const union net_address address = address_of(&peer);
-        if (!guard_allows_osc(udp->options, &address))
+        if (!access_allows_osc(udp->options, &address))
             gj_osc_unsubscribe(output, &peer, 0);
     }
 }

@@ -275,6 +275,7 @@ static void assemble(struct server *server, const struct server_setup *setup)
         .control = &server->control,
         .feed = &server->feed,
         .osc = &server->udp.osc,
+        .log = setup->log,
     };
     server->page =
         (struct listener){.type = SOCK_STREAM, .on_readable = accept_page, .context = server};

@@ -2,24 +2,10 @@
 // OSCQuery. It keeps the parameter values and tells clients of each change. Control thread only.
 #pragma once
 
-#include "daemon/net/address.h"
 #include "daemon/net/loop.h"
+#include "daemon/net/server_options.h"
 #include "protocol/control/host.h"
 #include "protocol/control/meters.h"
-
-#include <limits.h>
-
-enum { SERVER_MAX_SUBNETS = 16, SERVER_MAX_HOSTS = 16, SERVER_HOST_SIZE = 256 };
-
-// Plain data.
-struct server_options {
-    union net_address http, osc;
-    struct net_subnet osc_allow[SERVER_MAX_SUBNETS]; // besides this machine
-    size_t n_osc_allow;
-    char hosts[SERVER_MAX_HOSTS][SERVER_HOST_SIZE]; // besides addresses and the machine's own name
-    size_t n_hosts;
-    char tls_cert[PATH_MAX], tls_key[PATH_MAX]; // both empty for plain HTTP
-};
 
 struct server_setup {
     struct loop *loop;

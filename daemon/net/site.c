@@ -1,13 +1,15 @@
 #include "daemon/net/site.h"
 
-#include "daemon/net/guard.h"
+#include "daemon/net/access.h"
 #include "daemon/net/http.h"
-#include "daemon/net/response.h"
+#include "daemon/net/http_response.h"
 #include "daemon/net/websocket.h"
 
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#define READER_PATIENCE_S 1.0
 
 enum {
     MAX_STRANGERS = 128,
@@ -21,51 +23,48 @@ enum {
     HANG_UP_AFTER_S = 30,
 };
 
-static void forget(struct connection *connection)
+static void forget(struct site_client *client)
 {
-    lws_set_opaque_user_data(connection->wsi, NULL);
-    response_end(connection);
-    websocket_forget(connection);
-    TAILQ_REMOVE(&connection->site->connections, connection, link);
-    free(connection);
+    lws_set_opaque_user_data(client->wsi, NULL);
+    http_response_end(client);
+    websocket_forget(client);
+    TAILQ_REMOVE(&client->site->clients, client, link);
+    free(client);
 }
 
-static int serve(struct connection *connection, enum lws_callback_reasons reason, const void *in,
+static int serve(struct site_client *client, enum lws_callback_reasons reason, const void *in,
                  size_t size)
 {
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        return http_on_request(connection, in);
+        return http_on_request(client, in);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return http_on_upgrade(connection, in);
+        return http_on_upgrade(client, in);
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return http_on_writable(connection);
+        return http_on_writable(client);
     case LWS_CALLBACK_ESTABLISHED:
-        return websocket_on_open(connection);
+        return websocket_on_open(client);
     case LWS_CALLBACK_RECEIVE:
-        return websocket_on_receive(connection, in, size);
+        return websocket_on_receive(client, in, size);
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        return websocket_on_writable(connection);
+        return websocket_on_writable(client);
     default: // the timer
-        if (connection->websocket)
-            return websocket_on_timer(connection);
-        lws_callback_on_writable(connection->wsi);
-        return 0;
+        return client->websocket ? websocket_on_timer(client) : 0;
     }
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
-    struct connection *connection;
+    struct site_client *client;
     switch (reason) {
     case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
         ((struct site *)lws_vhost_user(in))->tls = user;
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
-        connection = lws_get_opaque_user_data(wsi);
-        if (connection)
-            forget(connection);
+        client = lws_get_opaque_user_data(wsi);
+        if (client)
+            forget(client);
         return 0;
     case LWS_CALLBACK_HTTP:
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
@@ -74,8 +73,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     case LWS_CALLBACK_RECEIVE:
     case LWS_CALLBACK_SERVER_WRITEABLE:
     case LWS_CALLBACK_TIMER:
-        connection = lws_get_opaque_user_data(wsi);
-        return connection && !connection->dropped ? serve(connection, reason, in, size) : -1;
+        client = lws_get_opaque_user_data(wsi);
+        return client && !client->dropped ? serve(client, reason, in, size) : -1;
     default:
         return 0;
     }
@@ -102,75 +101,77 @@ bool site_open(struct site *site, struct loop *loop, struct gj_error *error)
         .retry_and_idle_policy = &pings,
         .user = site,
     };
-    TAILQ_INIT(&site->connections);
+    TAILQ_INIT(&site->clients);
     site->vhost = lws_create_vhost(loop_lws(loop), &info);
     if (!site->vhost || !site->tls)
         return gj_fail(error,
                        "cannot start the web server: libwebsockets failed, or lacks OpenSSL");
     certificate_serve(site->tls, &site->certificate);
-    return true;
+    site->reader = worker_create(loop, "gjbeam-download", error);
+    return site->reader != NULL;
 }
 
-void site_drop(struct connection *connection)
+void site_drop(struct site_client *client)
 {
-    connection->dropped = true;
-    connection->deadline_s = 0;
-    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    client->dropped = true;
+    client->deadline_s = 0;
+    lws_set_timeout(client->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
 }
 
 void site_close(struct site *site)
 {
-    for (struct connection *connection = TAILQ_FIRST(&site->connections), *next; connection;
-         connection = next) {
-        next = TAILQ_NEXT(connection, link);
-        site_drop(connection);
-        forget(connection);
+    for (struct site_client *client = TAILQ_FIRST(&site->clients), *next; client; client = next) {
+        next = TAILQ_NEXT(client, link);
+        site_drop(client);
+        forget(client);
     }
     if (site->vhost && site->tls)
         certificate_serve(site->tls, NULL);
+    // One that hangs on its disk ends with the process.
+    if (worker_wait(site->reader, READER_PATIENCE_S))
+        worker_destroy(site->reader);
 }
 
 void site_drop_overdue(struct site *site)
 {
     const double now_s = loop_now_s();
-    struct connection *connection;
-    TAILQ_FOREACH (connection, &site->connections, link)
-        if (connection->deadline_s < now_s)
-            site_drop(connection);
+    struct site_client *client;
+    TAILQ_FOREACH (client, &site->clients, link)
+        if (client->deadline_s < now_s)
+            site_drop(client);
 }
 
 void site_drop_all(struct site *site, enum site_door door)
 {
-    struct connection *connection;
-    TAILQ_FOREACH (connection, &site->connections, link)
-        if (connection->door == door)
-            site_drop(connection);
+    struct site_client *client;
+    TAILQ_FOREACH (client, &site->clients, link)
+        if (client->door == door)
+            site_drop(client);
 }
 
 void site_revoke(struct site *site)
 {
-    struct connection *connection;
-    TAILQ_FOREACH (connection, &site->connections, link) {
-        if (connection->websocket)
-            websocket_revoke(connection);
-        else if (connection->trusted)
-            site_drop(connection);
+    struct site_client *client;
+    TAILQ_FOREACH (client, &site->clients, link) {
+        if (client->websocket)
+            websocket_revoke(client);
+        else if (client->trusted)
+            site_drop(client);
     }
 }
 
-static bool is_stranger(const struct connection *connection)
+static bool is_stranger(const struct site_client *client)
 {
-    return !connection->trusted && !connection->dropped;
+    return !client->trusted && !client->dropped;
 }
 
 // Of one host, or of all if `host` is NULL.
 static int count_strangers(const struct site *site, const union net_address *host)
 {
     int count = 0;
-    const struct connection *connection;
-    TAILQ_FOREACH (connection, &site->connections, link)
-        count +=
-            is_stranger(connection) && (!host || net_address_same_host(&connection->peer, host));
+    const struct site_client *client;
+    TAILQ_FOREACH (client, &site->clients, link)
+        count += is_stranger(client) && (!host || net_address_same_host(&client->peer, host));
     return count;
 }
 
@@ -180,16 +181,15 @@ static void make_room(struct site *site, const union net_address *newcomer)
     const bool is_greedy = count_strangers(site, newcomer) >= MAX_STRANGERS_OF_ONE_HOST;
     if (!is_greedy && count_strangers(site, NULL) < MAX_STRANGERS)
         return;
-    struct connection *connection, *victim = NULL;
+    struct site_client *client, *victim = NULL;
     int most = 0;
-    TAILQ_FOREACH (connection, &site->connections, link) {
-        if (!is_stranger(connection) ||
-            (is_greedy && !net_address_same_host(&connection->peer, newcomer)))
+    TAILQ_FOREACH (client, &site->clients, link) {
+        if (!is_stranger(client) || (is_greedy && !net_address_same_host(&client->peer, newcomer)))
             continue;
-        const int count = count_strangers(site, &connection->peer);
+        const int count = count_strangers(site, &client->peer);
         if (count > most) {
             most = count;
-            victim = connection;
+            victim = client;
         }
     }
     if (victim)
@@ -198,8 +198,8 @@ static void make_room(struct site *site, const union net_address *newcomer)
 
 static void adopt(struct site *site, int fd, enum site_door door, const union net_address *peer)
 {
-    struct connection *connection = malloc(sizeof *connection);
-    if (!connection) {
+    struct site_client *client = malloc(sizeof *client);
+    if (!client) {
         close(fd);
         return;
     }
@@ -212,18 +212,18 @@ static void adopt(struct site *site, int fd, enum site_door door, const union ne
         lws_adopt_descriptor_vhost(site->vhost, LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | tls,
                                    (lws_sock_file_fd_type){.sockfd = fd}, NULL, NULL);
     if (!wsi) {
-        free(connection);
+        free(client);
         return;
     }
-    *connection = (struct connection){
+    *client = (struct site_client){
         .site = site,
         .wsi = wsi,
         .door = door,
         .peer = *peer,
         .deadline_s = loop_now_s() + SITE_PATIENCE_S,
     };
-    TAILQ_INSERT_TAIL(&site->connections, connection, link);
-    lws_set_opaque_user_data(wsi, connection);
+    TAILQ_INSERT_TAIL(&site->clients, client, link);
+    lws_set_opaque_user_data(wsi, client);
 }
 
 void site_accept(struct site *site, int listening_fd, enum site_door door)
@@ -234,7 +234,7 @@ void site_accept(struct site *site, int listening_fd, enum site_door door)
         const int fd = accept4(listening_fd, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd < 0)
             return;
-        if (door == SITE_OSCQUERY && !guard_allows_osc(site->options, &peer))
+        if (door == SITE_OSCQUERY && !access_allows_osc(site->options, &peer))
             close(fd);
         else
             adopt(site, fd, door, &peer);

@@ -4,6 +4,7 @@
 
 #include "daemon/net/certificate.h"
 #include "daemon/net/server.h"
+#include "daemon/worker.h"
 #include "protocol/osc/osc.h"
 #include "protocol/rpc/rpc.h"
 
@@ -24,13 +25,16 @@ struct site {
     struct gj_feed *feed;
     const struct gj_osc *osc;
     struct certificate *certificate; // NULL for plain HTTP
+    void (*log)(int priority, const char *text);
 
     struct lws_vhost *vhost;
     SSL_CTX *tls;
-    TAILQ_HEAD(, connection) connections; // oldest first
+    struct worker *reader;             // of downloads
+    double quiet_until_s;              // about refusals
+    TAILQ_HEAD(, site_client) clients; // oldest first
 };
 
-struct connection {
+struct site_client {
     struct site *site;
     struct lws *wsi;
     enum site_door door;
@@ -40,7 +44,7 @@ struct connection {
     double deadline_s;
     struct http_response *response; // while one is being sent
     struct websocket *websocket;
-    TAILQ_ENTRY(connection) link;
+    TAILQ_ENTRY(site_client) link;
 };
 
 bool site_open(struct site *site, struct loop *loop, struct gj_error *error);
@@ -59,4 +63,4 @@ void site_drop_all(struct site *site, enum site_door door);
 // Ends all that the old token had allowed.
 void site_revoke(struct site *site);
 
-void site_drop(struct connection *connection);
+void site_drop(struct site_client *client);

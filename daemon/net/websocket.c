@@ -14,70 +14,69 @@ struct websocket {
 
 static void wake(void *context)
 {
-    const struct connection *connection = context;
-    lws_callback_on_writable(connection->wsi);
+    const struct site_client *client = context;
+    lws_callback_on_writable(client->wsi);
 }
 
-int websocket_on_open(struct connection *connection)
+int websocket_on_open(struct site_client *client)
 {
-    connection->websocket = calloc(1, sizeof *connection->websocket);
-    if (!connection->websocket)
+    client->websocket = calloc(1, sizeof *client->websocket);
+    if (!client->websocket)
         return -1;
-    connection->websocket->session = gj_rpc_create(connection->site->feed, wake, connection);
-    connection->deadline_s = loop_now_s() + SITE_PATIENCE_S;
-    return connection->websocket->session ? 0 : -1;
+    client->websocket->session = gj_rpc_create(client->site->feed, wake, client);
+    client->deadline_s = loop_now_s() + SITE_PATIENCE_S;
+    return client->websocket->session ? 0 : -1;
 }
 
-void websocket_forget(struct connection *connection)
+void websocket_forget(struct site_client *client)
 {
-    if (!connection->websocket)
+    if (!client->websocket)
         return;
-    gj_rpc_destroy(connection->websocket->session);
-    free(connection->websocket->message);
-    free(connection->websocket);
+    gj_rpc_destroy(client->websocket->session);
+    free(client->websocket->message);
+    free(client->websocket);
 }
 
-static int hang_up(struct connection *connection, int code, const char *reason)
+static int hang_up(struct site_client *client, int code, const char *reason)
 {
-    lws_close_reason(connection->wsi, code, (unsigned char *)reason, strlen(reason));
+    lws_close_reason(client->wsi, code, (unsigned char *)reason, strlen(reason));
     return -1;
 }
 
-static void update_trust(struct connection *connection)
+static void update_trust(struct site_client *client)
 {
-    connection->trusted = gj_rpc_is_paired(connection->websocket->session);
-    connection->deadline_s = connection->trusted
-                                 ? INFINITY
-                                 : fmin(connection->deadline_s, loop_now_s() + SITE_PATIENCE_S);
+    client->trusted = gj_rpc_is_paired(client->websocket->session);
+    client->deadline_s =
+        client->trusted ? INFINITY : fmin(client->deadline_s, loop_now_s() + SITE_PATIENCE_S);
 }
 
-void websocket_revoke(struct connection *connection)
+void websocket_revoke(struct site_client *client)
 {
-    gj_rpc_revoke(connection->websocket->session);
-    update_trust(connection);
+    gj_rpc_revoke(client->websocket->session);
+    update_trust(client);
 }
 
 // Only from the timer: paused in the middle of a TLS record, libwebsockets drops the connection.
-int websocket_on_timer(struct connection *connection)
+int websocket_on_timer(struct site_client *client)
 {
-    struct websocket *websocket = connection->websocket;
+    struct websocket *websocket = client->websocket;
     const bool paused = !gj_rpc_can_receive(websocket->session);
     if (paused != websocket->paused)
-        lws_rx_flow_control(connection->wsi, !paused);
+        lws_rx_flow_control(client->wsi, !paused);
     websocket->paused = paused;
     if (paused)
-        lws_set_timer_usecs(connection->wsi, PAUSE_US);
+        lws_set_timer_usecs(client->wsi, PAUSE_US);
     return 0;
 }
 
-int websocket_on_receive(struct connection *connection, const void *piece, size_t size)
+int websocket_on_receive(struct site_client *client, const void *piece, size_t size)
 {
-    struct websocket *websocket = connection->websocket;
-    if (lws_frame_is_binary(connection->wsi))
-        return hang_up(connection, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "send JSON as text");
-    const size_t most = connection->trusted ? GJ_RPC_MAX_MESSAGE_BYTES : GJ_RPC_MAX_UNPAIRED_BYTES;
+    struct websocket *websocket = client->websocket;
+    if (lws_frame_is_binary(client->wsi))
+        return hang_up(client, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "send JSON as text");
+    const size_t most = client->trusted ? GJ_RPC_MAX_MESSAGE_BYTES : GJ_RPC_MAX_UNPAIRED_BYTES;
     if (websocket->size + size > most)
-        return hang_up(connection, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "the message is too long");
+        return hang_up(client, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "the message is too long");
     char *grown = realloc(websocket->message, websocket->size + size + 1);
     if (!grown)
         return -1;
@@ -85,14 +84,14 @@ int websocket_on_receive(struct connection *connection, const void *piece, size_
     if (size > 0)
         memcpy(grown + websocket->size, piece, size);
     websocket->size += size;
-    if (!lws_is_final_fragment(connection->wsi))
+    if (!lws_is_final_fragment(client->wsi))
         return 0;
 
     gj_rpc_receive(websocket->session, websocket->message, websocket->size);
     websocket->size = 0;
-    update_trust(connection);
+    update_trust(client);
     if (!gj_rpc_can_receive(websocket->session))
-        lws_set_timer_usecs(connection->wsi, 0);
+        lws_set_timer_usecs(client->wsi, 0);
     return 0;
 }
 
@@ -108,23 +107,23 @@ static bool send_message(struct lws *wsi, const struct gj_message *message)
     return written >= 0;
 }
 
-int websocket_on_writable(struct connection *connection)
+int websocket_on_writable(struct site_client *client)
 {
-    struct gj_rpc *session = connection->websocket->session;
+    struct gj_rpc *session = client->websocket->session;
     bool more = true;
     // What the socket does not take, libwebsockets keeps without limit: so stop when it has to.
-    for (int i = 0; more && i < MAX_WRITES_AT_ONCE && !lws_partial_buffered(connection->wsi); i++) {
+    for (int i = 0; more && i < MAX_WRITES_AT_ONCE && !lws_partial_buffered(client->wsi); i++) {
         struct gj_message message;
         more = gj_rpc_next(session, &message);
-        if (more && !send_message(connection->wsi, &message))
+        if (more && !send_message(client->wsi, &message))
             return -1;
     }
     if (more)
-        wake(connection);
+        wake(client);
     const enum gj_rpc_ending ending = gj_rpc_ending(session);
     if (more || ending == GJ_RPC_OPEN)
         return 0;
-    return hang_up(connection, ending,
+    return hang_up(client, ending,
                    ending == GJ_RPC_BAD_TOKEN ? "the token is wrong or revoked"
                                               : "too many clients");
 }

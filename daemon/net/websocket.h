@@ -4,12 +4,12 @@
 
 #include "daemon/net/site.h"
 
-int websocket_on_open(struct connection *connection);
-int websocket_on_receive(struct connection *connection, const void *piece, size_t size);
-int websocket_on_writable(struct connection *connection);
-int websocket_on_timer(struct connection *connection);
+int websocket_on_open(struct site_client *client);
+int websocket_on_receive(struct site_client *client, const void *piece, size_t size);
+int websocket_on_writable(struct site_client *client);
+int websocket_on_timer(struct site_client *client);
 
-void websocket_revoke(struct connection *connection);
+void websocket_revoke(struct site_client *client);
 
 // Does nothing to a connection that is no WebSocket.
-void websocket_forget(struct connection *connection);
+void websocket_forget(struct site_client *client);

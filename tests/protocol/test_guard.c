@@ -1,5 +1,5 @@
 // The rules on addresses and names. Nothing here opens a socket.
-#include "daemon/net/guard.h"
+#include "daemon/net/access.h"
 #include "tests/support/check.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@ static bool allows_osc(const struct server_options *options, const char *sender)
 {
     union net_address address;
     assert_true(net_address_parse(sender, &address, &error));
-    return guard_allows_osc(options, &address);
+    return access_allows_osc(options, &address);
 }
 
 static void addresses_are_numbers_with_a_port(void **state)
@@ -82,27 +82,27 @@ static void a_host_is_an_address_or_a_known_name(void **state)
                                       "box.test:80@other.test"};
     const struct server_options options = {.hosts = {"box.test"}, .n_hosts = 1};
     for (size_t i = 0; i < sizeof good / sizeof good[0]; i++)
-        assert_true(guard_allows_host(&options, good[i]));
+        assert_true(access_allows_host(&options, good[i]));
     for (size_t i = 0; i < sizeof bad / sizeof bad[0]; i++)
-        assert_false(guard_allows_host(&options, bad[i]));
+        assert_false(access_allows_host(&options, bad[i]));
 
     char own[128], longer[160];
     assert_int_equal(gethostname(own, sizeof own), 0);
-    assert_true(guard_allows_host(&options, own));
+    assert_true(access_allows_host(&options, own));
     snprintf(longer, sizeof longer, "%s.other.test", own);
-    assert_false(guard_allows_host(&options, longer));
+    assert_false(access_allows_host(&options, longer));
 }
 
 static void an_origin_must_be_the_host_itself(void **state)
 {
     (void)state;
-    assert_true(guard_allows_origin("", "box.test:8740"));
-    assert_true(guard_allows_origin("http://box.test:8740", "Box.test:8740"));
-    assert_true(guard_allows_origin("https://box.test", "box.test"));
-    assert_false(guard_allows_origin("http://box.test:3000", "box.test:8740"));
-    assert_false(guard_allows_origin("http://other.test:8740", "box.test:8740"));
-    assert_false(guard_allows_origin("file://box.test", "box.test"));
-    assert_false(guard_allows_origin("null", "box.test"));
+    assert_true(access_allows_origin("", "box.test:8740"));
+    assert_true(access_allows_origin("http://box.test:8740", "Box.test:8740"));
+    assert_true(access_allows_origin("https://box.test", "box.test"));
+    assert_false(access_allows_origin("http://box.test:3000", "box.test:8740"));
+    assert_false(access_allows_origin("http://other.test:8740", "box.test:8740"));
+    assert_false(access_allows_origin("file://box.test", "box.test"));
+    assert_false(access_allows_origin("null", "box.test"));
 }
 
 #define TEST(name) cmocka_unit_test(name)

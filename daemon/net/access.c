@@ -1,4 +1,4 @@
-#include "daemon/net/guard.h"
+#include "daemon/net/access.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ static bool is_port_or_nothing(const char *text)
     return !*text || (*text == ':' && !text[1 + strspn(text + 1, "0123456789")]);
 }
 
-bool guard_allows_host(const struct server_options *options, const char *host_header)
+bool access_allows_host(const struct server_options *options, const char *host_header)
 {
     const bool bracketed = host_header[0] == '[';
     const char *start = host_header + bracketed;
@@ -43,7 +43,7 @@ bool guard_allows_host(const struct server_options *options, const char *host_he
     return strcasecmp(name, "localhost") == 0 || is_own_name(name);
 }
 
-bool guard_allows_origin(const char *origin, const char *host_header)
+bool access_allows_origin(const char *origin, const char *host_header)
 {
     // Either scheme will do, since a proxy in front may speak TLS where the daemon does not.
     const char *separator = strstr(origin, "://");
@@ -51,7 +51,7 @@ bool guard_allows_origin(const char *origin, const char *host_header)
     return !*origin || (is_web && strcasecmp(separator + 3, host_header) == 0);
 }
 
-bool guard_allows_osc(const struct server_options *options, const union net_address *sender)
+bool access_allows_osc(const struct server_options *options, const union net_address *sender)
 {
     if (options->n_osc_allow == 0)
         return net_address_is_loopback(sender);

@@ -1,72 +1,75 @@
-#include "daemon/net/response.h"
+#include "daemon/net/http_response.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #define DOWNLOAD_PATIENCE_S 30.0
 
-enum { HEAD_BYTES = 2048, PART_BYTES = 32768, DISK_WAIT_US = 2000, MAX_DISK_WAITS = 500 };
+enum { HEAD_BYTES = 2048, PART_BYTES = 32768 };
 
-bool response_begin(struct connection *connection)
+bool http_response_begin(struct site_client *client)
 {
-    response_end(connection);
-    connection->response = malloc(sizeof *connection->response);
-    if (connection->response)
-        *connection->response = (struct http_response){.fd = -1};
-    return connection->response != NULL;
+    http_response_end(client);
+    client->response = calloc(1, sizeof *client->response);
+    return client->response != NULL;
 }
 
-void response_end(struct connection *connection)
+void http_response_end(struct site_client *client)
 {
-    struct http_response *response = connection->response;
+    struct http_response *response = client->response;
     if (!response)
         return;
     if (response->awaiting)
         *response->awaiting = NULL;
-    if (response->fd >= 0)
-        close(response->fd);
+    download_close(response->download);
     free(response->owned_body);
     free(response);
-    connection->response = NULL;
+    client->response = NULL;
 }
 
-void response_set(struct connection *connection, int status, const char *content_type,
-                  const void *body, size_t size)
+void http_response_set(struct site_client *client, int status, const char *content_type,
+                       const void *body, size_t size)
 {
-    struct http_response *response = connection->response;
+    struct http_response *response = client->response;
     response->status = status;
     response->content_type = content_type;
     response->body = body;
     response->size = size;
-    lws_callback_on_writable(connection->wsi);
+    lws_callback_on_writable(client->wsi);
 }
 
-void response_set_text(struct connection *connection, int status, const char *text)
+void http_response_set_text(struct site_client *client, int status, const char *text)
 {
-    response_set(connection, status, "text/plain; charset=utf-8", text, strlen(text));
+    http_response_set(client, status, "text/plain; charset=utf-8", text, strlen(text));
 }
 
-void response_set_owned(struct connection *connection, const char *content_type, char *text)
+void http_response_set_owned(struct site_client *client, const char *content_type, char *text)
 {
-    connection->response->owned_body = text;
+    client->response->owned_body = text;
     if (text)
-        response_set(connection, HTTP_STATUS_OK, content_type, text, strlen(text));
+        http_response_set(client, HTTP_STATUS_OK, content_type, text, strlen(text));
     else
-        response_set_text(connection, HTTP_STATUS_SERVICE_UNAVAILABLE, "Out of memory.\n");
+        http_response_set_text(client, HTTP_STATUS_SERVICE_UNAVAILABLE, "Out of memory.\n");
 }
 
-void response_set_file(struct connection *connection, int fd)
+static void on_file_read(void *context)
 {
-    struct stat file;
-    connection->response->fd = fd;
-    response_set(connection, HTTP_STATUS_OK, "audio/wav", NULL, 0);
-    connection->response->size = fstat(fd, &file) == 0 ? file.st_size : 0;
+    struct site_client *client = context;
+    struct http_response *response = client->response;
+    if (!response->status) {
+        http_response_set(client, HTTP_STATUS_OK, "audio/wav", NULL, 0);
+        response->size = download_size(response->download);
+    }
+    lws_callback_on_writable(client->wsi);
+}
+
+void http_response_set_file(struct site_client *client, int fd)
+{
+    client->deadline_s = loop_now_s() + DOWNLOAD_PATIENCE_S;
+    client->response->download = download_open(client->site->reader, fd, on_file_read, client);
+    if (!client->response->download)
+        http_response_set_owned(client, NULL, NULL);
 }
 
 struct head {
@@ -94,6 +97,7 @@ static void add_policy(struct head *head, const char *host)
              sockets);
     add_header(head, "content-security-policy:", policy);
     add_header(head, "x-content-type-options:", "nosniff");
+    add_header(head, "cross-origin-resource-policy:", "same-origin");
     add_header(head, "referrer-policy:", "no-referrer");
     add_header(head, "cache-control:", "no-store");
 }
@@ -115,7 +119,9 @@ static bool write_head(struct lws *wsi, const struct http_response *response)
     head.failed = lws_add_http_common_headers(wsi, response->status, response->content_type,
                                               response->size, &head.next, head.end) != 0;
     add_policy(&head, response->host);
-    if (response->fd >= 0)
+    if (response->cookie[0])
+        add_header(&head, "set-cookie:", response->cookie);
+    if (response->download)
         add_attachment(&head, response->file_name);
     if (response->status == HTTP_STATUS_UNAUTHORIZED)
         add_header(&head, "www-authenticate:", "Bearer");
@@ -125,30 +131,14 @@ static bool write_head(struct lws *wsi, const struct http_response *response)
            lws_finalize_write_http_header(wsi, buffer + LWS_PRE, &head.next, head.end) == 0;
 }
 
-// Takes only what the kernel has in memory, so that a slow card does not hold up the control
-// thread. 0 means "not yet", and -1 failure.
-static ssize_t read_file(struct http_response *response, void *part, size_t size)
-{
-    const off_t offset = (off_t)response->sent;
-    ssize_t n_read = preadv2(response->fd, &(struct iovec){part, size}, 1, offset, RWF_NOWAIT);
-    if (n_read < 0 && errno == EAGAIN && response->n_waits_for_disk++ < MAX_DISK_WAITS) {
-        posix_fadvise(response->fd, offset, 16 * PART_BYTES, POSIX_FADV_WILLNEED);
-        return 0;
-    }
-    if (n_read <= 0) // not every file system can do it
-        n_read = pread(response->fd, part, size, offset);
-    response->n_waits_for_disk = 0;
-    return n_read > 0 ? n_read : -1;
-}
-
-// Returns as read_file does.
+// Returns as download_take does.
 static ssize_t write_part(struct lws *wsi, struct http_response *response)
 {
     unsigned char buffer[LWS_PRE + PART_BYTES];
     const uint64_t left = response->size - response->sent;
     ssize_t size = left < PART_BYTES ? (ssize_t)left : PART_BYTES;
-    if (response->fd >= 0)
-        size = read_file(response, buffer + LWS_PRE, size);
+    if (response->download)
+        size = download_take(response->download, buffer + LWS_PRE, size);
     else
         memcpy(buffer + LWS_PRE, (const char *)response->body + response->sent, size);
     if (size <= 0)
@@ -159,24 +149,22 @@ static ssize_t write_part(struct lws *wsi, struct http_response *response)
     return lws_write(wsi, buffer + LWS_PRE, size, kind) < 0 ? -1 : size;
 }
 
-enum response_progress response_write(struct connection *connection)
+enum http_response_progress http_response_write(struct site_client *client)
 {
-    struct http_response *response = connection->response;
-    if (!response->head_sent && !write_head(connection->wsi, response))
-        return RESPONSE_FAILED;
+    struct http_response *response = client->response;
+    if (!response->head_sent && !write_head(client->wsi, response))
+        return HTTP_RESPONSE_FAILED;
     response->head_sent = true;
     if (response->head_only || response->size == 0)
-        return RESPONSE_SENT;
-    const ssize_t written = write_part(connection->wsi, response);
+        return HTTP_RESPONSE_SENT;
+    const ssize_t written = write_part(client->wsi, response);
     if (written < 0)
-        return RESPONSE_FAILED;
-    if (response->fd >= 0)
-        connection->deadline_s = loop_now_s() + DOWNLOAD_PATIENCE_S;
+        return HTTP_RESPONSE_FAILED;
+    if (response->download && written > 0)
+        client->deadline_s = loop_now_s() + DOWNLOAD_PATIENCE_S;
     if (response->sent == response->size)
-        return RESPONSE_SENT;
-    if (written == 0)
-        lws_set_timer_usecs(connection->wsi, DISK_WAIT_US);
-    else
-        lws_callback_on_writable(connection->wsi);
-    return RESPONSE_UNDER_WAY;
+        return HTTP_RESPONSE_SENT;
+    if (written > 0)
+        lws_callback_on_writable(client->wsi);
+    return HTTP_RESPONSE_UNDER_WAY;
 }
