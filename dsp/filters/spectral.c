@@ -1,4 +1,5 @@
 // The default filter: 160 ms of FIR on the reference, learned frequency by frequency.
+#include "dsp/base/history.h"
 #include "dsp/filters/filter.h"
 #include "dsp/kalman/learner.h"
 
@@ -7,58 +8,89 @@
 // Below this a memory would hold fewer frames than the filter has partitions.
 #define LEAST_LAMBDA_PER_HOP 0.9
 
+#define STEP_MARGIN 1.3F
+
+// The tail stops at about 8 kHz, above which a room has little reverberation to cancel.
+enum { TAIL_PARTITIONS = 9, TAIL_BINS = 256, TRIM_EVERY_HOPS = 3 };
+
+// Half a hop before the error's frame ends.
+enum { REFERENCE_TICK = GJ_ANALYSIS_TICK - GJ_TICKS_PER_HOP / 2 };
+
+// A room's response dies away from one partition to the next.
+static const struct gj_prior room = {.tail = 0.35F, .decay = 0.75F};
+
 struct spectral {
     struct gj_canceller base;
     struct gj_arena arena;
     double look_ahead_s;
+    struct gj_history reference;
     struct gj_convolver convolver;
     struct gj_learner learner;
 };
 
-static void reset(struct gj_canceller *canceller)
+GJ_REALTIME static void reset(struct gj_canceller *canceller)
 {
     struct spectral *self = (struct spectral *)canceller;
     gj_convolver_reset(&self->convolver);
     gj_learner_reset(&self->learner, &self->convolver);
 }
 
-static void tick(struct spectral *self, size_t index, const struct gj_cues *cues)
+// The first partition and, in turn, a few of the others.
+static void trim(struct gj_convolver *convolver)
 {
-    if (index == GJ_REFERENCE_TICK)
-        gj_learner_take_reference(&self->learner, &self->convolver);
-    if (index != 0)
-        return;
-    if (cues->learning && !cues->noise_moved && self->learner.mu > 0 && self->learner.frames > 0) {
-        gj_learner_update(&self->learner, &self->convolver, &cues->observation);
-        gj_convolver_trim(&self->convolver);
-    }
-    gj_convolver_start_hop(&self->convolver);
+    gj_convolver_trim(convolver, 0, 0);
+    for (int i = 1 + (int)(convolver->hops % TRIM_EVERY_HOPS); i <= TAIL_PARTITIONS;
+         i += TRIM_EVERY_HOPS)
+        gj_convolver_trim(convolver, 0, i);
 }
 
-static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
-                    float *const estimate[GJ_MAX_PATHS])
+static void tick(struct spectral *self, size_t index, const struct gj_cues *cues)
+{
+    if (index == REFERENCE_TICK) {
+        const float *frame = gj_history_last(&self->reference, 2 * self->convolver.grid.hop);
+        gj_learner_take_reference(&self->learner, &self->convolver, &frame);
+    }
+    if (index != 0)
+        return;
+    const struct gj_observation *observation = &cues->observation;
+    const bool adapting = cues->learning && self->learner.mu > 0 && self->learner.frames > 0;
+    const bool correcting = adapting && !cues->noise_moved;
+    const bool predicting = adapting && observation->transition;
+    if (correcting)
+        gj_learner_update(&self->learner, &self->convolver, observation);
+    if (predicting)
+        gj_learner_predict(&self->learner, &self->convolver, observation->transition);
+    if (correcting || predicting)
+        trim(&self->convolver);
+    gj_convolver_start_hop(&self->convolver, NULL);
+}
+
+GJ_REALTIME static void process(struct gj_canceller *canceller, const struct gj_chunk *chunk,
+                                float *const estimate[GJ_MAX_PATHS])
 {
     struct spectral *self = (struct spectral *)canceller;
     if (chunk->phase % self->convolver.grid.tick == 0)
         tick(self, chunk->phase / self->convolver.grid.tick, chunk->cues);
-    gj_history_push(&self->learner.reference, chunk->reference[GJ_PATH_MAIN], chunk->n_frames);
-    gj_convolver_run(&self->convolver, chunk->reference, estimate, chunk->phase, chunk->n_frames);
+    gj_history_push(&self->reference, chunk->reference[GJ_PATH_MAIN], chunk->n_frames);
+    for (int path = 0; path < self->convolver.paths; path++)
+        gj_convolver_run(&self->convolver, path, &chunk->reference[path], &estimate[path],
+                         chunk->phase, chunk->n_frames);
 }
 
-static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
+GJ_REALTIME static void retune(struct gj_canceller *canceller, const struct gj_settings *settings)
 {
     struct spectral *self = (struct spectral *)canceller;
     const double lambda = gj_tuning_lambda(&settings->tuning, 1 / self->convolver.grid.hop_s);
-    self->learner.growth = (float)(1 / fmax(LEAST_LAMBDA_PER_HOP, lambda));
+    self->learner.rates.growth = (float)(1 / fmax(LEAST_LAMBDA_PER_HOP, lambda));
     self->learner.mu = (float)settings->tuning.mu;
     self->base.restarts_with_noise = settings->tuning.mu > 0;
 }
 
 // The first partition alone: the others answer the room's echoes, and no one direction.
-static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
+GJ_REALTIME static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
 {
     const struct spectral *self = (const struct spectral *)canceller;
-    const struct gj_spectrum head = self->convolver.weights[0];
+    const struct gj_spectrum head = self->convolver.weights[0][0][0];
     const size_t bin = gj_grid_bin(&self->convolver.grid, hz);
     const double turns = (double)bin * self->convolver.grid.bin_hz * self->look_ahead_s;
     return (struct gj_transfer){.on_reference = (head.re[bin] + I * head.im[bin]) *
@@ -77,8 +109,15 @@ static struct gj_canceller *create(const struct gj_canceller_setup *setup, struc
     struct gj_arena arena = {0};
     struct spectral *self = GJ_TAKE(&arena, struct spectral, 1);
     if (self) {
-        gj_convolver_init(&self->convolver, &arena, &grid, setup->n_paths);
-        gj_learner_init(&self->learner, &arena, &self->convolver);
+        const struct gj_partitioning partitioning = {.inputs = 1,
+                                                     .outputs = 1,
+                                                     .paths = setup->n_paths,
+                                                     .tiers = {{TAIL_PARTITIONS, TAIL_BINS}}};
+        gj_history_init(&self->reference, &arena, 2 * grid.hop + GJ_MAX_CHUNK);
+        gj_convolver_init(&self->convolver, &arena, &grid, &partitioning);
+        gj_learner_init(&self->learner, &arena, &self->convolver, room);
+        self->learner.rates.learned = 1;
+        self->learner.margin = STEP_MARGIN;
     }
     if (!self || arena.failed) {
         gj_arena_free(arena);

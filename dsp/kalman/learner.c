@@ -4,97 +4,129 @@
 
 #include <string.h>
 
-// The prior: a room's response dies away from one partition to the next.
-#define TAIL_SHARE 0.35F
-#define TAIL_DECAY 0.75F
-
-// The tail fades out over this many bins, because a sharp edge would ring.
+// A narrow partition fades out over this many bins, because a sharp edge would ring.
 enum { EDGE_BINS = 24 };
 
-// Neighbouring partitions and frames overlap, which the diagonal form does not know.
-#define STEP_MARGIN 1.3F
-
-void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
-                     const struct gj_convolver *convolver)
+static const float *take_prior(struct gj_arena *arena, size_t bins, bool narrow)
 {
-    const size_t bins = convolver->grid.bins, tail_bins = convolver->tail_bins;
-    *learner = (struct gj_learner){
-        .kernels = gj_kalman_kernels_for(gj_isa_best()),
-        .head_prior = GJ_TAKE(arena, float, bins),
-        .tail_prior = GJ_TAKE(arena, float, tail_bins),
-        .window = gj_window_take(arena, 2 * convolver->grid.hop, convolver->grid.hop),
-        .inverse = GJ_TAKE(arena, float, bins),
-    };
-    gj_history_init(&learner->reference, arena, 2 * convolver->grid.hop + GJ_MAX_CHUNK);
-    gj_process_noise_init(&learner->process_noise, arena, &convolver->grid);
-    for (int i = 0; i < GJ_PARTITIONS; i++) {
-        learner->past[i] = gj_spectrum_take(arena, bins);
-        learner->covariance[i] = GJ_TAKE(arena, float, gj_convolver_bins(convolver, i));
-        learner->share[i] = i == 0 ? 1 : TAIL_SHARE * powf(TAIL_DECAY, (float)i);
+    float *prior = GJ_TAKE(arena, float, bins);
+    for (size_t k = 0; prior && k < bins; k++) {
+        const float inside = gj_smaller(1, (float)(bins - 1 - k) / EDGE_BINS);
+        prior[k] = narrow ? inside * inside : 1;
     }
-    if (arena->failed)
-        return;
-    for (size_t k = 0; k < bins; k++)
-        learner->head_prior[k] = 1;
-    for (size_t k = 0; k < tail_bins; k++) {
-        const float inside = gj_smaller(1, (float)(tail_bins - 1 - k) / EDGE_BINS);
-        learner->tail_prior[k] = tail_bins < bins ? inside * inside : 1;
-    }
-    gj_learner_reset(learner, convolver);
+    return prior;
 }
 
-static const float *prior_of(const struct gj_learner *learner, int partition)
+void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
+                     const struct gj_convolver *convolver, struct gj_prior prior)
 {
-    return partition == 0 ? learner->head_prior : learner->tail_prior;
+    const size_t *bins = convolver->bins;
+    *learner = (struct gj_learner){
+        .kernels = gj_kalman_kernels_for(gj_isa_best()),
+        .window = gj_window_take(arena, 2 * convolver->grid.hop, convolver->grid.hop),
+        .misalignment = GJ_TAKE(arena, float, bins[0]),
+        .inverse = GJ_TAKE(arena, float, bins[0]),
+    };
+    gj_process_noise_init(&learner->process_noise, arena, &convolver->grid);
+    for (int i = 0; i < convolver->partitions; i++) {
+        learner->share[i] = i == 0 ? 1 : prior.tail * powf(prior.decay, (float)i);
+        learner->prior[i] = i > 0 && bins[i] == bins[i - 1]
+                                ? learner->prior[i - 1]
+                                : take_prior(arena, bins[i], bins[i] < bins[0]);
+        for (int in = 0; in < convolver->inputs; in++) {
+            learner->past[in][i] = gj_spectrum_take(arena, bins[0]);
+            learner->covariance[in][i] = GJ_TAKE(arena, float, bins[i]);
+        }
+    }
+    if (!arena->failed)
+        gj_learner_reset(learner, convolver);
 }
 
 void gj_learner_reset(struct gj_learner *learner, const struct gj_convolver *convolver)
 {
-    for (int i = 0; i < GJ_PARTITIONS; i++)
-        convolver->whole.array->scale(learner->covariance[i], prior_of(learner, i),
-                                      learner->share[i], gj_convolver_bins(convolver, i));
+    for (int in = 0; in < convolver->inputs; in++)
+        for (int i = 0; i < convolver->partitions; i++)
+            convolver->transforms[0].array->scale(learner->covariance[in][i], learner->prior[i],
+                                                  learner->share[i], convolver->bins[i]);
 }
 
-static struct gj_spectrum reference_for(const struct gj_learner *learner, int partition)
+static struct gj_spectrum reference_for(const struct gj_learner *learner,
+                                        const struct gj_convolver *convolver, int input,
+                                        int partition)
 {
-    return learner->past[(learner->frames + GJ_PARTITIONS - partition) % GJ_PARTITIONS];
+    const size_t ring = (size_t)convolver->partitions;
+    return learner->past[input][(learner->frames + ring - (size_t)partition) % ring];
 }
 
-void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convolver *convolver)
+void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convolver *convolver,
+                               const float *const *frames)
 {
     // Turned round by the half hop that the frame is early, which puts the lags back in place.
-    const struct gj_transform *transform = &convolver->whole;
+    const struct gj_transform *transform = &convolver->transforms[0];
     const size_t size = transform->size, turn = size / 4;
-    const float *frame = gj_history_last(&learner->reference, size), *window = learner->window;
-    transform->array->multiply(transform->samples, frame + turn, window + turn, size - turn);
-    transform->array->multiply(transform->samples + size - turn, frame, window, turn);
+    const float *window = learner->window;
     learner->frames++;
-    gj_transform_forward(transform, reference_for(learner, 0), convolver->grid.bins);
+    for (int in = 0; in < convolver->live_inputs; in++) {
+        transform->array->multiply(transform->samples, frames[in] + turn, window + turn,
+                                   size - turn);
+        transform->array->multiply(transform->samples + size - turn, frames[in], window, turn);
+        gj_transform_forward(transform, reference_for(learner, convolver, in, 0),
+                             convolver->grid.bins);
+    }
+}
+
+static struct gj_kalman_state state_of(const struct gj_learner *learner,
+                                       const struct gj_convolver *convolver, int input,
+                                       int partition)
+{
+    return (struct gj_kalman_state){
+        .weights = convolver->weights[input][partition],
+        .outputs = convolver->outputs,
+        .covariance = learner->covariance[input][partition],
+        .prior = learner->prior[partition],
+        .share = learner->share[partition],
+        .bins = convolver->bins[partition],
+    };
 }
 
 void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
-                       const struct gj_observation *observation)
+                       const struct gj_observation *observations)
 {
     const struct gj_kalman_kernels *kernels = learner->kernels;
     const size_t bins = convolver->grid.bins;
-    gj_process_noise_estimate(&learner->process_noise, observation, reference_for(learner, 0));
+    gj_process_noise_estimate(&learner->process_noise, observations,
+                              reference_for(learner, convolver, 0, 0));
 
-    memset(learner->inverse, 0, bins * sizeof(float));
-    for (int i = 0; i < GJ_PARTITIONS; i++)
-        kernels->expect(learner->inverse, learner->covariance[i], reference_for(learner, i),
-                        gj_convolver_bins(convolver, i));
-    kernels->invert(learner->inverse, observation->variance, STEP_MARGIN, learner->mu, bins);
+    memset(learner->misalignment, 0, bins * sizeof(float));
+    for (int in = 0; in < convolver->live_inputs; in++)
+        for (int i = 0; i < convolver->partitions; i++)
+            kernels->expect(learner->misalignment, learner->covariance[in][i],
+                            reference_for(learner, convolver, in, i), convolver->bins[i]);
+    memcpy(learner->inverse, learner->misalignment, bins * sizeof(float));
+    kernels->invert(learner->inverse, observations->variance, learner->margin, learner->mu, bins);
 
-    for (int i = 0; i < GJ_PARTITIONS; i++) {
-        const struct gj_kalman_step step = {
-            .error = observation->error,
-            .inverse = learner->inverse,
-            .drift = learner->process_noise.drift,
-            .prior = prior_of(learner, i),
-            .share = learner->share[i],
-            .growth = learner->growth,
-        };
-        kernels->update(&(struct gj_partition){convolver->weights[i], learner->covariance[i]},
-                        &step, reference_for(learner, i), gj_convolver_bins(convolver, i));
+    struct gj_kalman_news news = {
+        .inverse = learner->inverse,
+        .process_noise = learner->process_noise.drift,
+        .rates = learner->rates,
+    };
+    for (int out = 0; out < convolver->outputs; out++)
+        news.error[out] = observations[out].error;
+    for (int in = 0; in < convolver->live_inputs; in++) {
+        for (int i = 0; i < convolver->partitions; i++) {
+            const struct gj_kalman_state state = state_of(learner, convolver, in, i);
+            kernels->correct(&state, &news, reference_for(learner, convolver, in, i));
+        }
+    }
+}
+
+void gj_learner_predict(struct gj_learner *learner, struct gj_convolver *convolver,
+                        const float *transition)
+{
+    for (int in = 0; in < convolver->inputs; in++) {
+        for (int i = 0; i < convolver->partitions; i++) {
+            const struct gj_kalman_state state = state_of(learner, convolver, in, i);
+            learner->kernels->predict(&state, transition);
+        }
     }
 }

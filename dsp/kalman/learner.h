@@ -1,42 +1,55 @@
-// Solves the normal equations of a partitioned filter, with forgetting, as a Kalman filter for each
-// bin of each partition.
+// Learns a convolver's weights: a partitioned-block frequency-domain Kalman filter, in the diagonal
+// form that keeps one error covariance for each bin of each partition.
 //
-// Each frame counts by the inverse of the voice's power in that bin. That is the maximum-likelihood
-// rule for a speech-like output: it learns in the talker's gaps, band by band. The error is the
-// true output of the convolver, so the weights tend to the best causal filter.
+// Each frame counts by the inverse of the observation noise, the voice's power, in that bin. That
+// is the maximum-likelihood rule for a speech-like output: it learns in the talker's gaps, band by
+// band. The error is the true output of the convolver, so the weights tend to the best causal
+// filter. The outputs hear the same inputs and much the same noise, so they share one error
+// covariance and one Kalman gain.
 #pragma once
 
-#include "dsp/base/history.h"
 #include "dsp/kalman/convolver.h"
 #include "dsp/kalman/process_noise.h"
 
-// An error frame is matched with reference frames that end half a hop earlier, which centres each
-// partition's lags in the window.
-enum { GJ_REFERENCE_TICK = GJ_ANALYSIS_TICK - GJ_TICKS_PER_HOP / 2 };
+// What is known of the weights beforehand. The first partition's power is about 1 in each bin.
+struct gj_prior {
+    float tail, decay; // partition i after it has tail * decay^i of that
+};
 
 struct gj_learner {
     const struct gj_kalman_kernels *kernels;
-    float mu, growth;
-    struct gj_history reference;            // the input
-    struct gj_spectrum past[GJ_PARTITIONS]; // windowed frames of it: a ring
+    struct gj_kalman_rates rates;
+    float mu;     // the share of each step that is taken
+    float margin; // neighbouring partitions and frames overlap, which the diagonal form ignores
+    struct gj_spectrum past[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS]; // windowed frames: a ring
     size_t frames;
-    float *covariance[GJ_PARTITIONS];
-    float share[GJ_PARTITIONS];     // of the prior
-    float *head_prior, *tail_prior; // by bin
+    float *covariance[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS];
+    float share[GJ_MOST_PARTITIONS];        // of the prior
+    const float *prior[GJ_MOST_PARTITIONS]; // by bin
+    float *misalignment; // by bin: the power of the last error that the covariance accounted for
     float *inverse;
     float *window;
     struct gj_process_noise process_noise;
 };
 
+// The caller sets `rates`, `mu` and `margin`.
 void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
-                     const struct gj_convolver *convolver);
+                     const struct gj_convolver *convolver, struct gj_prior prior);
 
+// Sets the error covariance to the prior.
 GJ_REALTIME void gj_learner_reset(struct gj_learner *learner, const struct gj_convolver *convolver);
 
-// At GJ_REFERENCE_TICK.
+// Once a hop: two hops of each input. They end half a hop before the error's frame does, which
+// centres each partition's lags in the window.
 GJ_REALTIME void gj_learner_take_reference(struct gj_learner *learner,
-                                           const struct gj_convolver *convolver);
+                                           const struct gj_convolver *convolver,
+                                           const float *const *frames);
 
-// After the analysis. Changes the convolver's weights, and leaves them to be trimmed.
+// One observation for each output; the variance and the trust are the first's. Changes the
+// convolver's weights, and leaves them to be trimmed.
 GJ_REALTIME void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
-                                   const struct gj_observation *observation);
+                                   const struct gj_observation *observations);
+
+// The state transition w = a w, P = a² P + (1 - a²) prior, with `a` given by bin.
+GJ_REALTIME void gj_learner_predict(struct gj_learner *learner, struct gj_convolver *convolver,
+                                    const float *transition);

@@ -3,9 +3,9 @@
 #include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
 
-static void correlate(const struct gj_correlation *correlation,
-                      const struct gj_observation *observation, struct gj_spectrum reference,
-                      size_t count)
+GJ_REALTIME static void correlate(const struct gj_correlation *correlation,
+                                  const struct gj_observation *observation,
+                                  struct gj_spectrum reference, size_t count)
 {
     const struct gj_correlation c = *correlation;
     const struct gj_spectrum error = observation->error;
@@ -32,8 +32,8 @@ static void correlate(const struct gj_correlation *correlation,
     }
 }
 
-static void expect(float *expected, const float *covariance, struct gj_spectrum reference,
-                   size_t count)
+GJ_REALTIME static void expect(float *expected, const float *covariance,
+                               struct gj_spectrum reference, size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++)
@@ -41,32 +41,75 @@ static void expect(float *expected, const float *covariance, struct gj_spectrum 
             covariance[k] * (reference.re[k] * reference.re[k] + reference.im[k] * reference.im[k]);
 }
 
-static void invert(float *expected, const float *variance, float margin, float mu, size_t count)
+GJ_REALTIME static void invert(float *expected, const float *variance, float margin, float mu,
+                               size_t count)
 {
 #pragma omp simd
     for (size_t k = 0; k < count; k++)
         expected[k] = mu / (margin * expected[k] + variance[k]);
 }
 
-static void update(const struct gj_partition *partition, const struct gj_kalman_step *step,
-                   struct gj_spectrum reference, size_t count)
+// Returns the new weight's power.
+static inline float step(struct gj_spectrum weights, struct gj_spectrum error, size_t k, float gain,
+                         float x_re, float x_im)
 {
-    const struct gj_partition p = *partition;
-    const struct gj_kalman_step s = *step;
+    const float re = weights.re[k] + gain * (error.re[k] * x_re + error.im[k] * x_im);
+    const float im = weights.im[k] + gain * (error.im[k] * x_re - error.re[k] * x_im);
+    weights.re[k] = re;
+    weights.im[k] = im;
+    return re * re + im * im;
+}
+
+static inline __attribute__((always_inline)) void
+correct_outputs(const struct gj_kalman_state *state, const struct gj_kalman_news *news,
+                struct gj_spectrum reference, const int outputs)
+{
+    const struct gj_kalman_state s = *state;
+    const struct gj_kalman_news n = *news;
+    const struct gj_spectrum first = s.weights[0], last = s.weights[outputs - 1];
 #pragma omp simd
-    for (size_t k = 0; k < count; k++) {
+    for (size_t k = 0; k < s.bins; k++) {
         const float x_re = reference.re[k], x_im = reference.im[k];
-        const float gain = p.covariance[k] * s.inverse[k];
-        const float re = p.weights.re[k] + gain * (s.error.re[k] * x_re + s.error.im[k] * x_im);
-        const float im = p.weights.im[k] + gain * (s.error.im[k] * x_re - s.error.re[k] * x_im);
-        const float left = p.covariance[k] * (1 - gain * (x_re * x_re + x_im * x_im));
-        const float prior = s.share * s.prior[k];
-        p.weights.re[k] = re;
-        p.weights.im[k] = im;
+        const float covariance = s.covariance[k], gain = covariance * n.inverse[k];
+        float power = step(first, n.error[0], k, gain, x_re, x_im);
+        if (outputs == 2)
+            power = 0.5F * (power + step(last, n.error[1], k, gain, x_re, x_im));
+        const float left = covariance * (1 - n.rates.learned * gain * (x_re * x_re + x_im * x_im));
+        const float grown = n.rates.growth * left + n.rates.wander * power +
+                            n.process_noise[k] * s.share * s.prior[k];
         // The bound keeps a long silence from winding the error covariance up.
-        p.covariance[k] = gj_smaller(s.growth * left + s.drift[k] * prior,
-                                     3 * (prior + s.prior[k] * (re * re + im * im)));
+        s.covariance[k] = gj_smaller(grown, 3 * s.prior[k] * (s.share + power));
     }
 }
 
-const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {correlate, expect, invert, update};
+GJ_REALTIME static void correct(const struct gj_kalman_state *state,
+                                const struct gj_kalman_news *news, struct gj_spectrum reference)
+{
+    if (state->outputs == 1)
+        correct_outputs(state, news, reference, 1);
+    else
+        correct_outputs(state, news, reference, 2);
+}
+
+GJ_REALTIME static void predict(const struct gj_kalman_state *state, const float *transition)
+{
+    const struct gj_kalman_state s = *state;
+    for (int out = 0; out < s.outputs; out++) {
+        const struct gj_spectrum weights = s.weights[out];
+#pragma omp simd
+        for (size_t k = 0; k < s.bins; k++) {
+            weights.re[k] *= transition[k];
+            weights.im[k] *= transition[k];
+        }
+    }
+#pragma omp simd
+    for (size_t k = 0; k < s.bins; k++) {
+        const float kept = transition[k] * transition[k];
+        s.covariance[k] = kept * s.covariance[k] + (1 - kept) * s.share * s.prior[k];
+    }
+}
+
+const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {correlate, expect, invert, correct,
+                                                                predict};
+
+#include "dsp/kernels/echo.c"

@@ -1,7 +1,9 @@
-// The per-bin arithmetic of the spectral filter's Kalman update.
+// The per-bin arithmetic of the partitioned Kalman filter.
 #pragma once
 
 #include "dsp/base/observation.h"
+
+enum { GJ_MOST_OUTPUTS = 2 };
 
 // Running sums of the error times the reference.
 struct gj_correlation {
@@ -14,32 +16,45 @@ struct gj_correlation {
     float *surprise;       // |product|² / chance
 };
 
-// One partition of the filter.
-struct gj_partition {
-    struct gj_spectrum weights;
-    float *covariance; // the variance of each weight
+// One partition of the filters from one input.
+struct gj_kalman_state {
+    const struct gj_spectrum *weights; // for each output
+    int outputs;
+    float *covariance;  // the variance of each weight's error
+    const float *prior; // by bin, times `share`
+    float share;
+    size_t bins;
 };
 
-struct gj_kalman_step {
-    struct gj_spectrum error;
-    const float *inverse; // step size over the error's expected power
-    const float *drift;   // added to the error covariance, times `prior`
-    const float *prior;   // by bin, times `share`
-    float share;
-    float growth; // of the error covariance: 1 / lambda
+// How the error covariance changes in a hop.
+struct gj_kalman_rates {
+    float learned; // the share of the textbook's fall that it takes
+    float growth;  // exponential forgetting: 1 / lambda
+    float wander;  // process noise, as a share of the weight's own power
+};
+
+struct gj_kalman_news {
+    struct gj_spectrum error[GJ_MOST_OUTPUTS];
+    const float *inverse;       // step size over the innovation's expected power
+    const float *process_noise; // as a share of the prior
+    struct gj_kalman_rates rates;
 };
 
 struct gj_kalman_kernels {
-    void (*correlate)(const struct gj_correlation *correlation,
-                      const struct gj_observation *observation, struct gj_spectrum reference,
-                      size_t count);
+    GJ_REALTIME void (*correlate)(const struct gj_correlation *correlation,
+                                  const struct gj_observation *observation,
+                                  struct gj_spectrum reference, size_t count);
     // expected += covariance * |reference|²
-    void (*expect)(float *expected, const float *covariance, struct gj_spectrum reference,
-                   size_t count);
+    GJ_REALTIME void (*expect)(float *expected, const float *covariance,
+                               struct gj_spectrum reference, size_t count);
     // expected = mu / (margin * expected + variance)
-    void (*invert)(float *expected, const float *variance, float margin, float mu, size_t count);
-    void (*update)(const struct gj_partition *partition, const struct gj_kalman_step *step,
-                   struct gj_spectrum reference, size_t count);
+    GJ_REALTIME void (*invert)(float *expected, const float *variance, float margin, float mu,
+                               size_t count);
+    // The measurement update, and the process noise of one hop.
+    GJ_REALTIME void (*correct)(const struct gj_kalman_state *state,
+                                const struct gj_kalman_news *news, struct gj_spectrum reference);
+    // w = a w, P = a² P + (1 - a²) prior
+    GJ_REALTIME void (*predict)(const struct gj_kalman_state *state, const float *transition);
 };
 
 GJ_DECLARE_KERNELS(gj_kalman_kernels)

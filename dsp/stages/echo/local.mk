@@ -1,3 +1,7 @@
 libdsp_a_SOURCES += \
+	dsp/stages/echo/delay_finder.c dsp/stages/echo/delay_finder.h \
+	dsp/stages/echo/drift.c dsp/stages/echo/drift.h \
 	dsp/stages/echo/echo.c dsp/stages/echo/echo.h \
+	dsp/stages/echo/feeds.c dsp/stages/echo/feeds.h \
 	dsp/stages/echo/report.h
+EXTRA_DIST += dsp/kernels/echo.c dsp/kernels/echo.h

@@ -1,0 +1,94 @@
+#include "dsp/kernels/echo.h"
+
+#include "dsp/kernels/vector.h"
+
+#define BEST_FIT 0.01F
+#define RECENT_RATE 0.6F
+#define MEAN_SHARE 0.004F
+
+GJ_REALTIME static float accumulate(struct gj_spectrum cross, struct gj_spectrum a,
+                                    struct gj_spectrum b, float keep, size_t count)
+{
+    float energy = 0;
+#pragma omp simd reduction(+ : energy)
+    for (size_t k = 0; k < count; k++) {
+        const float re = keep * cross.re[k] + a.re[k] * b.re[k] + a.im[k] * b.im[k];
+        const float im = keep * cross.im[k] + a.im[k] * b.re[k] - a.re[k] * b.im[k];
+        cross.re[k] = re;
+        cross.im[k] = im;
+        energy += re * re + im * im;
+    }
+    return energy;
+}
+
+static inline float pair_power(float a_re, float a_im, float b_re, float b_im)
+{
+    return a_re * a_re + a_im * a_im + b_re * b_re + b_im * b_im;
+}
+
+GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, float gain,
+                                          size_t first, size_t end)
+{
+    const struct gj_spectrum y = frame->heard[0], z = frame->heard[1];
+    const struct gj_spectrum u = frame->estimate[0], v = frame->estimate[1];
+    float g_product = 0, g_energy = 0, g_chance = 0, t_product = 0, t_energy = 0, t_chance = 0;
+    float benefit = 0, heard_power = 0, error_power = 0, estimate_power = 0;
+#pragma omp simd reduction(+ : g_product, g_energy, g_chance, t_product, t_energy, t_chance, \
+                               benefit, heard_power, error_power, estimate_power)
+    for (int k = (int)first; k < (int)end; k++) {
+        const float u_re = gain * u.re[k], u_im = gain * u.im[k];
+        const float v_re = gain * v.re[k], v_im = gain * v.im[k];
+        const float e_re = y.re[k] - u_re, e_im = y.im[k] - u_im;
+        const float f_re = z.re[k] - v_re, f_im = z.im[k] - v_im;
+        const float heard = pair_power(y.re[k], y.im[k], z.re[k], z.im[k]);
+        const float error = pair_power(e_re, e_im, f_re, f_im);
+        const float estimate = pair_power(u_re, u_im, v_re, v_im);
+        const float weight = 1 / (error + BEST_FIT * estimate + GJ_TINY_POWER), bin = (float)k;
+        const float along = weight * (e_re * u_re + e_im * u_im + f_re * v_re + f_im * v_im);
+        const float across = weight * bin * (e_im * u_re - e_re * u_im + f_im * v_re - f_re * v_im);
+        g_product += along;
+        g_energy += weight * estimate;
+        g_chance += along * along;
+        t_product += across;
+        t_energy += weight * estimate * bin * bin;
+        t_chance += across * across;
+        benefit += (heard - error) / (heard + error + GJ_TINY_POWER);
+        heard_power += heard;
+        error_power += error;
+        estimate_power += estimate;
+    }
+    return (struct gj_echo_fit){{g_product, g_energy, g_chance},
+                                {t_product, t_energy, t_chance},
+                                benefit,
+                                heard_power,
+                                error_power,
+                                estimate_power};
+}
+
+GJ_REALTIME static void innovate(const struct gj_echo_innovation *innovation,
+                                 const struct gj_echo_frame *frame, float gain, size_t count)
+{
+    const struct gj_echo_innovation to = *innovation;
+    const struct gj_spectrum y = frame->heard[0], z = frame->heard[1];
+    const struct gj_spectrum u = frame->estimate[0], v = frame->estimate[1];
+    const float inverse = 1 / gain;
+#pragma omp simd
+    for (size_t k = 0; k < count; k++) {
+        const float e_re = inverse * y.re[k] - u.re[k], e_im = inverse * y.im[k] - u.im[k];
+        const float f_re = inverse * z.re[k] - v.re[k], f_im = inverse * z.im[k] - v.im[k];
+        to.error[0].re[k] = e_re;
+        to.error[0].im[k] = e_im;
+        to.error[1].re[k] = f_re;
+        to.error[1].im[k] = f_im;
+        // Kept at the microphones' own level, which a new gain does not change.
+        const float power = 0.5F * gain * gain * pair_power(e_re, e_im, f_re, f_im);
+        const float recent = to.recent[k] + RECENT_RATE * (power - to.recent[k]);
+        const float mean = to.mean[k] + 0.02F * (power - to.mean[k]);
+        to.recent[k] = recent;
+        to.mean[k] = mean;
+        // The mean keeps a chance dip from counting as a certainty.
+        to.variance[k] = inverse * inverse * (recent + MEAN_SHARE * mean) + GJ_TINY_POWER;
+    }
+}
+
+const struct gj_echo_kernels GJ_FOR_ISA(gj_echo_kernels) = {accumulate, fit, innovate};
