@@ -1,6 +1,8 @@
 bin_PROGRAMS += gjbeam
 gjbeam_SOURCES = \
 	cli/command.h \
+	cli/commands/checkup.c cli/commands/checkup.h \
+	cli/commands/cleaning.c cli/commands/cleaning.h \
 	cli/commands/measure.c \
 	cli/commands/measure_report.c cli/commands/measure_report.h \
 	cli/commands/pattern.c \
@@ -13,9 +15,15 @@ gjbeam_SOURCES = \
 	cli/files/audio_format.c cli/files/audio_format.h \
 	cli/files/audio_in.c cli/files/audio_in.h \
 	cli/files/audio_out.c cli/files/audio_out.h \
+	cli/files/channels.c cli/files/channels.h \
+	cli/files/contents.c cli/files/contents.h \
+	cli/files/encoder.c cli/files/encoder.h \
+	cli/files/ffmpeg.c cli/files/ffmpeg.h \
+	cli/files/header_length.c cli/files/header_length.h \
 	cli/files/output_file.c cli/files/output_file.h \
 	cli/files/scene_parts.c cli/files/scene_parts.h \
 	cli/files/svg.c cli/files/svg.h \
+	cli/files/tags.c cli/files/tags.h \
 	cli/help.c cli/help.h \
 	cli/main.c \
 	cli/options.c cli/options.h \

@@ -1,6 +1,6 @@
 #include "cli/commands/measure_report.h"
 #include "cli/commands/tuning.h"
-#include "cli/files/audio_in.h"
+#include "cli/files/channels.h"
 #include "cli/files/scene_parts.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,33 +17,32 @@ enum { BLOCK_FRAMES = 8192 };
 
 struct measurement {
     const char *paths[N_PARTS];
-    int channels[2];
+    struct channel_choice channels;
     double skip_s; // NaN for the default
     int rate;
+    int64_t n_frames;
 
     size_t n_runs;
     struct tuning tunings[GJ_MAX_FILTERS];
     struct filter_run runs[GJ_MAX_FILTERS];
 };
 
+// The loudspeakers' feed is in the noise's file.
 static bool open_parts(const struct measurement *measurement, struct audio_in parts[N_PARTS],
-                       struct gj_error *error)
+                       struct channel_choice *channels, struct gj_error *error)
 {
     for (int part = 0; part < N_PARTS; part++) {
         const char *path = measurement->paths[part];
         struct stat status;
         if (!strcmp(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
             return gj_fail(error, "the parts of a scene must be files, not pipes");
-        if (!audio_in_open_pair(&parts[part], path, measurement->channels, error))
+        *channels = measurement->channels;
+        if (part == PART_TALKER)
+            channels->count = N_MICROPHONES;
+        if (!audio_in_open(&parts[part], path, NULL, error) ||
+            !fit_channels(channels, &parts[part], error))
             return false;
-        if (parts[part].n_frames == 0)
-            return gj_fail(error, "%s is empty, or does not give its length", path);
     }
-    const struct audio_in *talker = &parts[PART_TALKER], *noise = &parts[PART_NOISE];
-    if (talker->rate != noise->rate || talker->n_frames != noise->n_frames)
-        return gj_fail(error, "%s has %lld frames at %d Hz, but %s has %lld at %d Hz", talker->name,
-                       (long long)talker->n_frames, talker->rate, noise->name,
-                       (long long)noise->n_frames, noise->rate);
     return true;
 }
 
@@ -52,18 +52,23 @@ static void close_parts(struct audio_in parts[N_PARTS])
         audio_in_close(&parts[part]);
 }
 
-static bool feed(struct gj_trial *trial, struct audio_in parts[N_PARTS], const int channels[2],
-                 struct gj_error *error)
+static bool feed(struct gj_trial *trial, struct audio_in parts[N_PARTS],
+                 const struct channel_choice *channels, int64_t n_frames, struct gj_error *error)
 {
-    float samples[N_PARTS][2][BLOCK_FRAMES];
-    float *const talker[2] = {samples[PART_TALKER][0], samples[PART_TALKER][1]};
-    float *const noise[2] = {samples[PART_NOISE][0], samples[PART_NOISE][1]};
-    for (long count;
-         (count = audio_in_read(&parts[PART_TALKER], channels, talker, BLOCK_FRAMES, error));) {
-        if (count < 0 || audio_in_read(&parts[PART_NOISE], channels, noise, count, error) != count)
+    float samples[N_MICROPHONES + MOST_PICKED][BLOCK_FRAMES];
+    float *const talker[N_MICROPHONES] = {samples[0], samples[1]};
+    float *rest[MOST_PICKED] = {0};
+    for (int i = 0; i < channels->count; i++)
+        rest[i] = samples[N_MICROPHONES + i];
+    for (long count; (count = audio_in_read(&parts[PART_TALKER], channels->picked, N_MICROPHONES,
+                                            talker, BLOCK_FRAMES, error));) {
+        if (count < 0 || audio_in_read(&parts[PART_NOISE], channels->picked, channels->count, rest,
+                                       count, error) != count)
             return false;
-        gj_trial_feed(trial, (const float *const *)talker, (const float *const *)noise, count);
-        progress_add((double)count / (double)parts[PART_TALKER].n_frames);
+        const float *const *noise = (const float *const *)rest;
+        gj_trial_feed_with_speakers(trial, (const float *const *)talker, noise,
+                                    noise + N_MICROPHONES, count);
+        progress_add((double)count / (double)n_frames);
     }
     return true;
 }
@@ -80,25 +85,48 @@ static void run_filter(void *context, size_t index)
                                          measurement->skip_s};
     struct gj_trial *trial = gj_trial_create(&setup, &run->error);
     struct audio_in parts[N_PARTS] = {0};
-    run->done = trial && open_parts(measurement, parts, &run->error) &&
-                feed(trial, parts, measurement->channels, &run->error) &&
+    struct channel_choice channels;
+    run->done = trial && open_parts(measurement, parts, &channels, &run->error) &&
+                feed(trial, parts, &channels, measurement->n_frames, &run->error) &&
                 gj_trial_finish(trial, &run->result, &run->error);
     run->cpu_share = (gj_thread_cpu_s() - started_s) / (run->result.seconds + setup.skip_s);
     close_parts(parts);
     gj_trial_destroy(trial);
 }
 
-// Takes the rate, and the default time to skip.
+// Only an uncompressed file gives its exact length; others are read through.
+static bool count_frames(struct audio_in *in, struct gj_error *error)
+{
+    long count = in->n_frames ? 0 : 1;
+    while (count > 0)
+        count = audio_in_read(in, NULL, 0, NULL, BLOCK_FRAMES, error);
+    in->n_frames = MAX(in->n_frames, in->n_read);
+    return count == 0;
+}
+
+static bool check_alike(const struct audio_in parts[N_PARTS], struct gj_error *error)
+{
+    const struct audio_in *talker = &parts[PART_TALKER], *noise = &parts[PART_NOISE];
+    if (talker->rate != noise->rate || talker->n_frames != noise->n_frames)
+        return gj_fail(error, "%s has %lld frames at %d Hz, but %s has %lld at %d Hz", talker->name,
+                       (long long)talker->n_frames, talker->rate, noise->name,
+                       (long long)noise->n_frames, noise->rate);
+    return true;
+}
+
+// Takes the rate, the length, and the default time to skip.
 static bool inspect_scene(struct measurement *measurement, struct gj_error *error)
 {
     struct audio_in parts[N_PARTS] = {0};
-    const bool opened = open_parts(measurement, parts, error);
+    const bool opened = open_parts(measurement, parts, &(struct channel_choice){0}, error) &&
+                        count_frames(&parts[PART_TALKER], error) &&
+                        count_frames(&parts[PART_NOISE], error) && check_alike(parts, error);
     measurement->rate = parts[0].rate;
-    const double n_frames = (double)parts[0].n_frames;
+    measurement->n_frames = parts[0].n_frames;
     close_parts(parts);
     if (!opened)
         return false;
-    const double seconds = n_frames / measurement->rate;
+    const double n_frames = (double)measurement->n_frames, seconds = n_frames / measurement->rate;
     if (isnan(measurement->skip_s))
         measurement->skip_s = fmin(4, seconds / 4);
     return round(measurement->skip_s * measurement->rate) < n_frames ||
@@ -172,7 +200,7 @@ static enum status run(struct call *call)
 {
     struct measurement measurement = {.skip_s = NAN};
     struct tuning_request request = {0};
-    const char *channels = "1,2";
+    const char *channels = NULL, *speakers = NULL;
     bool compare = false, json = false;
     const struct option_spec options[] = {
         PRESET_OPTION(&request),
@@ -182,12 +210,14 @@ static enum status run(struct call *call)
         {"skip", "S",
          "learn for this long before measuring (default 4, or a quarter of a shorter scene)",
          .number = &measurement.skip_s, .most = 86400},
-        {"channels", "A,B", "the two microphones in wider files (default 1,2)", .text = &channels},
+        CHANNELS_OPTION(&channels),
+        SPEAKERS_OPTION(&speakers),
         {"json", NULL, "print the figures as JSON", .flag = &json},
         {0},
     };
     struct gj_error *error = &call->error;
-    if (!parse_options(call, options) || !parse_channels(channels, measurement.channels, error))
+    if (!parse_options(call, options) ||
+        !parse_channels(channels, speakers, &measurement.channels, error))
         return STATUS_USAGE;
     request.state_dir = call->state_dir;
     char named[N_PARTS][PATH_MAX];
@@ -220,7 +250,8 @@ const struct command measure_command = {
         "SCENE is a mixture from `gjbeam simulate`, whose parts lie beside it. TALKER and\n"
         "NOISE are two-channel recordings of each alone. The engine learns from their\n"
         "sum while the noise passes through a slaved copy, which tells the two apart at\n"
-        "the output. Every change is against the plain sum of the microphones.\n",
+        "the output. Every change is against the plain sum of the microphones.\n"
+        "A loudspeaker's echo is part of the noise, whose file also holds its feed.\n",
     .examples = "gjbeam measure cafe.wav\n"
                 "gjbeam measure cafe.wav --compare --set postfilter_db=0\n"
                 "gjbeam measure iid.wav --preset textbook --set filter=bayes --json\n",

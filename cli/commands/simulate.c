@@ -11,19 +11,19 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MAX_JAMMERS = 16, BLOCK_FRAMES = 8192, MIXTURE = N_PARTS };
+enum { MAX_JAMMERS = 16, MAX_SPEAKERS = 2, BLOCK_FRAMES = 8192, MIXTURE = N_PARTS };
 
 struct simulation {
     const char *talker;
-    struct text_list jammers;
+    struct text_list jammers, speakers;
     int rate, seed, samples;
     double seconds;
     bool json;
     struct gj_scene_setup setup;
 
-    struct source_spec specs[1 + MAX_JAMMERS]; // the talker, if there is one, is first
+    struct source_spec specs[1 + MAX_JAMMERS + MAX_SPEAKERS]; // in that order
     int n_specs;
-    struct gj_source jammer_sources[MAX_JAMMERS];
+    struct gj_source jammer_sources[MAX_JAMMERS], speaker_sources[MAX_SPEAKERS];
     struct gj_scene scene;
 
     const char *mixture_path;
@@ -47,13 +47,32 @@ static bool parse_room(const char *text, struct gj_room *room, struct gj_error *
     return true;
 }
 
+static bool parse_speakers(struct simulation *simulation, struct gj_error *error)
+{
+    const struct text_list *speakers = &simulation->speakers;
+    if (speakers->count > MAX_SPEAKERS)
+        return gj_fail(error, "a scene has at most %d loudspeakers", MAX_SPEAKERS);
+    for (int i = 0; i < simulation->n_specs; i++)
+        if (simulation->specs[i].source.latency_s != 0)
+            return gj_fail(error, "latency is for loudspeakers; others have start");
+    for (int i = 0; i < speakers->count; i++) {
+        struct source_spec *spec = &simulation->specs[simulation->n_specs++];
+        if (!source_spec_parse(spec, speakers->items[i], i ? 25 : -25, 0.6, error))
+            return false;
+        if (spec->source.arrival == GJ_BY_DIFFUSION)
+            return gj_fail(error, "a loudspeaker cannot be diffuse");
+    }
+    return true;
+}
+
 static bool parse_sources(struct simulation *simulation, struct gj_error *error)
 {
     static const double angles_deg[] = {60, -45, 30, -75};
     struct text_list *jammers = &simulation->jammers;
     if (!simulation->talker && jammers->count == 0) {
         simulation->talker = "book";
-        jammers->items[jammers->count++] = "cards";
+        if (simulation->speakers.count == 0)
+            jammers->items[jammers->count++] = "cards";
     }
     if (jammers->count > MAX_JAMMERS)
         return gj_fail(error, "a scene has at most %d jammers", MAX_JAMMERS);
@@ -67,7 +86,7 @@ static bool parse_sources(struct simulation *simulation, struct gj_error *error)
         if (!source_spec_parse(&specs[simulation->n_specs++], jammers->items[i], angles_deg[i % 4],
                                1.5, error))
             return false;
-    return true;
+    return parse_speakers(simulation, error);
 }
 
 static bool parse(struct simulation *simulation, struct call *call)
@@ -84,6 +103,12 @@ static bool parse(struct simulation *simulation, struct call *call)
          .list = &simulation->jammers},
         {"tjr", "DB", "the talker over all jammers together (default 0)", .number = &setup->tjr_db,
          .least = -100, .most = 100},
+        {"speaker", "SOURCE",
+         "a loudspeaker, whose feed becomes a further channel; may be given twice (default places: "
+         "-25 and 25 degrees, at 0.6 m)",
+         .list = &simulation->speakers},
+        {"echo", "DB", "the loudspeakers together over the talker (default 0)",
+         .number = &setup->echo_db, .least = -100, .most = 100},
         {"level", "DB", "of the talker, or else the jammers, below full scale (default -30)",
          .number = &setup->level_db, .least = -140, .most = 20},
         {"keep-level", NULL, "in place of --level, leave the jammers as loud as they come",
@@ -147,8 +172,9 @@ static bool load_sounds(struct simulation *simulation, struct gj_error *error)
 
 static bool open_outputs(struct simulation *simulation, struct gj_error *error)
 {
-    const struct audio_shape shape = {simulation->rate, 2, (int64_t)simulation->setup.n_frames,
-                                      simulation->samples, SF_FORMAT_FLOAT};
+    static const char *const comments[] = {
+        NULL, "gjbeam scene, version 1: in_1, in_2, speaker_1",
+        "gjbeam scene, version 1: in_1, in_2, speaker_1, speaker_2"};
     for (int part = MIXTURE; part >= (simulation->piped ? MIXTURE : 0); part--) {
         const char *path =
             part == MIXTURE ? simulation->mixture_path : simulation->part_paths[part];
@@ -156,7 +182,13 @@ static bool open_outputs(struct simulation *simulation, struct gj_error *error)
             if (!check_spares_input(path, simulation->specs[i].sound_path, error) ||
                 !check_spares_input(path, simulation->specs[i].response_path, error))
                 return false;
-        if (!audio_out_open(&simulation->outputs[part], path, &shape, error))
+        const int n_feeds = part == PART_TALKER ? 0 : simulation->speakers.count;
+        const struct audio_shape shape = {.rate = simulation->rate,
+                                          .n_channels = 2 + n_feeds,
+                                          .samples = simulation->samples,
+                                          .n_frames = (int64_t)simulation->setup.n_frames,
+                                          .comment = comments[n_feeds]};
+        if (!audio_out_open(&simulation->outputs[part], path, &shape, NULL, error))
             return false;
     }
     return true;
@@ -166,14 +198,18 @@ static bool build(struct simulation *simulation, struct gj_error *error)
 {
     struct gj_scene_setup *setup = &simulation->setup;
     setup->jammers = simulation->jammer_sources;
+    setup->speakers = simulation->speaker_sources;
     for (int i = 0; i < simulation->n_specs; i++) {
         struct source_spec *spec = &simulation->specs[i];
-        if (!source_spec_fit(spec, simulation->rate, simulation->seconds, error))
+        if (!source_spec_fit(spec, simulation->rate, simulation->seconds, setup->seed << 8 | i,
+                             error))
             return false;
         if (i == 0 && simulation->talker)
             setup->talker = &spec->source;
-        else
+        else if ((int)setup->n_jammers < simulation->jammers.count)
             simulation->jammer_sources[setup->n_jammers++] = spec->source;
+        else
+            simulation->speaker_sources[setup->n_speakers++] = spec->source;
     }
     return gj_scene_build(&simulation->scene, setup, error);
 }
@@ -185,15 +221,17 @@ static bool write_block(struct simulation *simulation, size_t start, size_t coun
     const struct gj_scene *scene = &simulation->scene;
     float mixed[2][BLOCK_FRAMES];
     gj_scene_mix(scene, start, count, (float *[]){mixed[0], mixed[1]});
-    const float *const pairs[][2] = {
+    const float *channels[][2 + MAX_SPEAKERS] = {
         [PART_TALKER] = {scene->talker[0].samples + start, scene->talker[1].samples + start},
         [PART_NOISE] = {scene->noise[0].samples + start, scene->noise[1].samples + start},
         [MIXTURE] = {mixed[0], mixed[1]},
     };
     for (int part = simulation->piped ? MIXTURE : 0; part <= MIXTURE; part++) {
+        for (int i = 0; i < simulation->speakers.count; i++)
+            channels[part][2 + i] = scene->feeds[i].samples + start;
         for (int mic = 0; mic < 2; mic++)
-            simulation->peak = fmaxf(simulation->peak, kernels->peak(pairs[part][mic], count));
-        if (!audio_out_write(&simulation->outputs[part], pairs[part], count, error))
+            simulation->peak = fmaxf(simulation->peak, kernels->peak(channels[part][mic], count));
+        if (!audio_out_write(&simulation->outputs[part], channels[part], count, error))
             return false;
     }
     return true;
@@ -205,7 +243,7 @@ static bool write_outputs(struct simulation *simulation, struct gj_error *error)
     for (size_t start = 0; start < n_frames; start += BLOCK_FRAMES)
         if (!write_block(simulation, start, MIN(BLOCK_FRAMES, n_frames - start), error))
             return false;
-    if (simulation->peak > 1 && !audio_format_is_float(simulation->outputs[MIXTURE].info.format))
+    if (simulation->peak > 1 && !simulation->outputs[MIXTURE].format.has_headroom)
         return gj_fail(error, "the scene would clip by %.1f dB; lower --level, or write floats",
                        20 * log10f(simulation->peak));
     for (int part = simulation->piped ? MIXTURE : 0; part <= MIXTURE; part++)
@@ -261,15 +299,18 @@ const struct command simulate_command = {
         "`book` and the jammer `cards`.\n"
         "\n"
         "A SOURCE is SOUND[,KEY=VALUE]... The SOUND is an audio file, the built-in speech\n"
-        "book or cards, or white noise: uniform, exponential, laplace, gamma or gaussian.\n"
+        "book or cards, the clatter of a keyboard or of dishes, or white noise: uniform,\n"
+        "exponential, laplace, gamma or gaussian.\n"
         "  angle=DEG, distance=M   its place; positive is toward the second microphone\n"
         "  to=DEG                  it walks to this angle\n"
         "  delay=FRAMES            or: the second microphone lags by this, whole or not\n"
         "  response=FILE           or: through a measured two-channel impulse response\n"
         "  diffuse                 or: from all sides, which turns speech into babble\n"
         "  start=S, stop=S         when it sounds\n"
-        "  gain=DB                 a jammer's level among the jammers\n",
+        "  gain=DB                 a jammer's level among the jammers\n"
+        "  latency=S               a loudspeaker sounds this long after its feed\n",
     .examples = "gjbeam simulate cafe.wav --talker book --jammer cards,diffuse --t60 0.4\n"
+                "gjbeam simulate call.wav --speaker cards,latency=0.04 --echo 6 --t60 0.3\n"
                 "gjbeam simulate iid.wav --jammer uniform,delay=1 --keep-level --rate 8000\n"
                 "gjbeam simulate walk.wav --talker me.flac --jammer radio.ogg,angle=70,to=30\n",
     .run = run,

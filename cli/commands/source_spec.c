@@ -1,7 +1,8 @@
 #include "cli/commands/source_spec.h"
 
-#include "cli/files/audio_in.h"
+#include "cli/files/channels.h"
 #include "cli/options.h"
+#include "lab/scene/clatter.h"
 #include "lab/scene/speech.h"
 #include "protocol/control/text.h"
 
@@ -11,14 +12,14 @@
 
 enum { READ_FRAMES = 1 << 16, MAX_RESPONSE_S = 30, MAX_SOUND_RATE = 768000 };
 
-// The noises in the order of enum gj_density, then the voices in that of enum gj_voice.
-static const char *const built_in[] = {"uniform",  "exponential", "laplace", "gamma",
-                                       "gaussian", "book",        "cards",   NULL};
-enum { FIRST_VOICE = 5 };
+// In the orders of enum gj_density, enum gj_voice and enum gj_clatter.
+static const char *const built_in[] = {"uniform", "exponential", "laplace",  "gamma",  "gaussian",
+                                       "book",    "cards",       "keyboard", "dishes", NULL};
+enum { FIRST_VOICE = 5, FIRST_CLATTER = 7 };
 
-enum key { ANGLE, DISTANCE, TO, DELAY, GAIN, START, STOP, RESPONSE, DIFFUSE };
-static const char *const keys[] = {"angle", "distance", "to",       "delay",   "gain",
-                                   "start", "stop",     "response", "diffuse", NULL};
+enum key { ANGLE, DISTANCE, TO, DELAY, GAIN, START, STOP, LATENCY, RESPONSE, DIFFUSE };
+static const char *const keys[] = {"angle", "distance", "to",       "delay",   "gain", "start",
+                                   "stop",  "latency",  "response", "diffuse", NULL};
 
 // Sets the key's bit in `given`.
 static bool parse_setting(struct source_spec *spec, char *setting, unsigned *given,
@@ -31,7 +32,7 @@ static bool parse_setting(struct source_spec *spec, char *setting, unsigned *giv
         [ANGLE] = {&source->angle_deg, -180, 180},    [DISTANCE] = {&source->distance_m, 0.01, 100},
         [TO] = {&spec->path[1].angle_deg, -360, 360}, [DELAY] = {&source->delay, -4096, 4096},
         [GAIN] = {&source->gain_db, -100, 100},       [START] = {&source->start_s, 0, 86400},
-        [STOP] = {&source->stop_s, 0.001, 86400},
+        [STOP] = {&source->stop_s, 0.001, 86400},     [LATENCY] = {&source->latency_s, 0, 10},
     };
     char name[32] = "";
     int key = 0;
@@ -81,8 +82,10 @@ static void recognise_built_in(struct source_spec *spec)
     spec->sound_path[0] = '\0';
     if (index < FIRST_VOICE)
         spec->source.density = index;
-    else
+    else if (index < FIRST_CLATTER)
         spec->voice = index - FIRST_VOICE;
+    else
+        spec->clatter = index - FIRST_CLATTER;
 }
 
 bool source_spec_parse(struct source_spec *spec, const char *text, double angle_deg,
@@ -90,7 +93,8 @@ bool source_spec_parse(struct source_spec *spec, const char *text, double angle_
 {
     *spec = (struct source_spec){
         .source = {.arrival = GJ_BY_ROOM, .angle_deg = angle_deg, .distance_m = distance_m},
-        .voice = -1};
+        .voice = -1,
+        .clatter = -1};
     if (!gj_text_trim(spec->sound_path, sizeof spec->sound_path, text))
         return gj_fail(error, "a source's description is too long");
     // From the right, so that a file's name may hold commas.
@@ -129,7 +133,7 @@ static bool read_clips(struct audio_in *in, struct gj_clip *clips, int n_clips, 
             if (!gj_clip_extend(&clips[i], READ_FRAMES, error))
                 return false;
         float *const samples[2] = {clips[0].samples + start, clips[last].samples + start};
-        count = audio_in_read(in, (int[]){0, last}, samples, READ_FRAMES, error);
+        count = audio_in_read(in, (int[]){0, 1}, n_clips, samples, READ_FRAMES, error);
         if (count < 0)
             return false;
         clips[0].n_frames = clips[last].n_frames = start + count;
@@ -152,7 +156,7 @@ bool source_spec_load(struct source_spec *spec, struct gj_error *error)
         return gj_fail(error, "there is no file or sound '%s'%s", spec->sound_path,
                        suggestion.hint);
     struct audio_in in;
-    const bool done = audio_in_open(&in, spec->sound_path, error) &&
+    const bool done = audio_in_open(&in, spec->sound_path, NULL, error) &&
                       read_clips(&in, &spec->sound, 1, MAX_SCENE_FRAMES, error);
     spec->sound_rate = in.rate;
     audio_in_close(&in);
@@ -184,7 +188,8 @@ static bool load_response(struct source_spec *spec, int rate, struct gj_error *e
 {
     struct audio_in in;
     const bool done =
-        audio_in_open_pair(&in, spec->response_path, (int[]){0, 1}, error) &&
+        audio_in_open(&in, spec->response_path, NULL, error) &&
+        fit_channels(&(struct channel_choice){{0, 1}, N_MICROPHONES, true}, &in, error) &&
         read_clips(&in, spec->response.taps, 2, (size_t)MAX_RESPONSE_S * in.rate, error) &&
         resample_response(&spec->response, in.rate, rate, error);
     audio_in_close(&in);
@@ -192,7 +197,8 @@ static bool load_response(struct source_spec *spec, int rate, struct gj_error *e
     return done;
 }
 
-bool source_spec_fit(struct source_spec *spec, int rate, double seconds, struct gj_error *error)
+bool source_spec_fit(struct source_spec *spec, int rate, double seconds, uint64_t seed,
+                     struct gj_error *error)
 {
     struct gj_source *source = &spec->source;
     if (spec->moves) {
@@ -203,6 +209,12 @@ bool source_spec_fit(struct source_spec *spec, int rate, double seconds, struct 
     }
     if (spec->response_path[0] && !load_response(spec, rate, error))
         return false;
+    if (spec->clatter >= 0) {
+        source->sound = &spec->sound;
+        if (!gj_clip_extend(&spec->sound, (size_t)ceil(seconds * rate), error))
+            return false;
+        gj_clatter_make(&spec->sound, spec->clatter, rate, seed);
+    }
     if (!spec->sound_rate)
         return true;
     // Babble draws on the whole sound; others need no more of it than the scene holds.

@@ -1,4 +1,4 @@
-// The value of --talker or --jammer: SOUND[,KEY=VALUE]...
+// The value of --talker, --jammer or --speaker: SOUND[,KEY=VALUE]...
 #pragma once
 
 #include "lab/scene/source.h"
@@ -14,10 +14,11 @@ struct source_spec {
     char sound_path[PATH_MAX];    // empty for a built-in sound
     char response_path[PATH_MAX]; // likewise
     int voice;                    // enum gj_voice, or -1
+    int clatter;                  // enum gj_clatter, or -1
     bool moves;
 
     struct gj_clip sound;
-    int sound_rate; // 0 for noise
+    int sound_rate; // 0 for a sound that is made to fit
     struct gj_response_pair response;
     struct gj_waypoint path[2];
 };
@@ -30,7 +31,8 @@ bool source_spec_parse(struct source_spec *spec, const char *text, double angle_
 bool source_spec_load(struct source_spec *spec, struct gj_error *error);
 
 // Makes `source` ready for a scene of that rate and length.
-bool source_spec_fit(struct source_spec *spec, int rate, double seconds, struct gj_error *error);
+bool source_spec_fit(struct source_spec *spec, int rate, double seconds, uint64_t seed,
+                     struct gj_error *error);
 
 // Accepts a zeroed struct.
 void source_spec_free(struct source_spec *spec);

@@ -1,6 +1,6 @@
 #include "lab/train/train.h"
 #include "cli/commands/tuning.h"
-#include "cli/files/audio_in.h"
+#include "cli/files/channels.h"
 #include "cli/files/output_file.h"
 #include "cli/print.h"
 #include "cli/progress.h"
@@ -17,7 +17,7 @@ enum { BLOCK_FRAMES = 4096 };
 
 struct job {
     struct tuning_request request;
-    int channels[2];
+    struct channel_choice channels;
     int epochs;
     bool json;
     char path[PATH_MAX];
@@ -56,7 +56,8 @@ static enum status feed(struct job *job, struct audio_in *in, struct gj_error *e
     }
     float first[BLOCK_FRAMES], second[BLOCK_FRAMES];
     float *const samples[2] = {first, second};
-    for (long count; (count = audio_in_read(in, job->channels, samples, BLOCK_FRAMES, error));)
+    for (long count; (count = audio_in_read(in, job->channels.picked, N_MICROPHONES, samples,
+                                            BLOCK_FRAMES, error));)
         if (count < 0 || !gj_trainer_feed(job->trainer, first, second, count, error))
             return STATUS_FAILED;
     return STATUS_OK;
@@ -103,9 +104,10 @@ static enum status train(struct job *job, char **inputs, int n_inputs, struct gj
         if (!check_spares_input(job->path, inputs[i], error))
             return STATUS_USAGE;
         struct audio_in in;
-        const enum status status = audio_in_open_pair(&in, inputs[i], job->channels, error)
-                                       ? feed(job, &in, error)
-                                       : STATUS_FAILED;
+        const enum status status =
+            audio_in_open(&in, inputs[i], NULL, error) && fit_channels(&job->channels, &in, error)
+                ? feed(job, &in, error)
+                : STATUS_FAILED;
         audio_in_close(&in);
         if (status != STATUS_OK)
             return status;
@@ -138,7 +140,8 @@ static enum status run(struct call *call)
         {"json", NULL, "print the result as JSON", .flag = &job.json},
         {0},
     };
-    if (!parse_options(call, options) || !parse_channels(channels, job.channels, &call->error))
+    if (!parse_options(call, options) ||
+        !parse_channels(channels, "none", &job.channels, &call->error))
         return STATUS_USAGE;
     job.request.state_dir = call->state_dir;
     const int n_inputs = call->n_operands - 1;

@@ -2,28 +2,45 @@
 
 #include "protocol/control/text.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 const char *const sample_format_names[] = {"auto", "pcm16", "pcm24", "pcm32", "float", NULL};
 
-static const struct ending {
-    const char *text;
-    int format; // with a codec if there is no choice of samples
-} endings[] = {
-    {".wav", SF_FORMAT_WAV},
-    {".flac", SF_FORMAT_FLAC},
-    {".aiff", SF_FORMAT_AIFF},
-    {".aif", SF_FORMAT_AIFF},
-    {".caf", SF_FORMAT_CAF},
-    {".w64", SF_FORMAT_W64},
-    {".rf64", SF_FORMAT_RF64},
-    {".au", SF_FORMAT_AU},
-    {".ogg", SF_FORMAT_OGG | SF_FORMAT_VORBIS},
-    {".opus", SF_FORMAT_OGG | SF_FORMAT_OPUS},
-    {".mp3", SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III},
+#define AAC "aac -b:a:0 160k"
+#define OPUS "libopus -b:a:0 128k"
+
+static const struct file_kind kinds[] = {
+    {".wav .bwf ", .container = SF_FORMAT_WAV},
+    {".flac ", 0, "flac", NULL, "flac", HOLDS_COVER},
+    {".aiff .aif ", .container = SF_FORMAT_AIFF},
+    {".caf ", .container = SF_FORMAT_CAF},
+    {".w64 ", .container = SF_FORMAT_W64},
+    {".rf64 ", .container = SF_FORMAT_RF64},
+    {".au ", .container = SF_FORMAT_AU},
+    {".raw .pcm ", .container = SF_FORMAT_RAW | SF_ENDIAN_LITTLE},
+    {".ogg .oga ", 0, "ogg", "libvorbis -q:a:0 6", NULL, HOLDS_NO_PICTURE},
+    {".opus ", 0, "opus", OPUS, NULL, HOLDS_NO_PICTURE},
+    {".mp3 ", 0, "mp3", "libmp3lame -q:a:0 2", NULL, HOLDS_COVER},
+    {".m4a .m4b ", 0, "ipod", AAC, "alac", HOLDS_COVER},
+    {".aac ", 0, "adts", AAC, NULL, HOLDS_NO_PICTURE},
+    {".mka ", 0, "matroska", OPUS, "flac", HOLDS_NO_PICTURE},
+    {".mp4 .m4v ", 0, "mp4", AAC, NULL, HOLDS_VIDEO},
+    {".mov ", 0, "mov", AAC, "", HOLDS_VIDEO},
+    {".mkv ", 0, "matroska", OPUS, "flac", HOLDS_VIDEO},
+    {".webm ", 0, "webm", OPUS, NULL, HOLDS_VIDEO},
+    {".avi ", 0, "avi", NULL, "", HOLDS_VIDEO},
+    {".ts .mts .m2ts ", 0, "mpegts", AAC, NULL, HOLDS_VIDEO},
 };
+
+int audio_format_of_samples(int samples)
+{
+    static const int formats[] = {0, SF_FORMAT_PCM_16, SF_FORMAT_PCM_24, SF_FORMAT_PCM_32,
+                                  SF_FORMAT_FLOAT};
+    return formats[samples];
+}
 
 int audio_format_bits(int format)
 {
@@ -48,52 +65,80 @@ bool audio_format_is_float(int format)
     return samples == SF_FORMAT_FLOAT || samples == SF_FORMAT_DOUBLE;
 }
 
-// 0 on failure.
-static int format_of_ending(const char *path, struct gj_error *error)
+const struct file_kind *file_kind_of(const char *path)
 {
     const char *ending = strrchr(basename(path), '.');
-    if (!ending)
-        return SF_FORMAT_WAV;
-    char known[128] = "";
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        if (!strcasecmp(ending, endings[i].text))
-            return endings[i].format;
-        gj_text_list(known, sizeof known, endings[i].text);
+    char word[16];
+    snprintf(word, sizeof word, "%s ", ending ? ending : ".wav");
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (strcasestr(kinds[i].endings, word))
+            return &kinds[i];
+    return NULL;
+}
+
+static bool refuse_ending(const char *path, struct gj_error *error)
+{
+    char known[256] = "", first[16];
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        sscanf(kinds[i].endings, "%15s", first);
+        gj_text_list(known, sizeof known, first);
     }
     return gj_fail(error, "cannot write %s: the name must end in one of %s", path, known);
 }
 
-static int choose_samples(int container, const struct audio_shape *shape)
+// Gives the samples to send to FFmpeg, or 0 if the kind of file cannot hold those asked for.
+static int choose_codec(struct audio_format *format, const struct audio_shape *shape)
 {
-    static const int asked[] = {0, SF_FORMAT_PCM_16, SF_FORMAT_PCM_24, SF_FORMAT_PCM_32,
-                                SF_FORMAT_FLOAT};
-    if (shape->samples != SAMPLES_AUTO)
-        return asked[shape->samples];
-    const int bits = audio_format_bits(shape->like);
-    if (container == SF_FORMAT_FLAC)
-        return bits == 16 ? SF_FORMAT_PCM_16 : SF_FORMAT_PCM_24;
-    return bits ? shape->like & SF_FORMAT_SUBMASK : SF_FORMAT_FLOAT;
+    const struct file_kind *kind = format->kind;
+    if (kind->lossy && !shape->samples && !(kind->lossless && shape->keep_lossless)) {
+        format->codec = kind->lossy;
+        return SF_FORMAT_FLOAT;
+    }
+    format->codec = kind->lossless;
+    if (!kind->lossless || shape->samples > SAMPLES_PCM24)
+        return 0;
+    if (shape->samples)
+        return audio_format_of_samples(shape->samples);
+    return audio_format_bits(shape->like) == 16 ? SF_FORMAT_PCM_16 : SF_FORMAT_PCM_24;
 }
 
-bool audio_format_choose(const char *path, const struct audio_shape *shape, SF_INFO *info,
-                         struct gj_error *error)
+static int choose_samples(const struct audio_shape *shape)
 {
-    *info = (SF_INFO){.samplerate = shape->rate,
-                      .channels = shape->n_channels,
-                      .format = format_of_ending(path, error)};
-    if (!info->format)
-        return false;
-    const int container = info->format & SF_FORMAT_TYPEMASK;
-    const bool has_codec = info->format != container;
-    if (!has_codec)
-        info->format |= choose_samples(container, shape);
-    if ((has_codec && shape->samples != SAMPLES_AUTO) || !sf_format_check(info))
+    if (shape->samples)
+        return audio_format_of_samples(shape->samples);
+    return audio_format_bits(shape->like) ? shape->like & SF_FORMAT_SUBMASK : SF_FORMAT_FLOAT;
+}
+
+static bool may_outgrow_wav(const struct audio_shape *shape, int samples)
+{
+    // An estimate from the bit rate of the first frames can be far too short.
+    const double n_frames =
+        shape->n_frames ? (double)shape->n_frames : 10 * shape->seconds * shape->rate;
+    const double bytes = n_frames * shape->n_channels * audio_format_bits(samples) / 8;
+    return bytes == 0 || bytes > (double)AUDIO_MOST_32_BIT_BYTES;
+}
+
+bool audio_format_choose(const char *path, const struct audio_shape *shape,
+                         struct audio_format *format, struct gj_error *error)
+{
+    const struct file_kind *kind = file_kind_of(shape->raw ? ".raw" : path);
+    if (!kind)
+        return refuse_ending(path, error);
+    *format = (struct audio_format){.kind = kind};
+    const int samples = kind->container ? choose_samples(shape) : choose_codec(format, shape);
+    int container = kind->container ? kind->container : SF_FORMAT_RAW | SF_ENDIAN_LITTLE;
+    if (container == SF_FORMAT_WAV && may_outgrow_wav(shape, samples))
+        container = SF_FORMAT_RF64;
+    format->info = (SF_INFO){
+        .samplerate = shape->rate, .channels = shape->n_channels, .format = container | samples};
+    format->has_headroom = kind->container && audio_format_is_float(samples);
+    if (!sf_format_check(&format->info))
         return gj_fail(error, "cannot write %s: that kind of file has no %s samples", path,
                        sample_format_names[shape->samples]);
-
-    const int64_t bytes = shape->n_frames * shape->n_channels * audio_format_bits(info->format) / 8;
-    if (container == SF_FORMAT_WAV && (bytes == 0 || bytes > AUDIO_MOST_32_BIT_BYTES))
-        info->format = SF_FORMAT_RF64 | (info->format & SF_FORMAT_SUBMASK);
+    // Lossy codecs would take further channels for surround sound, and mix or filter them.
+    if (format->codec && format->codec == kind->lossy && shape->n_channels > 2)
+        return gj_fail(error, "cannot write %s: %d channels need a lossless file, such as .wav",
+                       path, shape->n_channels);
     return true;
 }
 
@@ -103,7 +148,7 @@ SNDFILE *audio_format_open(int descriptor, int mode, SF_INFO *info, struct gj_er
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     // It also closes the descriptor then, whatever it is told, so it gets one of its own.
-    SNDFILE *file = sf_open_fd(dup(descriptor), mode, info, SF_TRUE);
+    SNDFILE *file = sf_open_fd(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), mode, info, SF_TRUE);
     if (!file)
         gj_fail(cause, "%s", sf_strerror(NULL));
     pthread_mutex_unlock(&lock);

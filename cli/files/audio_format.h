@@ -1,4 +1,4 @@
-// Which of libsndfile's formats an output gets, and the one call that opens any of them.
+// The kinds of file that can be written, and which samples or codec an output gets.
 #pragma once
 
 #include "dsp/base/error.h"
@@ -6,24 +6,52 @@
 #include <sndfile.h>
 
 // The most audio in a file whose header counts in 32 bits.
-#define AUDIO_MOST_32_BIT_BYTES (INT64_C(0xffffffff) - 4096)
+#define AUDIO_MOST_32_BIT_BYTES (INT64_C(0xffffffff) - (1 << 17))
+
+enum { AUDIO_MOST_CHANNELS = 1024 }; // libsndfile's limit
 
 // The values of --format.
 enum sample_format { SAMPLES_AUTO, SAMPLES_PCM16, SAMPLES_PCM24, SAMPLES_PCM32, SAMPLES_FLOAT };
 extern const char *const sample_format_names[];
 
+enum pictures { HOLDS_NO_PICTURE, HOLDS_COVER, HOLDS_VIDEO };
+
+struct file_kind {
+    const char *endings; // each followed by a space
+    int container;       // libsndfile's; 0 if FFmpeg writes it, with what follows
+    const char *muxer;
+    const char *lossy, *lossless; // a codec and its options, or NULL; "" is the bare samples
+    enum pictures pictures;
+};
+
 struct audio_shape {
     int rate;
     int n_channels;
-    int64_t n_frames; // 0 if unknown
-    int samples;      // enum sample_format
-    int like;         // a format whose samples SAMPLES_AUTO keeps where it can; otherwise floats
+    int samples;         // enum sample_format
+    int like;            // a format whose samples SAMPLES_AUTO keeps where it can; otherwise floats
+    int64_t n_frames;    // 0 if unknown
+    double seconds;      // then an estimate; 0 if there is none
+    bool raw;            // bare samples, whatever the name
+    bool keep_lossless;  // where the kind of file has a choice
+    const char *comment; // or NULL
 };
 
-// The kind of file comes from the path's ending, and is WAV if there is none. WAV that may pass
-// 4 GB becomes RF64.
-bool audio_format_choose(const char *path, const struct audio_shape *shape, SF_INFO *info,
-                         struct gj_error *error);
+struct audio_format {
+    const struct file_kind *kind;
+    const char *codec; // if FFmpeg writes the file
+    SF_INFO info;      // what libsndfile writes: the file, or bare samples for FFmpeg
+    bool has_headroom; // it can pass full scale
+};
+
+// By the path's ending, and WAV if there is none. NULL if it is unknown.
+const struct file_kind *file_kind_of(const char *path);
+
+// WAV that may pass 4 GB becomes RF64.
+bool audio_format_choose(const char *path, const struct audio_shape *shape,
+                         struct audio_format *format, struct gj_error *error);
+
+// libsndfile's code for an enum sample_format.
+int audio_format_of_samples(int samples);
 
 // 0 for a compressed format.
 int audio_format_bits(int format);

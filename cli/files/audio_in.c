@@ -1,55 +1,28 @@
 #include "cli/files/audio_in.h"
 
-#include "cli/files/audio_format.h"
-#include "cli/options.h"
-#include "dsp/base/settings.h"
+#include "cli/files/header_length.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The most samples in one read. libsndfile allows 1024 channels.
-enum { BUFFER_SAMPLES = 16384, MAX_CHANNELS = 1024, MOST_METADATA_BYTES = 1 << 24 };
+// The most samples in one read.
+enum { BUFFER_SAMPLES = 16 * AUDIO_MOST_CHANNELS };
 
-// A program that streams a file cannot know its length, and writes one of these, give or take the
-// header.
-static bool is_placeholder(long long bytes)
-{
-    const long long slack = 1 << 16;
-    return llabs(bytes - 0x7f000000) < slack || llabs(bytes - 0x80000000) < slack ||
-           llabs(bytes - 0xffffffff) < slack;
-}
-
-// libsndfile reads what there is of a file that was cut short, and says so only in its log, with a
-// line such as "data : 4000 (should be 956)".
-static bool is_truncated(SNDFILE *file)
-{
-    static const char *const sizes[] = {
-        "data :", "SSND :", "riff :", "Riff size :", "Data Size   :"};
-    char log[8192], *rest = log;
-    sf_command(file, SFC_GET_LOG_INFO, log, sizeof log);
-    if (strstr(log, "lacks an end-of-stream bit") || strstr(log, "PCM end     : unknown"))
-        return true;
-    for (char *line; (line = strsep(&rest, "\n"));)
-        for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-            const char *size = strstr(line, sizes[i]);
-            long long promised, present;
-            if (size && sscanf(size, "%*[^:]: %lld (should be %lld", &promised, &present) == 2 &&
-                promised > present && !is_placeholder(promised))
-                return true;
-        }
-    return false;
-}
+// Codecs pad and trim a file's ends by less than this.
+static const double LENGTH_SLACK_S = 0.25;
 
 static bool open_descriptor(struct audio_in *in, const char *path, struct gj_error *error)
 {
     const bool is_stdin = !strcmp(path, "-");
     *in = (struct audio_in){.name = is_stdin ? "standard input" : path};
-    in->descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    in->descriptor =
+        is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (in->descriptor < 0 || fstat(in->descriptor, &status) != 0)
         return gj_fail(error, "cannot read %s: %s", in->name, strerror(errno));
@@ -59,103 +32,189 @@ static bool open_descriptor(struct audio_in *in, const char *path, struct gj_err
         return gj_fail(error, "%s is a terminal, not audio", in->name);
     if (S_ISREG(status.st_mode) && status.st_size == 0)
         return gj_fail(error, "%s is empty", in->name);
+    in->is_pipe = lseek(in->descriptor, 0, SEEK_CUR) < 0;
     return true;
 }
 
-static bool is_pipe(const struct audio_in *in)
+static bool fail_to_read(const struct audio_in *in, const struct gj_error *cause,
+                         struct gj_error *error)
 {
-    return lseek(in->descriptor, 0, SEEK_CUR) < 0;
+    return gj_fail(error, "cannot read %s as audio: %s", in->name, cause->text);
 }
 
-static bool open_sound(struct audio_in *in, SF_INFO *info, struct gj_error *error)
+// Copies bytes that lie `ahead` in a file, or that come next in a pipe, and leaves them to be read.
+static size_t peek(const struct audio_in *in, off_t ahead, unsigned char *bytes, size_t most)
+{
+    const int from = in->descriptor;
+    ssize_t count = in->is_pipe ? recv(from, bytes, most, MSG_PEEK | MSG_WAITALL)
+                                : pread(from, bytes, most, lseek(from, 0, SEEK_CUR) + ahead);
+    int copy[2];
+    if (count < 0 && errno == ENOTSOCK && pipe2(copy, O_CLOEXEC) == 0) {
+        count = tee(from, copy[1], most, 0) > 0 ? read(copy[0], bytes, most) : 0;
+        close(copy[0]);
+        close(copy[1]);
+    }
+    return MAX(count, 0);
+}
+
+// libsndfile would open the compressed kinds too, but stops at the first joint or at a guessed
+// length. In a pipe it gets one try, and loses its place in most kinds.
+static bool suits_libsndfile(const struct audio_in *in, const unsigned char start[12])
+{
+    if (in->is_pipe)
+        return (!memcmp(start, "RIFF", 4) && !memcmp(start + 8, "WAVE", 4)) ||
+               !memcmp(start, ".snd", 4) || !memcmp(start, "FORM", 4);
+    return start[0] != 0xff && memcmp(start, "ID3", 3) != 0 && memcmp(start, "fLaC", 4) != 0 &&
+           memcmp(start, "OggS", 4) != 0;
+}
+
+static bool open_samples(struct audio_in *in, int descriptor, SF_INFO info, struct gj_error *error)
 {
     struct gj_error cause;
-    in->file = audio_format_open(in->descriptor, SFM_READ, info, &cause);
-    return in->file ||
-           gj_fail(error, "cannot read %s as audio%s: %s", in->name,
-                   is_pipe(in) ? " (a pipe can carry WAV, AU, AIFF or Ogg)" : "", cause.text);
-}
-
-// The bytes of audio that a WAV of plain samples says it has; -1 for any other kind of file.
-static long long wav_bytes(const SF_INFO *info)
-{
-    const int container = info->format & SF_FORMAT_TYPEMASK, bits = audio_format_bits(info->format);
-    if ((container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) || bits == 0 ||
-        (info->format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG)
-        return -1;
-    return MIN(info->frames, UINT32_MAX) * info->channels * bits / 8;
-}
-
-static bool take_file_length(struct audio_in *in, const SF_INFO *info, struct gj_error *error)
-{
-    if (is_truncated(in->file))
-        return gj_fail(error, "%s is truncated: it holds less audio than it should", in->name);
-    // A recording that outgrew its header would lose its end unnoticed.
-    struct stat status;
-    if (wav_bytes(info) >= 0 && fstat(in->descriptor, &status) == 0 && status.st_size > INT32_MAX &&
-        status.st_size > wav_bytes(info) + MOST_METADATA_BYTES)
-        return gj_fail(error,
-                       "%s is longer than its header says; convert it to W64 or FLAC first, as sox "
-                       "--ignore-length does",
-                       in->name);
-    // An MP3 with no index passes for one of constant bit rate, and its length is then a guess.
-    const bool guessed =
-        (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG &&
-        sf_command(in->file, SFC_GET_BITRATE_MODE, NULL, 0) == SF_BITRATE_MODE_CONSTANT;
-    in->n_frames = guessed || info->frames == SF_COUNT_MAX ? 0 : info->frames;
-    return true;
-}
-
-// Believes the length in a piped WAV unless it is a placeholder. In that case libsndfile would stop
-// there, so the rest is read as bare samples.
-static bool take_pipe_length(struct audio_in *in, SF_INFO info, struct gj_error *error)
-{
-    // libsndfile opens these, but loses its place in them.
-    const int container = info.format & SF_FORMAT_TYPEMASK;
-    if (container == SF_FORMAT_RF64 || container == SF_FORMAT_CAF)
-        return gj_fail(error, "cannot read %s: RF64 and CAF cannot come through a pipe", in->name);
-    const long long bytes = wav_bytes(&info);
-    if (bytes < 0)
-        return true;
-    if (bytes > 0 && bytes <= UINT32_MAX && !is_placeholder(bytes)) {
-        in->n_frames = info.frames;
-        return true;
-    }
-    sf_close(in->file);
-    info.format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | (info.format & SF_FORMAT_SUBMASK);
-    return open_sound(in, &info, error);
-}
-
-bool audio_in_open(struct audio_in *in, const char *path, struct gj_error *error)
-{
-    SF_INFO info = {0};
-    if (!open_descriptor(in, path, error) || !open_sound(in, &info, error))
-        return false;
+    in->samples = audio_format_open(descriptor, SFM_READ, &info, &cause);
     in->rate = info.samplerate;
     in->n_channels = info.channels;
     in->format = info.format;
-    if (is_pipe(in) ? !take_pipe_length(in, info, error) : !take_file_length(in, &info, error))
-        return false;
-    in->interleaved = malloc(BUFFER_SAMPLES * sizeof *in->interleaved);
-    return in->interleaved || gj_fail(error, "out of memory");
+    // In a pipe that gives no length, libsndfile counts the frames of the largest possible file.
+    in->n_frames = info.frames < SF_COUNT_MAX / (16 * AUDIO_MOST_CHANNELS) ? info.frames : 0;
+    return in->samples || fail_to_read(in, &cause, error);
 }
 
-bool audio_in_open_pair(struct audio_in *in, const char *path, const int channels[2],
-                        struct gj_error *error)
+// 0 unless the samples lie plainly one after another.
+static int frame_bytes(const struct audio_in *in)
 {
-    if (!audio_in_open(in, path, error))
+    const int container = in->format & SF_FORMAT_TYPEMASK;
+    const bool plain = container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX ||
+                       container == SF_FORMAT_RF64 || container == SF_FORMAT_W64 ||
+                       container == SF_FORMAT_AIFF || container == SF_FORMAT_CAF ||
+                       container == SF_FORMAT_AU;
+    return plain ? in->n_channels * audio_format_bits(in->format) / 8 : 0;
+}
+
+// From here to the end, whatever the header says.
+static bool read_on_as_bare_samples(struct audio_in *in, struct gj_error *error)
+{
+    const bool swapped = sf_command(in->header, SFC_RAW_DATA_NEEDS_ENDSWAP, NULL, 0);
+    const int order = swapped == (BYTE_ORDER == BIG_ENDIAN) ? SF_ENDIAN_LITTLE : SF_ENDIAN_BIG;
+    const SF_INFO bare = {.samplerate = in->rate,
+                          .channels = in->n_channels,
+                          .format = SF_FORMAT_RAW | order | (in->format & SF_FORMAT_SUBMASK)};
+    const int bytes = frame_bytes(in);
+    if (in->is_pipe)
+        return open_samples(in, in->descriptor, bare, error);
+    sf_count_t start = lseek(in->descriptor, 0, SEEK_CUR);
+    const off_t end = lseek(in->descriptor, 0, SEEK_END);
+    lseek(in->descriptor, 0, SEEK_SET);
+    if (!open_samples(in, in->descriptor, bare, error))
         return false;
-    if (in->n_channels == 1)
-        return gj_fail(error, "%s is mono; two channels are needed, one for each microphone",
-                       in->name);
-    const int highest = MAX(channels[0], channels[1]) + 1;
-    if (highest > in->n_channels)
-        return gj_fail(error, "%s has %d channels, so there is no channel %d", in->name,
-                       in->n_channels, highest);
-    if (in->rate < GJ_MIN_RATE || in->rate > GJ_MAX_RATE)
-        return gj_fail(error, "%s has a sample rate of %d Hz; it must be from %d to %d", in->name,
-                       in->rate, GJ_MIN_RATE, GJ_MAX_RATE);
+    sf_command(in->samples, SFC_SET_RAW_START_OFFSET, &start, sizeof start);
+    sf_seek(in->samples, 0, SEEK_SET);
+    in->n_frames = (end - start) / bytes;
     return true;
+}
+
+// Looks past the samples that the header promises: in a file at the start, in a pipe once there.
+static bool mind_tail(struct audio_in *in, struct gj_error *error)
+{
+    unsigned char bytes[TAIL_BYTES];
+    const enum tail tail =
+        classify_tail(bytes, peek(in, in->n_frames * frame_bytes(in), bytes, sizeof bytes));
+    if (tail == TAIL_WAV)
+        return gj_fail(error, "%s is two WAV files end to end; join them with sox or ffmpeg",
+                       in->name);
+    return tail == TAIL_NONE || read_on_as_bare_samples(in, error);
+}
+
+static bool take_length(struct audio_in *in, struct gj_error *error)
+{
+    if (!in->is_pipe)
+        return frame_bytes(in) == 0 || mind_tail(in, error);
+    const int64_t bytes = MIN(in->n_frames, UINT32_MAX) * frame_bytes(in);
+    if (bytes > 0 && bytes <= UINT32_MAX && !is_placeholder(bytes))
+        return true;
+    in->n_frames = 0;
+    return frame_bytes(in) == 0 || read_on_as_bare_samples(in, error);
+}
+
+static void describe_decoding(struct audio_in *in)
+{
+    const struct contents *contents = &in->contents;
+    struct ffmpeg *decoder = &in->decoder;
+    ffmpeg_add_words(decoder, "ffmpeg -nostdin -v error");
+    ffmpeg_add_input(decoder, in->path);
+    // Gaps in the sound become silence, and it starts with the picture, so that the two stay in
+    // step. Some kinds of file count their time from the first of the tracks that are read.
+    if (contents->has_picture)
+        ffmpeg_add_words(decoder, "-map 0:V -c copy -f null /dev/null "
+                                  "-af aresample=async=1:min_hard_comp=0.04:first_pts=0");
+    else if (in->path && !contents->is_joinable)
+        ffmpeg_add_words(decoder, "-af aresample=async=1:min_hard_comp=0.04");
+    else
+        ffmpeg_add_words(decoder, "-af asetpts=N");
+    ffmpeg_add_words(decoder, "-map 0:a:0 -map_metadata -1 -c:a pcm_f32be -f au pipe:1");
+}
+
+static bool start_decoder(struct audio_in *in, struct gj_error *error)
+{
+    struct gj_error cause;
+    if (in->path && !contents_probe(&in->contents, in->path, in->descriptor, &cause))
+        return fail_to_read(in, &cause, error);
+    describe_decoding(in);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return gj_fail(error, "cannot read %s: %s", in->name, strerror(errno));
+    in->is_decoded = ffmpeg_start(&in->decoder, in->descriptor, ends[1], &cause);
+    close(ends[1]);
+    const bool opened = in->is_decoded && open_samples(in, ends[0], (SF_INFO){0}, error);
+    close(ends[0]);
+    if (!in->is_decoded || (!opened && !ffmpeg_wait(&in->decoder, &cause)))
+        return fail_to_read(in, &cause, error);
+    const int bits = in->contents.bits;
+    in->format = bits == 16 ? SF_FORMAT_PCM_16 : bits == 24 ? SF_FORMAT_PCM_24 : 0;
+    return opened;
+}
+
+static bool fail_as_truncated(const struct audio_in *in, struct gj_error *error)
+{
+    return gj_fail(error, "%s is truncated: it holds less audio than it should", in->name);
+}
+
+static bool open_any_kind(struct audio_in *in, const char *path, struct gj_error *error)
+{
+    if (!in->is_pipe)
+        in->path = strcmp(path, "-") != 0 ? path : "/dev/stdin";
+    unsigned char start[12] = {0};
+    if (peek(in, 0, start, sizeof start) == 0)
+        return gj_fail(error, "cannot read %s as audio: it is empty", in->name);
+    if (!in->is_pipe && !memcmp(start, "OggS", 4) && !ogg_has_its_end(in->descriptor))
+        return fail_as_truncated(in, error);
+    if (!suits_libsndfile(in, start))
+        return start_decoder(in, error);
+    if (!open_samples(in, in->descriptor, (SF_INFO){0}, error))
+        return !in->is_pipe && start_decoder(in, error);
+    if (!in->is_pipe && is_truncated(in->samples))
+        return fail_as_truncated(in, error);
+    in->header = in->samples;
+    return take_length(in, error);
+}
+
+static bool open_raw(struct audio_in *in, const struct raw_layout *raw, struct gj_error *error)
+{
+    const int format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | audio_format_of_samples(raw->samples);
+    return open_samples(
+        in, in->descriptor,
+        (SF_INFO){.samplerate = raw->rate, .channels = raw->n_channels, .format = format}, error);
+}
+
+bool audio_in_open(struct audio_in *in, const char *path, const struct raw_layout *raw,
+                   struct gj_error *error)
+{
+    if (!open_descriptor(in, path, error) ||
+        !(raw && raw->samples ? open_raw(in, raw, error) : open_any_kind(in, path, error)))
+        return false;
+    in->seconds = in->is_decoded ? in->contents.seconds : (double)in->n_frames / in->rate;
+    in->interleaved = malloc(BUFFER_SAMPLES * sizeof *in->interleaved);
+    return in->interleaved || gj_fail(error, "out of memory");
 }
 
 static void pick_channel(const float *restrict from, size_t stride, float *restrict to,
@@ -170,30 +229,48 @@ static void pick_channel(const float *restrict from, size_t stride, float *restr
         to[i] = from[i * stride];
 }
 
-static bool check_end(const struct audio_in *in, struct gj_error *error)
+static bool is_cut_short(const struct audio_in *in)
+{
+    const struct contents *contents = &in->contents;
+    if (!in->is_decoded)
+        return in->n_read < in->n_frames;
+    return (double)in->n_read / in->rate < in->seconds - LENGTH_SLACK_S && !contents->is_guess &&
+           (!contents->is_whole_file || in->damage.text[0]);
+}
+
+static bool check_end(struct audio_in *in, struct gj_error *error)
 {
     const double seconds = (double)in->n_read / in->rate;
-    if (sf_error(in->file))
+    struct gj_error cause;
+    const bool failed = sf_error(in->samples)
+                            ? !gj_fail(&cause, "%s", sf_strerror(in->samples))
+                            : in->decoder.pid && !ffmpeg_wait(&in->decoder, &cause);
+    if (failed)
         return gj_fail(error, "%s is damaged or truncated after %.2f s: %s", in->name, seconds,
-                       sf_strerror(in->file));
-    if (in->n_read < in->n_frames)
+                       cause.text);
+    in->damage = ffmpeg_complaint(&in->decoder);
+    if (is_cut_short(in))
         return gj_fail(error, "%s is truncated: it ends after %.2f of %.2f s", in->name, seconds,
-                       (double)in->n_frames / in->rate);
+                       in->seconds);
     return in->n_read > 0 || gj_fail(error, "%s is empty: it holds no samples", in->name);
 }
 
-long audio_in_read(struct audio_in *in, const int channels[2], float *const samples[2], size_t most,
-                   struct gj_error *error)
+long audio_in_read(struct audio_in *in, const int *picked, int n_picked, float *const *samples,
+                   size_t most, struct gj_error *error)
 {
     size_t done = 0;
     while (done < most) {
-        const size_t wanted = MIN(most - done, (size_t)BUFFER_SAMPLES / in->n_channels);
-        const size_t got = sf_readf_float(in->file, in->interleaved, (sf_count_t)wanted);
-        for (int i = 0; i < 2; i++)
-            pick_channel(in->interleaved + channels[i], in->n_channels, samples[i] + done, got);
+        if (in->is_pipe && in->n_frames && in->n_read == in->n_frames && !mind_tail(in, error))
+            return -1;
+        int64_t wanted = (int64_t)MIN(most - done, (size_t)BUFFER_SAMPLES / in->n_channels);
+        if (in->n_frames)
+            wanted = MIN(wanted, in->n_frames - in->n_read);
+        const size_t got = sf_readf_float(in->samples, in->interleaved, wanted);
+        for (int i = 0; i < n_picked; i++)
+            pick_channel(in->interleaved + picked[i], in->n_channels, samples[i] + done, got);
         in->n_read += (int64_t)got;
         done += got;
-        if (got < wanted || sf_error(in->file))
+        if (got == 0 || sf_error(in->samples))
             return check_end(in, error) ? (long)done : -1;
     }
     return (long)done;
@@ -201,24 +278,27 @@ long audio_in_read(struct audio_in *in, const int channels[2], float *const samp
 
 void audio_in_close(struct audio_in *in)
 {
-    if (in->file)
-        sf_close(in->file);
+    if (in->samples && in->samples != in->header)
+        sf_close(in->samples);
+    if (in->header)
+        sf_close(in->header);
+    ffmpeg_close(&in->decoder);
+    contents_free(&in->contents);
     if (in->name && in->descriptor >= 0)
         close(in->descriptor);
     free(in->interleaved);
     *in = (struct audio_in){0};
 }
 
-bool parse_channels(const char *text, int channels[2], struct gj_error *error)
+int count_channels(const char *path)
 {
-    double numbers[2];
-    if (parse_numbers(text, "--channels", 1, MAX_CHANNELS, numbers, 2, error) != 2 ||
-        numbers[0] != (int)numbers[0] || numbers[1] != (int)numbers[1] || numbers[0] == numbers[1])
-        return gj_fail(error,
-                       "--channels takes two different channels counted from 1, such as 3,4; "
-                       "not \"%s\"",
-                       text);
-    channels[0] = (int)numbers[0] - 1;
-    channels[1] = (int)numbers[1] - 1;
-    return true;
+    struct audio_in in;
+    struct gj_error unused;
+    unsigned char start[12] = {0};
+    if (open_descriptor(&in, path, &unused) && peek(&in, 0, start, sizeof start) > 0 &&
+        !(suits_libsndfile(&in, start) && open_samples(&in, in.descriptor, (SF_INFO){0}, &unused)))
+        contents_probe(&in.contents, path, in.descriptor, &unused);
+    const int count = in.samples ? in.n_channels : in.contents.n_channels;
+    audio_in_close(&in);
+    return count;
 }

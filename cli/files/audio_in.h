@@ -1,36 +1,49 @@
-// Reads audio files of any format that libsndfile knows, in constant memory.
+// Reads the sound of any file, in constant memory. libsndfile reads uncompressed files, which keeps
+// those quick, and FFmpeg decodes the rest into a pipe.
 #pragma once
 
-#include "dsp/base/error.h"
+#include "cli/files/audio_format.h"
+#include "cli/files/contents.h"
+#include "cli/files/ffmpeg.h"
 
-#include <sndfile.h>
+// Bare little-endian samples, which say none of this themselves.
+struct raw_layout {
+    int samples; // enum sample_format; SAMPLES_AUTO if the input is not raw
+    int rate, n_channels;
+};
 
 struct audio_in {
     const char *name; // for messages
+    const char *path; // by which FFmpeg can read it again; NULL for a pipe or bare samples
     int rate;
     int n_channels;
-    int format;       // libsndfile's
-    int64_t n_frames; // 0 if unknown
+    int format;       // libsndfile's; only its kind of samples means anything
+    int64_t n_frames; // as an uncompressed file promises; otherwise 0
+    double seconds;   // about; 0 if unknown
+    bool is_pipe;
+    bool is_decoded;          // by FFmpeg
+    struct contents contents; // of a decoded file, but not of a pipe
+    SNDFILE *header;          // that of an uncompressed file; otherwise NULL
+    struct gj_error damage;   // after the last read: what the decoder passed over, if anything
 
-    SNDFILE *file;
     int descriptor;
+    struct ffmpeg decoder;
+    SNDFILE *samples; // may be the header
     int64_t n_read;
     float *interleaved;
 };
 
-// "-" is standard input. Refuses a file that is empty or cut short. Close it after a failure too.
-bool audio_in_open(struct audio_in *in, const char *path, struct gj_error *error);
-
-// Likewise, and requires the channels, counted from 0, and a rate that the engine runs at.
-bool audio_in_open_pair(struct audio_in *in, const char *path, const int channels[2],
-                        struct gj_error *error);
-
-// Reads up to `most` frames of two channels, which may be the same one. Returns how many: fewer
-// only at the end, and -1 on failure.
-long audio_in_read(struct audio_in *in, const int channels[2], float *const samples[2], size_t most,
+// "-" is standard input, and `raw` may be NULL. Refuses a file that is empty or cut short. Close it
+// after a failure too.
+bool audio_in_open(struct audio_in *in, const char *path, const struct raw_layout *raw,
                    struct gj_error *error);
+
+// Reads up to `most` frames of `n_picked` channels, counted from 0, of which some may be the same.
+// Returns how many: fewer only at the end, and -1 on failure.
+long audio_in_read(struct audio_in *in, const int *picked, int n_picked, float *const *samples,
+                   size_t most, struct gj_error *error);
 
 void audio_in_close(struct audio_in *in);
 
-// The value of --channels, "A,B" counted from 1, as indices counted from 0.
-bool parse_channels(const char *text, int channels[2], struct gj_error *error);
+// Of any file, even one that is cut short; 0 if it holds no sound that can be read.
+int count_channels(const char *path);

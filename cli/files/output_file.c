@@ -62,7 +62,7 @@ bool output_file_open(struct output_file *file, const char *path, struct gj_erro
 {
     const bool is_stdout = !strcmp(path, "-");
     *file = (struct output_file){.name = is_stdout ? "standard output" : path};
-    file->descriptor = is_stdout ? dup(STDOUT_FILENO) : open_path(file, path);
+    file->descriptor = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open_path(file, path);
     return file->descriptor >= 0 || fail_to_write(file, error);
 }
 

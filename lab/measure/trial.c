@@ -79,7 +79,7 @@ void gj_trial_destroy(struct gj_trial *trial)
 }
 
 static void run_engine(struct gj_trial *trial, const float *const talker[2],
-                       const float *const noise[2], size_t count)
+                       const float *const noise[2], const float *const speakers[2], size_t count)
 {
     for (int mic = 0; mic < 2; mic++) {
         memcpy(trial->mixture[mic], talker[mic], count * sizeof(float));
@@ -87,7 +87,10 @@ static void run_engine(struct gj_trial *trial, const float *const talker[2],
     }
     float(*signals)[BLOCK_FRAMES] = trial->signals;
     const struct gj_buffers paths[] = {
-        {{trial->mixture[0], trial->mixture[1]}, signals[TALKER_OUT], .dry = signals[TALKER_IN]},
+        {{trial->mixture[0], trial->mixture[1]},
+         signals[TALKER_OUT],
+         .dry = signals[TALKER_IN],
+         .speakers = {speakers[0], speakers[1]}},
         {{noise[0], noise[1]}, signals[NOISE_OUT], .dry = signals[NOISE_IN]},
     };
     gj_engine_process(trial->engine, paths, count);
@@ -138,20 +141,29 @@ static void measure(struct gj_trial *trial, const float *const talker[2],
         analyse_frames(trial);
 }
 
-void gj_trial_feed(struct gj_trial *trial, const float *const talker[2],
-                   const float *const noise[2], size_t n_frames)
+void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const talker[2],
+                                 const float *const noise[2], const float *const speakers[2],
+                                 size_t n_frames)
 {
     for (size_t done = 0, count; done < n_frames; done += count) {
         count = trial->n_to_skip ? trial->n_to_skip : trial->frame_size - trial->n_framed;
         count = MIN(count, MIN(BLOCK_FRAMES, n_frames - done));
         const float *const talker_now[2] = {talker[0] + done, talker[1] + done};
         const float *const noise_now[2] = {noise[0] + done, noise[1] + done};
-        run_engine(trial, talker_now, noise_now, count);
+        const float *const speakers_now[2] = {speakers[0] ? speakers[0] + done : NULL,
+                                              speakers[1] ? speakers[1] + done : NULL};
+        run_engine(trial, talker_now, noise_now, speakers_now, count);
         if (trial->n_to_skip)
             trial->n_to_skip -= count;
         else
             measure(trial, talker_now, noise_now, count);
     }
+}
+
+void gj_trial_feed(struct gj_trial *trial, const float *const talker[2],
+                   const float *const noise[2], size_t n_frames)
+{
+    gj_trial_feed_with_speakers(trial, talker, noise, (const float *[2]){NULL}, n_frames);
 }
 
 // Stops at -200 dB, so that perfect cancellation has a figure.

@@ -19,14 +19,14 @@ struct gj_scene_setup {
     const struct gj_source *talker; // or NULL
     const struct gj_source *jammers;
     size_t n_jammers;
-    const struct gj_source *speakers; // loudspeakers, whose feeds are kept; they need a talker
+    const struct gj_source *speakers; // loudspeakers, whose feeds are kept
     size_t n_speakers;                // up to 2
 
     double level_db; // of the talker, or with no talker of the jammers
     bool keep_level; // in place of that, the jammers or a lone talker stay as loud as they arrive
     double tjr_db;   // the talker over all jammers together
     double sensor_snr_db; // the jammers, or a lone talker, over each microphone's own noise
-    double echo_db;       // all loudspeakers together over the talker
+    double echo_db;       // all loudspeakers together over the talker, or else the jammers
     double mismatch_db;   // in_2's gain over in_1's
 };
 

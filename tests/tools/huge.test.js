@@ -18,3 +18,11 @@ test('a piped input of 4.3 GB is read to its end in little memory, and becomes R
   assert.equal(start.toString('latin1', 0, 4), 'RF64');
   assert.equal(start.readBigUInt64LE(start.indexOf('ds64') + 16), BigInt(4 * frames));
 });
+
+test('a WAV that outgrew its 32-bit header is read to its end', (t) => {
+  const bench = new Workbench(t);
+  bench.write('in.wav', [new Float32Array(1000), new Float32Array(1000)]);
+  bench.succeeds('truncate -s +4G in.wav');
+  const line = 'gjbeam process in.wav - --raw-out --preset textbook --set filter=sum | wc -c';
+  assert.equal(Number(bench.succeeds(line)), 2 ** 31 + 4000);
+});

@@ -79,36 +79,6 @@ test('the samples keep their format unless --format says otherwise', (t) => {
   bench.fails('gjbeam process in.wav x.txt', 1, /must end in one of \.wav, \.flac/);
 });
 
-test('other kinds of file are written and read, and known when cut short', (t) => {
-  const bench = new Workbench(t);
-  const kinds = { FLAC: 'fLaC', aiff: 'FORM', w64: 'riff', rf64: 'RF64', au: '.snd', ogg: 'OggS' };
-  for (const [ending, magic] of Object.entries({ ...kinds, wav: 'RIFF' })) {
-    bench.succeeds(`gjbeam simulate in.${ending} --jammer uniform --seconds 3 --rate 16000`);
-    const bytes = bench.bytes(`in.${ending}`);
-    assert.equal(bytes.toString('latin1', 0, 4), magic);
-    bench.succeeds(`gjbeam process in.${ending} out.wav`);
-    assert.equal(bench.read('out.wav').channels[0].length, 48000);
-    writeFileSync(bench.path(`cut.${ending}`), bytes.subarray(0, bytes.length * 0.7));
-    bench.fails(`gjbeam process cut.${ending} x.wav`, 1, /truncated/);
-  }
-});
-
-test('a file whose length is only a guess or a placeholder is read whole', (t) => {
-  const bench = new Workbench(t);
-  bench.succeeds('gjbeam simulate in.mp3 --jammer uniform,start=1 --seconds 3');
-  const mp3 = bench.bytes('in.mp3');
-  writeFileSync(bench.path('no-index.mp3'), mp3.subarray(mp3.indexOf('fffb', 100, 'hex')));
-  bench.succeeds('gjbeam process no-index.mp3 out.wav');
-  assertNear(bench.read('out.wav').channels[0].length, 144000, 2400);
-
-  bench.succeeds('gjbeam simulate in.aiff --jammer uniform --seconds 3 --format pcm16');
-  const aiff = bench.bytes('in.aiff');
-  aiff.writeUInt32BE(0x7f000008, aiff.indexOf('SSND') + 4);
-  writeFileSync(bench.path('streamed.aiff'), aiff);
-  bench.succeeds('gjbeam process streamed.aiff out.wav');
-  assert.equal(bench.read('out.wav').channels[0].length, 144000);
-});
-
 test('integer output is limited and never wraps; float output is left alone', (t) => {
   const bench = new Workbench(t);
   const tone = Float32Array.from({ length: 8000 }, (_, i) => 4 * Math.sin(i / 5));
@@ -158,15 +128,13 @@ test('a file that cannot be used gets its cause, and an older output stays', (t)
   bench.write('slow.wav', [left, right], { rate: 4000 });
   bench.succeeds('touch empty.wav; seq 100 >text.wav; echo old >out.wav; mkdir folder');
   bench.succeeds('head -c 30 in.wav >header.wav; head -c 99999 in.wav >cut.wav');
-  bench.succeeds('cp in.wav outgrown.wav; truncate -s +4G outgrown.wav');
   for (const [name, message] of [
     ['mono.wav', /mono\.wav is mono/],
     ['empty.wav', /empty\.wav is empty/],
     ['no-samples.wav', /is empty: it holds no samples/],
     ['cut.wav', /cut\.wav is truncated/],
-    ['outgrown.wav', /longer than its header says/],
     ['header.wav', /cannot read header\.wav as audio/],
-    ['text.wav', /cannot read text\.wav as audio: Format not recognised/],
+    ['text.wav', /cannot read text\.wav as audio: it is damaged, or of no kind/],
     ['missing.wav', /cannot read missing\.wav: No such file/],
     ['folder', /is a folder/],
     ['slow.wav', /4000 Hz; it must be from 8000 to 192000/],

@@ -38,7 +38,9 @@ export function encodeWav({ rate, bits, channels }) {
 export function decodeWav(bytes) {
   const format = bytes.subarray(bytes.indexOf('fmt ') + 8);
   const [count, bits] = [format.readUInt16LE(2), format.readUInt16LE(14)];
-  const start = bytes.indexOf('data') + 8;
+  let start = 20;
+  while (bytes.toString('latin1', start - 8, start - 4) !== 'data')
+    start += 8 + 2 * Math.ceil(bytes.readUInt32LE(start - 4) / 2);
   const data = bytes.subarray(start, start + bytes.readUInt32LE(start - 4));
   const sample = (at) =>
     bits === 32 ? data.readFloatLE(at) : data.readIntLE(at, bits / 8) / 2 ** (bits - 1);
@@ -74,6 +76,8 @@ export function assertSamples(actual, expected, tolerance = 0) {
   assert.equal(at, -1, `sample ${at} is ${actual[at]}, not ${expected[at]}`);
 }
 
+const CHECK = /^gjbeam process: .*: (?:warning|note): .* \[(\w+)\]\n/gm;
+
 export class Workbench {
   constructor(scope) {
     this.folder = temporaryFolder(scope);
@@ -107,11 +111,19 @@ export class Workbench {
     return spawnSync('bash', ['-c', script], { cwd: this.folder, env: this.env, encoding: 'utf8' });
   }
 
-  /** Returns the standard output of a line that must succeed quietly. */
+  /** Returns the standard output of a line that must succeed, and say nothing but checks. */
   succeeds(line) {
     const { status, stdout, stderr } = this.run(line);
-    assert.deepEqual({ line, status, stderr }, { line, status: 0, stderr: '' });
+    const said = stderr.replace(CHECK, '');
+    assert.deepEqual({ line, status, said }, { line, status: 0, said: '' });
     return stdout;
+  }
+
+  /** Returns the ids of the checks that a line prints, which must succeed. */
+  checks(line) {
+    const { status, stderr } = this.run(line);
+    assert.equal(status, 0, `${line} said: ${stderr}`);
+    return Array.from(stderr.matchAll(CHECK), (match) => match[1]).sort();
   }
 
   json(line) {

@@ -1,0 +1,102 @@
+#include "cli/commands/checkup.h"
+
+#include "cli/progress.h"
+#include "dsp/kernels/array.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const double LASTING_S = 1;  // a finding that is gone sooner was the engine finding its feet
+static const double SETTLING_S = 5; // one that comes sooner was there from the start
+static const float VANISHED = 1e-7F; // of the input's peak: only rounding is left
+
+static float peak_of(const float *samples, size_t count)
+{
+    return gj_array_kernels_for(gj_isa_best())->peak(samples, count);
+}
+
+void checkup_take_input(struct checkup *checkup, const float *const in[2], size_t n_frames)
+{
+    for (int i = 0; i < 2; i++) {
+        const float peak = peak_of(in[i], n_frames);
+        checkup->in_peak[i] = fmaxf(checkup->in_peak[i], peak);
+        // Floats that pass full scale were not cut off there.
+        checkup->clipped[i] = peak >= GJ_CLIPPED && checkup->in_peak[i] <= 1;
+    }
+}
+
+static void print(const struct checkup *checkup, struct sighting *sighting)
+{
+    const struct gj_finding *finding = &sighting->finding;
+    const double first_s = (double)sighting->first_frame / checkup->rate;
+    char when[32] = "";
+    if (first_s > SETTLING_S)
+        snprintf(when, sizeof when, " at %d:%02d", (int)first_s / 60, (int)first_s % 60);
+    progress_clear();
+    fprintf(stderr, "gjbeam process: %s%s: %s: %s %s [%s]\n", checkup->name, when,
+            finding->severity == GJ_SEVERITY_INFO ? "note" : "warning", finding->text,
+            finding->advice, finding->id);
+    sighting->printed = true;
+}
+
+// One id has several advices where it has several causes.
+static struct sighting *sighting_of(struct checkup *checkup, const struct gj_finding *finding)
+{
+    struct sighting *sighting = checkup->sightings, *end = sighting + checkup->n_sightings;
+    while (sighting < end && (strcmp(sighting->finding.id, finding->id) != 0 ||
+                              strcmp(sighting->finding.advice, finding->advice) != 0))
+        sighting++;
+    if (sighting == end) {
+        checkup->n_sightings++;
+        sighting->first_frame = checkup->n_frames;
+    }
+    sighting->finding = *finding;
+    return sighting;
+}
+
+// Counts the findings as lasting for `n_frames` more.
+static void note(struct checkup *checkup, struct gj_symptoms symptoms, double n_frames)
+{
+    symptoms.recorded = true;
+    const struct gj_diagnosis diagnosis = gj_diagnose(&symptoms);
+    for (int i = 0; i < diagnosis.count; i++) {
+        struct sighting *sighting = sighting_of(checkup, &diagnosis.findings[i]);
+        sighting->n_frames += n_frames;
+        if (!sighting->printed && sighting->n_frames >= LASTING_S * checkup->rate)
+            print(checkup, sighting);
+    }
+}
+
+void checkup_take_output(struct checkup *checkup, const float *out, size_t n_frames,
+                         const struct gj_report *report)
+{
+    const float peak = peak_of(out, n_frames);
+    checkup->out_peak = fmaxf(checkup->out_peak, peak);
+    note(checkup, (struct gj_symptoms){.report = report}, (double)n_frames);
+    note(checkup,
+         (struct gj_symptoms){.clipping = {checkup->clipped[0], checkup->clipped[1]},
+                              .output_limited = checkup->limited && peak >= GJ_CLIPPED},
+         INFINITY);
+    checkup->n_frames += n_frames;
+}
+
+// A pause is no fault in a file, so a microphone is silent only if it is so throughout.
+bool checkup_finish(struct checkup *checkup, const struct gj_report *report)
+{
+    const double silence = pow(10, GJ_SILENCE_DB / 20);
+    const float *peak = checkup->in_peak;
+    checkup->n_frames = 0;
+    note(checkup,
+         (struct gj_symptoms){.report = report, .silent = {peak[0] < silence, peak[1] < silence}},
+         INFINITY);
+    const float loudest = fmaxf(peak[0], peak[1]);
+    return loudest < silence || checkup->out_peak > VANISHED * fminf(loudest, 1);
+}
+
+void checkup_warn(const struct checkup *checkup, const char *id, const char *text,
+                  const char *detail)
+{
+    progress_clear();
+    fprintf(stderr, "gjbeam process: %s: warning: %s%s. [%s]\n", checkup->name, text, detail, id);
+}
