@@ -7,8 +7,8 @@ libprotocol_a_SOURCES = \
 	protocol/control/commands_recordings.c \
 	protocol/control/control.c protocol/control/control.h \
 	protocol/control/describe.c protocol/control/describe.h \
-	protocol/control/host.h \
-	protocol/control/meters.c protocol/control/meters.h \
+	protocol/control/host.h protocol/control/provider.h \
+	protocol/control/meter_reading.c protocol/control/meter_reading.h \
 	protocol/control/metrics.c protocol/control/metrics.h \
 	protocol/control/presets.c protocol/control/presets.h \
 	protocol/control/text.c protocol/control/text.h \

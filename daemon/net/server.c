@@ -64,7 +64,7 @@ static void on_values_changed(void *context, gj_parameter_set changed)
     loop_timer_set(server->gather, GATHER_S);
 }
 
-static void on_host_changed(void *context)
+static void on_provider_changed(void *context)
 {
     server_refresh(context);
 }
@@ -240,8 +240,14 @@ bool server_reconfigure(struct server *server, const struct server_options *opti
                         struct gj_error *error)
 {
     struct certificate *certificate;
-    if (!read_certificate(options, &certificate, error) ||
-        !move_listeners(server, options, error)) {
+    return read_certificate(options, &certificate, error) &&
+           server_take_options(server, options, certificate, error);
+}
+
+bool server_take_options(struct server *server, const struct server_options *options,
+                         struct certificate *certificate, struct gj_error *error)
+{
+    if (!move_listeners(server, options, error)) {
         certificate_destroy(certificate);
         return false;
     }
@@ -263,9 +269,9 @@ static void assemble(struct server *server, const struct server_setup *setup)
     server->log = setup->log;
     server->options = *setup->options;
     const struct gj_control_observer observer = {
-        server, on_values_changed, on_host_changed, on_token_changed, loop_now_s,
+        server, on_values_changed, on_provider_changed, on_token_changed, loop_now_s,
     };
-    gj_control_init(&server->control, setup->host, &observer, setup->values, setup->token);
+    gj_control_init(&server->control, setup->provider, &observer, setup->values, setup->token);
     osc_socket_init(&server->udp, &server->control, &server->options, setup->log);
     server->feed.control = &server->control;
     server->feed.n_osc_subscribers = &server->udp.osc.output.n_subscribers;

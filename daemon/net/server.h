@@ -2,16 +2,19 @@
 // OSCQuery. It keeps the parameter values and tells clients of each change. Control thread only.
 #pragma once
 
+#include "daemon/net/certificate.h"
 #include "daemon/net/loop.h"
 #include "daemon/net/server_options.h"
-#include "protocol/control/host.h"
-#include "protocol/control/meters.h"
+#include "protocol/control/meter_reading.h"
+#include "protocol/control/provider.h"
 
 struct server_setup {
     struct loop *loop;
     const struct server_options *options;
-    const struct gj_host *host;     // copied
-    const struct gj_values *values; // those that the host starts with; they are not committed
+    union {
+        const struct gj_provider *provider, *host; // copied
+    };
+    const struct gj_values *values; // those that the provider starts with; they are not committed
     const struct gj_token *token;
     void (*log)(int priority, const char *text); // with a priority of syslog.h
 };
@@ -31,15 +34,20 @@ void server_destroy(struct server *server);
 bool server_reconfigure(struct server *server, const struct server_options *options,
                         struct gj_error *error);
 
+// Takes all of the new options, or else changes nothing. Takes over `certificate` in either case;
+// it is NULL for plain HTTP.
+bool server_take_options(struct server *server, const struct server_options *options,
+                         struct certificate *certificate, struct gj_error *error);
+
 // As really bound, so never port 0.
 const union net_address *server_http_address(const struct server *server);
 const union net_address *server_osc_address(const struct server *server);
 
 // Makes a change (see values.h) on the daemon's own behalf, ahead of those that wait and
-// through the host's commit. Takes over `change`. A refusal is logged.
+// through the provider's commit. Takes over `change`. A refusal is logged.
 void server_change(struct server *server, json_t *change);
 
-// Has the host's status, rate and lists read again now, and not only within a second.
+// Has the provider's status, rate and lists read again now, and not only within a second.
 void server_refresh(struct server *server);
 
 // Whether anyone would get what the two calls below publish. They may change on any turn of the

@@ -67,7 +67,7 @@ static void wait_for_turn(struct gj_control *control, const json_t *params, stru
 
 json_t *gj_control_describe(struct gj_control *control)
 {
-    json_t *weights = control->host.weights(control->host.context);
+    json_t *weights = control->provider.weights(control->provider.context);
     json_t *description = gj_describe(&control->values, control->rate, weights);
     json_decref(weights);
     return description;
@@ -82,7 +82,7 @@ static void describe(struct gj_control *control, const json_t *params, struct gj
 static void reset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     (void)params;
-    control->host.reset(control->host.context, reply);
+    control->provider.reset(control->provider.context, reply);
 }
 
 static void aimed(struct gj_reply *reply, json_t *change)
@@ -94,7 +94,7 @@ static void aim(struct gj_control *control, const json_t *params, struct gj_repl
 {
     (void)params;
     reply->then = aimed;
-    control->host.aim(control->host.context, reply);
+    control->provider.aim(control->provider.context, reply);
 }
 
 static bool are_port_names(const json_t *ports, size_t least_length)
@@ -108,27 +108,44 @@ static bool are_port_names(const json_t *ports, size_t least_length)
     return json_is_array(ports);
 }
 
-static bool check_wiring(const json_t *inputs, const json_t *outputs, struct gj_error *error)
+static bool check_wiring(const json_t *wiring, struct gj_error *error)
 {
-    if (!inputs && !outputs)
-        return gj_fail(error, "give inputs, outputs or both");
+    const json_t *inputs = json_object_get(wiring, "inputs");
+    const json_t *speakers = json_object_get(wiring, "speakers");
+    const json_t *outputs = json_object_get(wiring, "outputs");
+    const json_t *microphone = json_object_get(wiring, "microphone");
+    const json_t *must_exist = json_object_get(wiring, "must_exist");
+    if (!inputs && !speakers && !outputs && !microphone)
+        return gj_fail(error, "give inputs, speakers, outputs or microphone");
     const size_t n_inputs = json_array_size(inputs);
     if (inputs && (!are_port_names(inputs, 0) || (n_inputs != 0 && n_inputs != 2)))
         return gj_fail(error, "inputs must be a list of two port names, or an empty list");
+    if (speakers && (!are_port_names(speakers, 0) || json_array_size(speakers) > 2))
+        return gj_fail(error, "speakers must be a list of up to two port names");
     if (outputs && (!are_port_names(outputs, 1) || json_array_size(outputs) > MAX_OUTPUTS))
         return gj_fail(error, "outputs must be a list of up to %d port names", MAX_OUTPUTS);
+    if ((microphone && !json_is_boolean(microphone)) ||
+        (must_exist && !json_is_boolean(must_exist)))
+        return gj_fail(error, "microphone and must_exist must be true or false");
     return true;
 }
 
 static void wire(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
-    const json_t *inputs = json_object_get(params, "inputs");
-    const json_t *outputs = json_object_get(params, "outputs");
     struct gj_error error;
-    if (check_wiring(inputs, outputs, &error))
-        control->host.wire(control->host.context, inputs, outputs, gj_reply_announced(reply));
-    else
+    if (!check_wiring(params, &error))
         gj_reply_invalid(reply, error.text);
+    else if (control->provider.wire)
+        control->provider.wire(control->provider.context, json_object_get(params, "inputs"),
+                               json_object_get(params, "outputs"), gj_reply_announced(reply));
+    else
+        control->provider.rewire(control->provider.context, params, gj_reply_announced(reply));
+}
+
+static void set_scene(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    control->provider.set_scene(control->provider.context, gj_params_text(params, "name"),
+                                gj_reply_announced(reply));
 }
 
 static void revoked(struct gj_reply *reply, json_t *result)
@@ -147,7 +164,7 @@ static void revoke_token(struct gj_control *control, const json_t *params, struc
         return;
     }
     reply->then = revoked;
-    control->host.save_token(control->host.context, &control->proposed_token, reply);
+    control->provider.save_token(control->provider.context, &control->proposed_token, reply);
 }
 
 const struct gj_command gj_command_get = {
@@ -165,10 +182,12 @@ const struct gj_command gj_command_aim = {
     .name = "aim", .members = "", .turn = GJ_TURN_READS, .run = aim};
 
 const struct gj_command gj_command_wire = {
-    .name = "wire", .members = " inputs outputs ", .run = wire};
+    .name = "wire", .members = " inputs speakers outputs microphone must_exist ", .run = wire};
+
+const struct gj_command gj_command_scene = {.name = "scene", .members = " name ", .run = set_scene};
 
 const struct gj_command gj_command_revoke = {
-    .name = "revoke", .members = "", .turn = GJ_TURN_WRITES, .run = revoke_token};
+    .name = "revoke", .members = " token ", .turn = GJ_TURN_WRITES, .run = revoke_token};
 
 const struct gj_command gj_command_wait = {
     .name = "wait", .members = "", .turn = GJ_TURN_READS, .run = wait_for_turn};
@@ -183,6 +202,7 @@ const struct gj_command *const gj_public_commands[] = {
     &gj_command_reset,
     &gj_command_aim,
     &gj_command_wire,
+    &gj_command_scene,
     &gj_command_revoke,
     &gj_command_presets_list,
     &gj_command_presets_load,

@@ -8,7 +8,7 @@
 
 json_t *gj_control_presets(struct gj_control *control)
 {
-    json_t *saved = control->host.saved_presets(control->host.context);
+    json_t *saved = control->provider.saved_presets(control->provider.context);
     json_t *list = json_pack("{so}", "presets", gj_presets_list(saved));
     json_decref(saved);
     return list;
@@ -24,7 +24,7 @@ static void list_presets(struct gj_control *control, const json_t *params, struc
 static json_t *find_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     struct gj_error error;
-    json_t *saved = control->host.saved_presets(control->host.context);
+    json_t *saved = control->provider.saved_presets(control->provider.context);
     json_t *change = gj_preset_find(saved, gj_params_text(params, "name"), &error);
     json_decref(saved);
     if (!change)
@@ -65,7 +65,7 @@ static void store_preset(struct gj_control *control, const char *name, json_t *c
 {
     struct gj_error error;
     char clean[GJ_PRESET_NAME_SIZE];
-    json_t *saved = control->host.saved_presets(control->host.context);
+    json_t *saved = control->provider.saved_presets(control->provider.context);
     const bool allowed = gj_preset_name(clean, name, &error) &&
                          (replace || !gj_presets_has(saved, clean) ||
                           gj_fail(&error, "there is a preset '%s' already", clean));
@@ -79,7 +79,7 @@ static void store_preset(struct gj_control *control, const char *name, json_t *c
     json_decref(reply->call.params);
     reply->call.params = json_pack("{ss}", "name", clean);
     reply->then = preset_stored;
-    control->host.save_presets(control->host.context, edited, reply);
+    control->provider.save_presets(control->provider.context, edited, reply);
     json_decref(edited);
 }
 

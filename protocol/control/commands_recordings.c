@@ -4,7 +4,7 @@
 
 json_t *gj_control_recordings(struct gj_control *control)
 {
-    return control->host.recordings(control->host.context);
+    return control->provider.recordings(control->provider.context);
 }
 
 static void list_recordings(struct gj_control *control, const json_t *params,
@@ -21,18 +21,18 @@ static void start_recording(struct gj_control *control, const json_t *params,
     if (seconds && json_number_value(seconds) <= 0)
         gj_reply_invalid(reply, "seconds must be a number above 0");
     else
-        control->host.start_recording(control->host.context, json_number_value(seconds),
-                                      gj_reply_announced(reply));
+        control->provider.start_recording(control->provider.context, json_number_value(seconds),
+                                          gj_reply_announced(reply));
 }
 
 static void stop_recording(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     (void)params;
-    control->host.stop_recording(control->host.context, gj_reply_announced(reply));
+    control->provider.stop_recording(control->provider.context, gj_reply_announced(reply));
 }
 
-// Only a name from the host's own list gets through, so none can be a path. NULL, with the reply
-// refused, for any other.
+// Only a name from the provider's own list gets through, so none can be a path. NULL, with the
+// reply refused, for any other.
 static const char *find_recording(struct gj_control *control, const json_t *params,
                                   struct gj_reply *reply)
 {
@@ -57,14 +57,15 @@ static void delete_recording(struct gj_control *control, const json_t *params,
 {
     const char *name = find_recording(control, params, reply);
     if (name)
-        control->host.delete_recording(control->host.context, name, gj_reply_announced(reply));
+        control->provider.delete_recording(control->provider.context, name,
+                                           gj_reply_announced(reply));
 }
 
 static void open_recording(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     const char *name = find_recording(control, params, reply);
     if (name)
-        control->host.open_recording(control->host.context, name, reply);
+        control->provider.open_recording(control->provider.context, name, reply);
 }
 
 static void issue_ticket(struct gj_control *control, const json_t *params, struct gj_reply *reply)

@@ -4,15 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-void gj_control_init(struct gj_control *control, const struct gj_host *host,
+void gj_control_init(struct gj_control *control, const struct gj_provider *provider,
                      const struct gj_control_observer *observer, const struct gj_values *values,
                      const struct gj_token *token)
 {
     *control = (struct gj_control){
-        .host = *host,
+        .provider = *provider,
         .observer = *observer,
         .values = *values,
-        .rate = host->rate(host->context),
+        .rate = provider->rate(provider->context),
         .token = *token,
     };
     TAILQ_INIT(&control->waiting);
@@ -31,7 +31,7 @@ static void adopt(struct gj_control *control, const struct gj_values *values, do
 
 void gj_control_read_rate(struct gj_control *control)
 {
-    const double rate = control->host.rate(control->host.context);
+    const double rate = control->provider.rate(control->provider.context);
     if (rate != control->rate)
         adopt(control, &control->values, rate);
 }
@@ -55,7 +55,7 @@ static void deliver(struct gj_reply *reply, const struct gj_outcome *outcome)
 
 void gj_control_close(struct gj_control *control)
 {
-    const struct gj_outcome outcome = {GJ_REFUSED_BY_HOST, "the daemon is stopping", NULL};
+    const struct gj_outcome outcome = {GJ_REFUSED_BY_PROVIDER, "the daemon is stopping", NULL};
     TAILQ_CONCAT(&control->running, &control->waiting, link);
     struct gj_reply *next = TAILQ_FIRST(&control->running);
     TAILQ_INIT(&control->running);
@@ -182,7 +182,7 @@ void gj_reply_result(struct gj_reply *reply, json_t *result)
 
 void gj_reply_refuse(struct gj_reply *reply, const char *reason)
 {
-    finish(reply, &(struct gj_outcome){GJ_REFUSED_BY_HOST, reason, NULL});
+    finish(reply, &(struct gj_outcome){GJ_REFUSED_BY_PROVIDER, reason, NULL});
 }
 
 void gj_reply_invalid(struct gj_reply *reply, const char *reason)
@@ -208,7 +208,7 @@ const char *gj_params_text(const json_t *params, const char *name)
 static void announce(struct gj_reply *reply, json_t *result)
 {
     const struct gj_control_observer *observer = &reply->control->observer;
-    observer->host_changed(observer->context);
+    observer->provider_changed(observer->context);
     gj_reply_result(reply, json_incref(result));
 }
 
@@ -256,5 +256,5 @@ void gj_reply_commit(struct gj_reply *reply, const json_t *change, bool answer_v
         return;
     }
     reply->then = answer_values ? committed_with_values : committed;
-    control->host.commit(control->host.context, &control->proposed_values, reply);
+    control->provider.commit(control->provider.context, &control->proposed_values, reply);
 }

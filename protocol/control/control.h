@@ -1,10 +1,10 @@
 // What every protocol shares: the values, the token, and the order in which commands run.
 //
-// A command that changes values holds "the turn" until the host has answered. Others that need
+// A command that changes values holds "the turn" until the provider has answered. Others that need
 // the turn queue behind it, so each sees the outcome of the one before. Control thread only.
 #pragma once
 
-#include "protocol/control/host.h"
+#include "protocol/control/provider.h"
 #include "protocol/rpc/tickets.h"
 
 #include <sys/queue.h>
@@ -17,7 +17,7 @@ enum gj_refusal {
     GJ_REFUSED_METHOD = -32601,
     GJ_REFUSED_PARAMS = -32602,
     GJ_REFUSED_TOKEN = -32001,
-    GJ_REFUSED_BY_HOST = -32002,
+    GJ_REFUSED_BY_PROVIDER = -32002,
     GJ_REFUSED_BUSY = -32003,
 };
 
@@ -46,7 +46,7 @@ struct gj_command {
     const char *name;
     const char *members; // the names that its params may hold, between spaces; NULL for any
     enum gj_turn turn;
-    // Answers the reply, or has the host do so. `params` is an object.
+    // Answers the reply, or has the provider do so. `params` is an object.
     void (*run)(struct gj_control *control, const json_t *params, struct gj_reply *reply);
     // Optional: whether a waiting call may be skipped because the next one undoes it.
     bool (*is_undone)(const struct gj_control *control, const json_t *params, const json_t *next);
@@ -64,7 +64,7 @@ struct gj_call {
 struct gj_reply {
     struct gj_control *control;
     struct gj_call call;
-    // If set, it gets the host's result, and must answer the reply itself.
+    // If set, it gets the provider's result, and must answer the reply itself.
     void (*then)(struct gj_reply *reply, json_t *result);
     TAILQ_ENTRY(gj_reply) link;
 };
@@ -72,13 +72,13 @@ struct gj_reply {
 struct gj_control_observer {
     void *context;
     void (*values_changed)(void *context, gj_parameter_set changed);
-    void (*host_changed)(void *context); // the status or a list may differ
+    void (*provider_changed)(void *context); // the status or a list may differ
     void (*token_changed)(void *context);
     double (*now_s)(void);
 };
 
 struct gj_control {
-    struct gj_host host;
+    struct gj_provider provider;
     struct gj_control_observer observer;
     struct gj_values values;
     double rate;
@@ -92,7 +92,7 @@ struct gj_control {
     bool advancing;
 };
 
-void gj_control_init(struct gj_control *control, const struct gj_host *host,
+void gj_control_init(struct gj_control *control, const struct gj_provider *provider,
                      const struct gj_control_observer *observer, const struct gj_values *values,
                      const struct gj_token *token);
 
@@ -101,7 +101,7 @@ void gj_control_close(struct gj_control *control);
 
 void gj_control_call(struct gj_control *control, const struct gj_call *call);
 
-// Reads the host's sample rate again; lambda follows it.
+// Reads the provider's sample rate again; lambda follows it.
 void gj_control_read_rate(struct gj_control *control);
 
 void gj_control_set_token(struct gj_control *control, const struct gj_token *token);
@@ -114,14 +114,11 @@ bool gj_params_check(const char *members, const json_t *params, struct gj_error 
 // Empty if the member is no string.
 const char *gj_params_text(const json_t *params, const char *name);
 
-// The reply to hand to the host for a call that changes its status or its lists.
+// The reply to hand to the provider for a call that changes its status or its lists.
 struct gj_reply *gj_reply_announced(struct gj_reply *reply);
 
-// Has the host commit a change, and then answers with the values if `answer_values` is set.
+// Has the provider commit a change, and then answers with the values if `answer_values` is set.
 void gj_reply_commit(struct gj_reply *reply, const json_t *change, bool answer_values);
 
 // Goes on as a call of another command. Takes over `params`.
 void gj_reply_become(struct gj_reply *reply, const struct gj_command *command, json_t *params);
-
-// Refuses the call for a wrong name or value.
-void gj_reply_invalid(struct gj_reply *reply, const char *reason);

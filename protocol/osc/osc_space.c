@@ -116,7 +116,7 @@ static json_t *read_meter(const struct gj_osc_space *space, const struct gj_mete
 {
     const bool live = space->control->observer.now_s() < space->reading_expires_s;
     if (!live || !gj_meter_is_known(meter, &space->reading)) {
-        gj_fail(error, live ? "no direction stands out" : "no audio is running");
+        gj_fail(error, "%s", live ? meter->why_unknown : "no audio is running");
         return NULL;
     }
     return gj_meter_values(meter, &space->reading);

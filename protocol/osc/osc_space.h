@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/control/control.h"
-#include "protocol/control/meters.h"
+#include "protocol/control/meter_reading.h"
 
 #define GJ_OSC_ROOT "/gjbeam"
 

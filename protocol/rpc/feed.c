@@ -79,8 +79,8 @@ static void keep(struct gj_feed *feed, enum gj_topic topic, char *text)
 
 json_t *gj_feed_status(struct gj_feed *feed)
 {
-    const struct gj_host *host = &feed->control->host;
-    json_t *status = host->status(host->context);
+    const struct gj_provider *provider = &feed->control->provider;
+    json_t *status = provider->status(provider->context);
     json_object_set_new(
         status, "clients",
         json_pack("{si si}", "websocket", feed->n_readers, "osc", *feed->n_osc_subscribers));

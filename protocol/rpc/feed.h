@@ -4,7 +4,7 @@
 #pragma once
 
 #include "protocol/control/control.h"
-#include "protocol/control/meters.h"
+#include "protocol/control/meter_reading.h"
 #include "protocol/rpc/listen.h"
 
 // In the order in which they are sent.

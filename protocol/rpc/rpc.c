@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define WRONG_TOKEN "wrong token: run gjbeam pair"
+
 enum {
     PROTOCOL_VERSION = 1,
     MAX_OPEN_CALLS = 64,
@@ -142,11 +144,15 @@ struct refusal {
     struct gj_error error;
 };
 
+static bool shows_token(const struct gj_rpc *session, const json_t *params)
+{
+    return gj_token_matches(&session->feed->control->token, gj_params_text(params, "token"));
+}
+
 static json_t *call_auth(struct gj_rpc *session, const json_t *params, struct refusal *refusal)
 {
-    const char *token = json_string_value(json_object_get(params, "token"));
-    if (!token || !gj_token_matches(&session->feed->control->token, token)) {
-        *refusal = (struct refusal){GJ_REFUSED_TOKEN, {"wrong token: run gjbeam pair"}};
+    if (!shows_token(session, params)) {
+        *refusal = (struct refusal){GJ_REFUSED_TOKEN, {WRONG_TOKEN}};
         end(session, GJ_RPC_BAD_TOKEN);
         return NULL;
     }
@@ -244,6 +250,17 @@ static void call_command(struct gj_rpc *session, struct gj_request *request,
                     &(struct gj_call){command, params, place, command_answered, call});
 }
 
+// It needs no place among the paired clients, or those that are to be shut out could take them all.
+static void revoke_by_token(struct gj_rpc *session, struct gj_request *request, json_t *params)
+{
+    if (shows_token(session, params)) {
+        call_command(session, request, &gj_command_revoke, params);
+        return;
+    }
+    gj_request_refuse(request, GJ_REFUSED_TOKEN, WRONG_TOKEN);
+    end(session, GJ_RPC_BAD_TOKEN);
+}
+
 static void refuse_method(struct gj_request *request, const char *name)
 {
     struct gj_suggestion suggestion = {.typed = name};
@@ -277,7 +294,9 @@ static bool dispatch(void *context, struct gj_request *request, const char *name
     struct gj_rpc *session = context;
     const struct session_method *method = find_session_method(name);
     const struct gj_command *command = find_command(name);
-    if (!session->paired && strcmp(name, "auth") != 0)
+    if (command == &gj_command_revoke && json_object_get(params, "token"))
+        revoke_by_token(session, request, params);
+    else if (!session->paired && strcmp(name, "auth") != 0)
         gj_request_refuse(request, GJ_REFUSED_TOKEN, "call auth with the token first");
     else if (method)
         call_session(session, request, method, params);

@@ -6,7 +6,7 @@ FUZZ_CFLAGS = -O1 -g -Wno-pass-failed \
 FUZZ_TARGETS = \
 	tests/fuzz/config tests/fuzz/osc tests/fuzz/pattern tests/fuzz/rpc tests/fuzz/state \
 	tests/fuzz/weights
-FUZZ_LIBS = libfakehost.a $(DAEMON_LIBS)
+FUZZ_LIBS = libfakeprovider.a $(DAEMON_LIBS)
 $(FUZZ_TARGETS): AM_LDFLAGS += -fsanitize=fuzzer
 
 EXTRA_PROGRAMS += $(FUZZ_TARGETS)

@@ -1,6 +1,6 @@
 // JSON-RPC messages, one a line, from a paired client and from a stranger.
 #include "tests/fuzz/fuzz.h"
-#include "tests/protocol/fake_host.h"
+#include "tests/protocol/fake_provider.h"
 
 static void receive(void *session, const char *text, size_t size)
 {
@@ -17,15 +17,15 @@ static void receive(void *session, const char *text, size_t size)
 static void run_session(const uint8_t *data, size_t size, bool paired)
 {
     fake_now_s = 0;
-    struct fake_host *host = fake_host_create();
-    struct gj_rpc *session = fake_host_connect(host, paired);
+    struct fake_provider *provider = fake_provider_create();
+    struct gj_rpc *session = fake_provider_connect(provider, paired);
     for_each_part(data, size, "\n", receive, session);
     if (paired)
-        check_values_reload(&host->control.values);
+        check_values_reload(&provider->control.values);
     else if (!memmem(data, size, FAKE_TOKEN, strlen(FAKE_TOKEN)) && !memchr(data, '\\', size))
-        assert(host->n_commits + host->n_resets + host->n_token_changes == 0);
+        assert(provider->n_commits + provider->n_resets + provider->n_token_changes == 0);
     gj_rpc_destroy(session);
-    fake_host_destroy(host);
+    fake_provider_destroy(provider);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

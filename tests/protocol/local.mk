@@ -1,16 +1,16 @@
-check_LIBRARIES += libfakehost.a libjsoncheck.a
-libfakehost_a_SOURCES = tests/protocol/fake_host.c tests/protocol/fake_host.h
+check_LIBRARIES += libfakeprovider.a libjsoncheck.a
+libfakeprovider_a_SOURCES = tests/protocol/fake_provider.c tests/protocol/fake_provider.h
 libjsoncheck_a_SOURCES = tests/protocol/json_check.c tests/protocol/json_check.h
-PROTOCOL_TEST_LIBS = libfakehost.a libjsoncheck.a $(TEST_LIBS) libnet.a $(PROTOCOL_LIBS)
+PROTOCOL_TEST_LIBS = libfakeprovider.a libjsoncheck.a $(TEST_LIBS) libnet.a $(PROTOCOL_LIBS)
 
 PROTOCOL_TESTS = \
-	tests/protocol/test_guard \
+	tests/protocol/test_access \
 	tests/protocol/test_osc \
 	tests/protocol/test_presets \
 	tests/protocol/test_rpc \
 	tests/protocol/test_text \
 	tests/protocol/test_values
-tests_protocol_test_guard_LDADD = $(PROTOCOL_TEST_LIBS)
+tests_protocol_test_access_LDADD = $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_osc_LDADD = $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_presets_LDADD = $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_rpc_LDADD = $(PROTOCOL_TEST_LIBS)

@@ -1,14 +1,14 @@
 #include "protocol/osc/osc_packet.h"
 #include "protocol/osc/osc_pattern.h"
 #include "protocol/osc/oscquery.h"
-#include "tests/protocol/fake_host.h"
+#include "tests/protocol/fake_provider.h"
 #include "tests/protocol/json_check.h"
 
 #include <arpa/inet.h>
 #include <lo/lo.h>
 #include <string.h>
 
-static struct fake_host *host;
+static struct fake_provider *provider;
 static struct gj_osc_peer sender;
 
 struct packet {
@@ -16,17 +16,17 @@ struct packet {
     size_t size;
 };
 
-static int open_host(void **state)
+static int open_provider(void **state)
 {
     (void)state;
-    host = fake_host_create();
+    provider = fake_provider_create();
     sender = (struct gj_osc_peer){.port = 5000};
     return 0;
 }
 
-static int close_host(void **state)
+static int close_provider(void **state)
 {
-    fake_host_destroy(host);
+    fake_provider_destroy(provider);
     return release_json(state);
 }
 
@@ -63,14 +63,14 @@ static struct packet bundle(const struct packet *first, const struct packet *sec
 // What the daemon has sent since the last call.
 static json_t *sent(void)
 {
-    json_t *notes = keep_json(json_copy(host->osc_sent));
-    json_array_clear(host->osc_sent);
+    json_t *notes = keep_json(json_copy(provider->osc_sent));
+    json_array_clear(provider->osc_sent);
     return notes;
 }
 
 static json_t *deliver(struct packet packet)
 {
-    gj_osc_receive(&host->osc, &sender, packet.bytes, packet.size);
+    gj_osc_receive(&provider->osc, &sender, packet.bytes, packet.size);
     return sent();
 }
 
@@ -88,7 +88,7 @@ static const char *reason(const json_t *notes)
 
 static json_t *current(void)
 {
-    return keep_json(gj_values_current(&host->control.values, host->rate));
+    return keep_json(gj_values_current(&provider->control.values, provider->rate));
 }
 
 static void every_type_that_senders_use_is_taken(void **state)
@@ -147,7 +147,7 @@ static void a_refusal_gives_the_address_and_the_reason(void **state)
     assert_contains(reason(deliver((struct packet){"hello", 5})), "not an OSC message");
     assert_contains(reason(deliver((struct packet){"", 0})), "not an OSC message");
     assert_json(tell("/gjbeam/error", "['a', 'b']"), "[]");
-    assert_int_equal(host->n_commits, 0);
+    assert_int_equal(provider->n_commits, 0);
 }
 
 static void a_bundle_is_one_change(void **state)
@@ -157,10 +157,10 @@ static void a_bundle_is_one_change(void **state)
                         fir = message("/gjbeam/filter", "['fir']");
     const struct packet bad = message("/gjbeam/mu", "[-1]"), query = message("/gjbeam/taps", "[]");
     assert_int_equal(json_array_size(deliver(bundle(&fir, &bad))), 2);
-    assert_int_equal(host->n_commits, 0);
+    assert_int_equal(provider->n_commits, 0);
     const struct packet inner = bundle(&taps, &fir);
     assert_json(deliver(bundle(&inner, &query)), "[[5000, '/gjbeam/taps', 9]]");
-    assert_int_equal(host->n_commits, 1);
+    assert_int_equal(provider->n_commits, 1);
 }
 
 static void a_bundle_past_its_limits_changes_nothing(void **state)
@@ -178,7 +178,7 @@ static void a_bundle_past_its_limits_changes_nothing(void **state)
     for (int i = 2; i <= GJ_OSC_MAX_MESSAGES; i++, packet.size += 4 + mute.size)
         memcpy(packet.bytes + packet.size, packet.bytes + 16, 4 + mute.size);
     assert_contains(reason(deliver(packet)), "128 messages");
-    assert_int_equal(host->n_commits, 0);
+    assert_int_equal(provider->n_commits, 0);
 }
 
 static void patterns_match_as_the_specification_says(void **state)
@@ -219,10 +219,10 @@ static void actions_take_a_press_but_no_release_and_no_pattern(void **state)
     (void)state;
     tell("/gjbeam/reset", "[0.0]");
     tell("/gjbeam/res*", "[]");
-    assert_int_equal(host->n_resets, 0);
+    assert_int_equal(provider->n_resets, 0);
     tell("/gjbeam/reset", "[1.0]");
     tell("/gjbeam/reset", "[]");
-    assert_int_equal(host->n_resets, 2);
+    assert_int_equal(provider->n_resets, 2);
     tell("/gjbeam/aim", "[]");
     tell("/gjbeam/preset/save", "['aimed']");
     tell("/gjbeam/steer_deg", "[0]");
@@ -246,16 +246,16 @@ static void a_subscriber_gets_changes_and_meters_until_its_lease_ends(void **sta
     fake_now_s += GJ_OSC_LEASE_S - 1;
     assert_int_equal(
         json_array_size(tell("/gjbeam/subscribe", "[9000, '{mse,input_clip,noise_deg}']")), 1);
-    gj_osc_space_keep_reading(&host->osc.space, &(struct gj_meter_reading){.mse_db = -30});
-    gj_osc_publish_meters(&host->osc.output);
+    gj_osc_space_keep_reading(&provider->osc.space, &(struct gj_meter_reading){.mse_db = -30});
+    gj_osc_publish_meters(&provider->osc.output);
     assert_json(sent(),
                 "[[9000, '/gjbeam/meters/mse', -30], [9000, '/gjbeam/meters/input_clip', 0, 0]]");
 
     fake_now_s += GJ_OSC_LEASE_S - 1;
-    gj_osc_end_expired_leases(&host->osc.output);
-    assert_int_equal(host->osc.output.n_subscribers, 1);
+    gj_osc_end_expired_leases(&provider->osc.output);
+    assert_int_equal(provider->osc.output.n_subscribers, 1);
     fake_now_s += 1;
-    gj_osc_end_expired_leases(&host->osc.output);
+    gj_osc_end_expired_leases(&provider->osc.output);
     assert_json(tell("/gjbeam/steer_deg", "[0]"), "[]");
     assert_contains(reason(tell("/gjbeam/meters/mse", "[]")), "no audio");
 }
@@ -267,13 +267,13 @@ static void subscribers_and_the_rate_are_bounded(void **state)
         tell("/gjbeam/subscribe", "[]");
     assert_contains(reason(tell("/gjbeam/subscribe", "[]")), "subscribers already");
     tell("/gjbeam/unsubscribe", "[5000]");
-    assert_int_equal(host->osc.output.n_subscribers, GJ_OSC_MAX_SUBSCRIBERS - 1);
+    assert_int_equal(provider->osc.output.n_subscribers, GJ_OSC_MAX_SUBSCRIBERS - 1);
 
     fake_now_s += 2;
     const struct packet mute = message("/gjbeam/mute", "[0]");
     for (int i = 0; i < 21000; i++)
-        gj_osc_receive(&host->osc, &sender, mute.bytes, mute.size);
-    assert_near(host->osc.n_dropped, 1000, 2);
+        gj_osc_receive(&provider->osc, &sender, mute.bytes, mute.size);
+    assert_near(provider->osc.n_dropped, 1000, 2);
     fake_now_s += 0.1;
     assert_int_equal(json_array_size(tell("/gjbeam/mute", "[]")), 1);
 }
@@ -281,16 +281,16 @@ static void subscribers_and_the_rate_are_bounded(void **state)
 static void a_fader_does_not_queue_up_filters_to_build(void **state)
 {
     (void)state;
-    host->slow = true;
+    provider->slow = true;
     tell("/gjbeam/filter", "['fir']");
     tell("/gjbeam/taps", "[5]");
     tell("/gjbeam/taps", "[6]");
     tell("/gjbeam/taps", "[7]");
     tell("/gjbeam/taps", "[-1]");
     assert_json(tell("/gjbeam/taps", "[]"), "[]");
-    host->slow = false;
-    gj_reply_result(host->held, NULL);
-    assert_int_equal(host->n_commits, 2);
+    provider->slow = false;
+    gj_reply_result(provider->held, NULL);
+    assert_int_equal(provider->n_commits, 2);
     const json_t *notes = sent();
     assert_contains(reason(notes), "not -1");
     assert_json(json_array_get(notes, 1), "[5000, '/gjbeam/taps', 7]");
@@ -299,7 +299,8 @@ static void a_fader_does_not_queue_up_filters_to_build(void **state)
 static json_t *query(const char *path, const char *attribute, int expected_status)
 {
     int status;
-    json_t *answer = keep_json(gj_oscquery_get(&host->osc.space, path, attribute, 8741, &status));
+    json_t *answer =
+        keep_json(gj_oscquery_get(&provider->osc.space, path, attribute, 8741, &status));
     assert_int_equal(status, expected_status);
     return answer;
 }
@@ -307,8 +308,8 @@ static json_t *query(const char *path, const char *attribute, int expected_statu
 static void oscquery_shows_every_address(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < host->osc.space.n_nodes; i++) {
-        const char *address = host->osc.space.nodes[i].address;
+    for (size_t i = 0; i < provider->osc.space.n_nodes; i++) {
+        const char *address = provider->osc.space.nodes[i].address;
         const json_t *node = query(address, "", 200);
         assert_string_equal(json_string_value(json_object_get(node, "FULL_PATH")), address);
         assert_non_null(json_object_get(node, "TYPE"));
@@ -324,7 +325,7 @@ static void oscquery_shows_every_address(void **state)
     query("/gjbeam/nothing", "", 404);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, open_host, close_host)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, open_provider, close_provider)
 
 int main(void)
 {

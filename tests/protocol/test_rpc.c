@@ -1,24 +1,24 @@
-#include "tests/protocol/fake_host.h"
+#include "tests/protocol/fake_provider.h"
 #include "tests/protocol/json_check.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static struct fake_host *host;
+static struct fake_provider *provider;
 static struct gj_rpc *session;
 
 static int open_session(void **state)
 {
     (void)state;
-    host = fake_host_create();
-    session = fake_host_connect(host, true);
+    provider = fake_provider_create();
+    session = fake_provider_connect(provider, true);
     return 0;
 }
 
 static int close_session(void **state)
 {
     gj_rpc_destroy(session);
-    fake_host_destroy(host);
+    fake_provider_destroy(provider);
     return release_json(state);
 }
 
@@ -59,7 +59,7 @@ static json_t *answer_to(const char *text)
 static void nothing_works_before_auth(void **state)
 {
     (void)state;
-    struct gj_rpc *stranger = fake_host_connect(host, false);
+    struct gj_rpc *stranger = fake_provider_connect(provider, false);
     assert_json(ask_as(stranger, "set", "{'mute': true}"), "{'error': {'code': -32001}}");
     assert_json(ask_as(stranger, "subscribe", "{}"), "{'error': {'code': -32001}}");
     assert_int_equal(gj_rpc_ending(stranger), GJ_RPC_OPEN);
@@ -68,7 +68,7 @@ static void nothing_works_before_auth(void **state)
     assert_json(next_from(stranger), "[{'id': 1, 'error': {'code': -32001}}]");
     assert_int_equal(gj_rpc_ending(stranger), GJ_RPC_BAD_TOKEN);
     assert_null(ask_as(stranger, "auth", "{'token': '" FAKE_TOKEN "'}"));
-    assert_int_equal(host->n_commits, 0);
+    assert_int_equal(provider->n_commits, 0);
     gj_rpc_destroy(stranger);
 }
 
@@ -108,28 +108,28 @@ static void a_batch_is_answered_as_one_and_notifications_not_at_all(void **state
 static void calls_wait_for_a_slow_commit_but_other_readers_do_not(void **state)
 {
     (void)state;
-    struct gj_rpc *other = fake_host_connect(host, true);
-    host->slow = true;
+    struct gj_rpc *other = fake_provider_connect(provider, true);
+    provider->slow = true;
     assert_null(ask("set", "{'filter': 'fir'}"));
     assert_null(ask("set", "{'taps': 7}"));
     assert_null(ask("get", "{}"));
     assert_json(ask("ping", "{}"), "{'result': true}");
     assert_json(ask_as(other, "get", "{}"), "{'result': {'filter': 'spectral'}}");
-    host->slow = false;
-    gj_reply_result(host->held, NULL);
+    provider->slow = false;
+    gj_reply_result(provider->held, NULL);
     assert_json(next_from(session), "{'result': {'filter': 'fir'}}");
     assert_json(next_from(session), "{'result': {'taps': 7}}");
     assert_json(next_from(session), "{'result': {'filter': 'fir', 'taps': 7}}");
     gj_rpc_destroy(other);
 }
 
-static void what_the_host_refuses_is_never_seen(void **state)
+static void what_the_provider_refuses_is_never_seen(void **state)
 {
     (void)state;
     ask("subscribe", "{'topics': ['changed']}");
-    host->slow = true;
+    provider->slow = true;
     ask("set", "{'filter': 'fir'}");
-    gj_reply_refuse(host->held, "too heavy");
+    gj_reply_refuse(provider->held, "too heavy");
     assert_json(next_from(session), "{'error': {'code': -32002, 'message': 'too heavy'}}");
     assert_json(ask("get", "{}"), "{'result': {'filter': 'spectral'}}");
     assert_null(next_from(session));
@@ -138,25 +138,25 @@ static void what_the_host_refuses_is_never_seen(void **state)
 static void a_change_outlives_its_client_and_waiting_calls_are_bounded(void **state)
 {
     (void)state;
-    struct gj_rpc *hasty = fake_host_connect(host, true);
-    host->slow = true;
+    struct gj_rpc *hasty = fake_provider_connect(provider, true);
+    provider->slow = true;
     for (int i = 0; i < 64; i++)
         assert_null(ask_as(hasty, "set", "{'mute': true}"));
     assert_json(ask_as(hasty, "set", "{'mute': false}"), "{'error': {'code': -32003}}");
     gj_rpc_destroy(hasty);
-    gj_reply_result(host->held, NULL);
+    gj_reply_result(provider->held, NULL);
     assert_json(ask("get", "{}"), "{'result': {'mute': true}}");
 }
 
 static void a_slow_client_gets_only_the_newest(void **state)
 {
     (void)state;
-    struct gj_rpc *other = fake_host_connect(host, true);
+    struct gj_rpc *other = fake_provider_connect(provider, true);
     ask("subscribe", "{'topics': ['changed', 'meters']}");
     ask_as(other, "set", "{'gain_db': -1, 'mute': true}");
     ask_as(other, "set", "{'gain_db': -2}");
-    gj_feed_publish_meters(&host->feed, &(struct gj_meter_reading){.mse_db = -1});
-    gj_feed_publish_meters(&host->feed,
+    gj_feed_publish_meters(&provider->feed, &(struct gj_meter_reading){.mse_db = -1});
+    gj_feed_publish_meters(&provider->feed,
                            &(struct gj_meter_reading){.mse_db = -INFINITY, .talker = NAN});
     assert_true(json_equal(json_object_get(next_from(session), "params"),
                            json("{'gain_db': -2.0, 'mute': true}")));
@@ -174,8 +174,8 @@ static void changes_carry_what_follows_from_them(void **state)
     ask("subscribe", "{'topics': ['changed']}");
     ask("set", "{'filter': 'fir'}");
     assert_json(next_from(session), "{'params': {'filter': 'fir', 'taps': 9, 'lambda': 0.9999}}");
-    host->rate = 24000;
-    gj_control_read_rate(&host->control);
+    provider->rate = 24000;
+    gj_control_read_rate(&provider->control);
     assert_json(next_from(session), "{'params': {'lambda': 0.99980001}}");
     assert_json(ask("aim", "{}"), "{'result': {'steer_deg': 25, 'spacing_cm': 12}}");
     assert_json(next_from(session), "{'params': {'steer_deg': 25}}");
@@ -188,7 +188,7 @@ static void states_are_sent_on_subscribing_and_then_when_they_differ(void **stat
     assert_json(next_from(session),
                 "{'method': 'status', 'params': {'clients': {'websocket': 1}}}");
     assert_json(next_from(session), "{'method': 'presets'}");
-    gj_feed_refresh(&host->feed);
+    gj_feed_refresh(&provider->feed);
     assert_null(next_from(session));
     assert_json(ask("presets.save", "{'name': ' Hall '}"), "{'result': {'name': 'Hall'}}");
     assert_json(next_from(session), "{'method': 'presets'}");
@@ -205,7 +205,7 @@ static void names_never_become_paths(void **state)
     assert_json(ask("recordings.ticket", "{'name': './" FAKE_RECORDING "'}"), invalid);
     assert_json(ask("wire", "{'inputs': ['one']}"), invalid);
     assert_json(ask("wire", "{'outputs': ['a\\nb']}"), invalid);
-    assert_int_equal(host->n_commits, 0);
+    assert_int_equal(provider->n_commits, 0);
 }
 
 static void an_import_replaces_a_preset_only_when_told(void **state)
@@ -215,9 +215,9 @@ static void an_import_replaces_a_preset_only_when_told(void **state)
     ask("presets.save", "{'name': 'Hall'}");
     assert_json(ask("presets.import", "{" TEXT "}"), "{'error': {'code': -32602}}");
     assert_json(ask("presets.import", "{'name': 'hall', " TEXT "}"), "{'error': {'code': -32602}}");
-    assert_json(host->presets, "{'Hall': {'filter': 'spectral'}}");
+    assert_json(provider->presets, "{'Hall': {'filter': 'spectral'}}");
     ask("presets.import", "{'name': 'hall', 'replace': true, " TEXT "}");
-    assert_true(json_equal(host->presets, json("{'hall': {}}")));
+    assert_true(json_equal(provider->presets, json("{'hall': {}}")));
 }
 
 static const char *new_ticket(void)
@@ -230,15 +230,15 @@ static const char *new_ticket(void)
 static void a_ticket_is_good_once_briefly_and_until_revoked(void **state)
 {
     (void)state;
-    struct gj_tickets *tickets = &host->control.tickets;
+    struct gj_tickets *tickets = &provider->control.tickets;
     const char *ticket = new_ticket();
     assert_null(gj_tickets_redeem(tickets, ticket, fake_now_s + GJ_TICKET_LIFE_S));
     assert_string_equal(gj_tickets_redeem(tickets, ticket, fake_now_s), FAKE_RECORDING);
     assert_null(gj_tickets_redeem(tickets, ticket, fake_now_s));
     ticket = new_ticket();
     assert_json(ask("revoke", "{}"), "{'result': true}");
-    assert_int_equal(host->n_token_changes, 1);
-    assert_false(gj_token_matches(&host->control.token, FAKE_TOKEN));
+    assert_int_equal(provider->n_token_changes, 1);
+    assert_false(gj_token_matches(&provider->control.token, FAKE_TOKEN));
     assert_null(gj_tickets_redeem(tickets, ticket, fake_now_s));
 }
 
@@ -262,9 +262,9 @@ static void a_listener_gets_its_source_and_skips_what_it_missed(void **state)
 {
     (void)state;
     struct gj_message message;
-    host->feed.listen.rate = 48000;
+    provider->feed.listen.rate = 48000;
     ask("listen", "{'source': 'input'}");
-    gj_listen_push(&host->feed.listen, (float[]){2, -1, 0, NAN});
+    gj_listen_push(&provider->feed.listen, (float[]){2, -1, 0, NAN});
     assert_true(gj_rpc_next(session, &message) && message.binary);
     assert_int_equal(message.size, 16);
     assert_memory_equal(message.bytes,
@@ -276,7 +276,7 @@ static void a_listener_gets_its_source_and_skips_what_it_missed(void **state)
 
     ask("listen", "{'source': 'output'}");
     for (int i = 0; i < 2 * GJ_LISTEN_HISTORY; i++)
-        gj_listen_push(&host->feed.listen, (float[]){0, 0, 1, 0});
+        gj_listen_push(&provider->feed.listen, (float[]){0, 0, 1, 0});
     assert_true(gj_rpc_next(session, &message));
     assert_memory_equal(message.bytes,
                         "\x80\xbb\0\0"
@@ -296,7 +296,7 @@ int main(void)
         TEST(malformed_messages_get_the_standard_errors),
         TEST(a_batch_is_answered_as_one_and_notifications_not_at_all),
         TEST(calls_wait_for_a_slow_commit_but_other_readers_do_not),
-        TEST(what_the_host_refuses_is_never_seen),
+        TEST(what_the_provider_refuses_is_never_seen),
         TEST(a_change_outlives_its_client_and_waiting_calls_are_bounded),
         TEST(a_slow_client_gets_only_the_newest),
         TEST(changes_carry_what_follows_from_them),

@@ -1,4 +1,4 @@
-#include "tests/protocol/fake_host.h"
+#include "tests/protocol/fake_provider.h"
 
 #include "protocol/osc/osc_packet.h"
 
@@ -14,23 +14,23 @@ static double now_s(void)
 
 static double rate(void *context)
 {
-    return ((struct fake_host *)context)->rate;
+    return ((struct fake_provider *)context)->rate;
 }
 
 static void commit(void *context, const struct gj_values *values, struct gj_reply *reply)
 {
-    struct fake_host *host = context;
+    struct fake_provider *provider = context;
     (void)values;
-    host->n_commits++;
-    if (host->slow)
-        host->held = reply;
+    provider->n_commits++;
+    if (provider->slow)
+        provider->held = reply;
     else
         gj_reply_result(reply, NULL);
 }
 
 static json_t *status(void *context)
 {
-    return json_pack("{si}", "resets", ((struct fake_host *)context)->n_resets);
+    return json_pack("{si}", "resets", ((struct fake_provider *)context)->n_resets);
 }
 
 static json_t *weights(void *context)
@@ -41,7 +41,7 @@ static json_t *weights(void *context)
 
 static json_t *saved_presets(void *context)
 {
-    return json_incref(((struct fake_host *)context)->presets);
+    return json_incref(((struct fake_provider *)context)->presets);
 }
 
 static json_t *recordings(void *context)
@@ -52,9 +52,9 @@ static json_t *recordings(void *context)
 
 static void save_presets(void *context, json_t *saved, struct gj_reply *reply)
 {
-    struct fake_host *host = context;
-    json_decref(host->presets);
-    host->presets = json_incref(saved);
+    struct fake_provider *provider = context;
+    json_decref(provider->presets);
+    provider->presets = json_incref(saved);
     gj_reply_result(reply, NULL);
 }
 
@@ -72,7 +72,7 @@ static void save_token(void *context, const struct gj_token *token, struct gj_re
 
 static void reset(void *context, struct gj_reply *reply)
 {
-    ((struct fake_host *)context)->n_resets++;
+    ((struct fake_provider *)context)->n_resets++;
     agree(context, reply);
 }
 
@@ -82,10 +82,9 @@ static void aim(void *context, struct gj_reply *reply)
     gj_reply_result(reply, json_pack("{sf sf}", "steer_deg", 25.0, "spacing_cm", 12.0));
 }
 
-static void wire(void *context, const json_t *inputs, const json_t *outputs, struct gj_reply *reply)
+static void rewire(void *context, const json_t *wiring, struct gj_reply *reply)
 {
-    (void)inputs;
-    (void)outputs;
+    (void)wiring;
     agree(context, reply);
 }
 
@@ -95,7 +94,7 @@ static void start_recording(void *context, double seconds, struct gj_reply *repl
     agree(context, reply);
 }
 
-static void use_recording(void *context, const char *name, struct gj_reply *reply)
+static void use_name(void *context, const char *name, struct gj_reply *reply)
 {
     (void)name;
     agree(context, reply);
@@ -103,19 +102,19 @@ static void use_recording(void *context, const char *name, struct gj_reply *repl
 
 static void values_changed(void *context, gj_parameter_set changed)
 {
-    struct fake_host *host = context;
-    gj_feed_publish_changes(&host->feed, changed);
-    gj_osc_publish_changes(&host->osc.output, changed);
+    struct fake_provider *provider = context;
+    gj_feed_publish_changes(&provider->feed, changed);
+    gj_osc_publish_changes(&provider->osc.output, changed);
 }
 
-static void host_changed(void *context)
+static void provider_changed(void *context)
 {
-    gj_feed_refresh(&((struct fake_host *)context)->feed);
+    gj_feed_refresh(&((struct fake_provider *)context)->feed);
 }
 
 static void token_changed(void *context)
 {
-    ((struct fake_host *)context)->n_token_changes++;
+    ((struct fake_provider *)context)->n_token_changes++;
 }
 
 static void send_osc(void *context, const struct gj_osc_peer *peer, const void *bytes, size_t size)
@@ -125,19 +124,19 @@ static void send_osc(void *context, const struct gj_osc_peer *peer, const void *
     json_t *arguments = gj_osc_arguments(&(struct gj_osc_message){bytes, size}, &error);
     json_array_extend(note, arguments);
     json_decref(arguments);
-    json_array_append_new(((struct fake_host *)context)->osc_sent, note);
+    json_array_append_new(((struct fake_provider *)context)->osc_sent, note);
 }
 
-struct fake_host *fake_host_create(void)
+struct fake_provider *fake_provider_create(void)
 {
-    struct fake_host *host = calloc(1, sizeof *host);
-    if (!host)
+    struct fake_provider *provider = calloc(1, sizeof *provider);
+    if (!provider)
         abort();
-    host->rate = 48000;
-    host->presets = json_object();
-    host->osc_sent = json_array();
-    const struct gj_host calls = {
-        .context = host,
+    provider->rate = 48000;
+    provider->presets = json_object();
+    provider->osc_sent = json_array();
+    const struct gj_provider calls = {
+        .context = provider,
         .rate = rate,
         .commit = commit,
         .status = status,
@@ -148,31 +147,32 @@ struct fake_host *fake_host_create(void)
         .save_token = save_token,
         .reset = reset,
         .aim = aim,
-        .wire = wire,
+        .rewire = rewire,
+        .set_scene = use_name,
         .start_recording = start_recording,
         .stop_recording = agree,
-        .delete_recording = use_recording,
-        .open_recording = use_recording,
+        .delete_recording = use_name,
+        .open_recording = use_name,
     };
-    const struct gj_control_observer observer = {host, values_changed, host_changed, token_changed,
-                                                 now_s};
+    const struct gj_control_observer observer = {provider, values_changed, provider_changed,
+                                                 token_changed, now_s};
     const struct gj_values values = gj_values_default();
-    gj_control_init(&host->control, &calls, &observer, &values, &(struct gj_token){FAKE_TOKEN});
-    gj_osc_init(&host->osc, &host->control, &(struct gj_osc_transport){send_osc, host});
-    host->feed.control = &host->control;
-    host->feed.n_osc_subscribers = &host->osc.output.n_subscribers;
-    return host;
+    gj_control_init(&provider->control, &calls, &observer, &values, &(struct gj_token){FAKE_TOKEN});
+    gj_osc_init(&provider->osc, &provider->control, &(struct gj_osc_transport){send_osc, provider});
+    provider->feed.control = &provider->control;
+    provider->feed.n_osc_subscribers = &provider->osc.output.n_subscribers;
+    return provider;
 }
 
-void fake_host_destroy(struct fake_host *host)
+void fake_provider_destroy(struct fake_provider *provider)
 {
-    if (!host)
+    if (!provider)
         return;
-    gj_control_close(&host->control);
-    gj_feed_close(&host->feed);
-    json_decref(host->presets);
-    json_decref(host->osc_sent);
-    free(host);
+    gj_control_close(&provider->control);
+    gj_feed_close(&provider->feed);
+    json_decref(provider->presets);
+    json_decref(provider->osc_sent);
+    free(provider);
 }
 
 static void wake(void *context)
@@ -180,11 +180,11 @@ static void wake(void *context)
     (void)context;
 }
 
-struct gj_rpc *fake_host_connect(struct fake_host *host, bool paired)
+struct gj_rpc *fake_provider_connect(struct fake_provider *provider, bool paired)
 {
     static const char auth[] =
         "{\"method\": \"auth\", \"params\": {\"token\": \"" FAKE_TOKEN "\"}}";
-    struct gj_rpc *session = gj_rpc_create(&host->feed, wake, NULL);
+    struct gj_rpc *session = gj_rpc_create(&provider->feed, wake, NULL);
     if (paired)
         gj_rpc_receive(session, auth, strlen(auth));
     return session;

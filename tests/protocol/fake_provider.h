@@ -1,5 +1,5 @@
-// The protocols on a host that only takes notes, with no sockets and a clock that moves when told.
-// For tests and fuzz targets.
+// The protocols on a provider that only takes notes, with no sockets and a clock that moves when
+// told. For tests and fuzz targets.
 #pragma once
 
 #include "protocol/osc/osc.h"
@@ -10,7 +10,7 @@
 
 extern double fake_now_s;
 
-struct fake_host {
+struct fake_provider {
     struct gj_control control;
     struct gj_feed feed;
     struct gj_osc osc;
@@ -23,10 +23,10 @@ struct fake_host {
     json_t *osc_sent; // [[port, address, arguments...], ...]
 };
 
-struct fake_host *fake_host_create(void);
+struct fake_provider *fake_provider_create(void);
 
 // Accepts NULL.
-void fake_host_destroy(struct fake_host *host);
+void fake_provider_destroy(struct fake_provider *provider);
 
 // A session that has called `auth`, if `paired` is set, and has nothing left to send.
-struct gj_rpc *fake_host_connect(struct fake_host *host, bool paired);
+struct gj_rpc *fake_provider_connect(struct fake_provider *provider, bool paired);

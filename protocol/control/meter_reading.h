@@ -12,12 +12,18 @@ struct gj_meter_reading {
     float mse_ratio;                    // the same, as a share of the sum signal's power
     float band_gain_db[GJ_METER_BANDS]; // third octaves from 160 Hz to 8 kHz; more is better
     float weighted_gain_db;             // weighted for intelligibility
+    bool gain_known;                    // or else the two above go out as null
     bool gain_exact;                    // the gains are measured, not estimated
     float input_db[2], input_peak_db[2];
     bool input_clip[2];
     float output_db, output_peak_db;
     bool output_clip;
     float talker; // 0 to 1
+    bool talking; // from a sentence's start to its end
+    bool talker_found;
+    float talker_deg;
+    bool echo_known;
+    float echo_removed_db;
     bool noise_found;
     float noise_deg;
     float load;                          // the share of each period that the callback takes
@@ -33,16 +39,18 @@ struct gj_meter {
     int count;
     bool is_flag;
     int decimals;
+    // If it can be unknown: why, and the offset of the flag that says that it is known.
+    const char *why_unknown;
+    size_t known_offset;
 };
 
-enum { GJ_METER_COUNT = 15 };
+enum { GJ_METER_COUNT = 18 };
 
 extern const struct gj_meter gj_meter_table[GJ_METER_COUNT];
 
 // An array of `count` booleans, or of numbers that are rounded and finite.
 json_t *gj_meter_values(const struct gj_meter *meter, const struct gj_meter_reading *reading);
 
-// False for the noise's direction while there is none.
 bool gj_meter_is_known(const struct gj_meter *meter, const struct gj_meter_reading *reading);
 
 json_t *gj_meter_reading_to_json(const struct gj_meter_reading *reading);

@@ -1,0 +1,80 @@
+#include "protocol/control/meter_reading.h"
+
+#include <math.h>
+#include <stddef.h>
+
+#define LIMIT 200.0
+
+#define AT(member) offsetof(struct gj_meter_reading, member)
+#define METER(member, n) .name = #member, .offset = AT(member), .count = (n)
+#define NUMBERS(member, n, digits) METER(member, n), .decimals = (digits)
+#define FLAGS(member, n) METER(member, n), .is_flag = true
+#define KNOWN_IF(flag, why_not) .known_offset = AT(flag), .why_unknown = (why_not)
+
+const struct gj_meter gj_meter_table[GJ_METER_COUNT] = {
+    {NUMBERS(mse_db, 1, 2), .osc_name = "mse",
+     .help = "The power that the canceller leaves, in dBFS."},
+    {NUMBERS(mse_ratio, 1, 6), .help = "The power left, as a share of the sum signal's."},
+    {NUMBERS(band_gain_db, GJ_METER_BANDS, 2), KNOWN_IF(gain_known, "the gain is not known now"),
+     .osc_name = "bands", .help = "Gain in dB, 160 Hz to 8 kHz by third octaves."},
+    {NUMBERS(weighted_gain_db, 1, 2), KNOWN_IF(gain_known, "the gain is not known now"),
+     .help = "Gain in dB, weighted for intelligibility."},
+    {FLAGS(gain_exact, 1), .help = "The gains are measured, not estimated."},
+    {NUMBERS(input_db, 2, 1), .help = "The inputs' RMS levels in dBFS."},
+    {NUMBERS(input_peak_db, 2, 1), .help = "The inputs' peak levels in dBFS."},
+    {FLAGS(input_clip, 2), .help = "That input clips."},
+    {NUMBERS(output_db, 1, 1), .help = "The output's RMS level in dBFS."},
+    {NUMBERS(output_peak_db, 1, 1), .help = "The output's peak level in dBFS."},
+    {FLAGS(output_clip, 1), .help = "The output is at full scale."},
+    {NUMBERS(talker, 1, 2), .help = "How surely the talker speaks, 0 to 1."},
+    {FLAGS(talking, 1), .help = "True from a sentence's start to its end."},
+    {NUMBERS(talker_deg, 1, 1), KNOWN_IF(talker_found, "no talker has been found"),
+     .help = "The talker's direction in degrees."},
+    {NUMBERS(noise_deg, 1, 1), KNOWN_IF(noise_found, "no direction stands out"),
+     .help = "The noise's direction in degrees."},
+    {NUMBERS(echo_removed_db, 1, 1), KNOWN_IF(echo_known, "no echo is heard"),
+     .help = "How much of the loudspeakers' echo is removed, in dB."},
+    {NUMBERS(load, 1, 4), .help = "The share of each period that the callback takes."},
+    {NUMBERS(beam_db, GJ_METER_BEAM_POINTS, 1), .help = "The beam in dB, from -90 to 90 degrees."},
+};
+
+static double tidy(double value, double scale)
+{
+    return isnan(value) ? 0 : round(fmin(fmax(value, -LIMIT), LIMIT) * scale) / scale;
+}
+
+json_t *gj_meter_values(const struct gj_meter *meter, const struct gj_meter_reading *reading)
+{
+    const void *field = (const char *)reading + meter->offset;
+    const double scale = pow(10, meter->decimals);
+    json_t *values = json_array();
+    for (int i = 0; i < meter->count; i++)
+        json_array_append_new(values, meter->is_flag
+                                          ? json_boolean(((const bool *)field)[i])
+                                          : json_real(tidy(((const float *)field)[i], scale)));
+    return values;
+}
+
+bool gj_meter_is_known(const struct gj_meter *meter, const struct gj_meter_reading *reading)
+{
+    return !meter->why_unknown || *(const bool *)((const char *)reading + meter->known_offset);
+}
+
+static json_t *meter_to_json(const struct gj_meter *meter, const struct gj_meter_reading *reading)
+{
+    if (!gj_meter_is_known(meter, reading))
+        return json_null();
+    json_t *values = gj_meter_values(meter, reading);
+    json_t *value = json_incref(meter->count == 1 ? json_array_get(values, 0) : values);
+    json_decref(values);
+    return value;
+}
+
+json_t *gj_meter_reading_to_json(const struct gj_meter_reading *reading)
+{
+    json_t *meters = json_object();
+    for (size_t i = 0; i < GJ_METER_COUNT; i++)
+        json_object_set_new(meters, gj_meter_table[i].name,
+                            meter_to_json(&gj_meter_table[i], reading));
+    return meters;
+}
