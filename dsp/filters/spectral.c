@@ -8,8 +8,6 @@
 // Below this a memory would hold fewer frames than the filter has partitions.
 #define LEAST_LAMBDA_PER_HOP 0.9
 
-#define STEP_MARGIN 1.3F
-
 // The tail stops at about 8 kHz, above which a room has little reverberation to cancel.
 enum { TAIL_PARTITIONS = 9, TAIL_BINS = 256, TRIM_EVERY_HOPS = 3 };
 
@@ -17,7 +15,13 @@ enum { TAIL_PARTITIONS = 9, TAIL_BINS = 256, TRIM_EVERY_HOPS = 3 };
 enum { REFERENCE_TICK = GJ_ANALYSIS_TICK - GJ_TICKS_PER_HOP / 2 };
 
 // A room's response dies away from one partition to the next.
-static const struct gj_prior room = {.tail = 0.35F, .decay = 0.75F};
+static const struct gj_state_model room = {
+    .tail = 0.35F,
+    .decay = 0.75F,
+    .margin = 1.3F,
+    .rates = {.learned = 1},
+    .alertness = {.local = 0.03F, .common = 0.25F},
+};
 
 struct spectral {
     struct gj_canceller base;
@@ -81,7 +85,7 @@ GJ_REALTIME static void retune(struct gj_canceller *canceller, const struct gj_s
 {
     struct spectral *self = (struct spectral *)canceller;
     const double lambda = gj_tuning_lambda(&settings->tuning, 1 / self->convolver.grid.hop_s);
-    self->learner.rates.growth = (float)(1 / fmax(LEAST_LAMBDA_PER_HOP, lambda));
+    self->learner.model.rates.growth = (float)(1 / fmax(LEAST_LAMBDA_PER_HOP, lambda));
     self->learner.mu = (float)settings->tuning.mu;
     self->base.restarts_with_noise = settings->tuning.mu > 0;
 }
@@ -115,9 +119,7 @@ static struct gj_canceller *create(const struct gj_canceller_setup *setup, struc
                                                      .tiers = {{TAIL_PARTITIONS, TAIL_BINS}}};
         gj_history_init(&self->reference, &arena, 2 * grid.hop + GJ_MAX_CHUNK);
         gj_convolver_init(&self->convolver, &arena, &grid, &partitioning);
-        gj_learner_init(&self->learner, &arena, &self->convolver, room);
-        self->learner.rates.learned = 1;
-        self->learner.margin = STEP_MARGIN;
+        gj_learner_init(&self->learner, &arena, &self->convolver, &room);
     }
     if (!self || arena.failed) {
         gj_arena_free(arena);

@@ -18,18 +18,20 @@ static const float *take_prior(struct gj_arena *arena, size_t bins, bool narrow)
 }
 
 void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
-                     const struct gj_convolver *convolver, struct gj_prior prior)
+                     const struct gj_convolver *convolver, const struct gj_state_model *model)
 {
     const size_t *bins = convolver->bins;
     *learner = (struct gj_learner){
         .kernels = gj_kalman_kernels_for(gj_isa_best()),
+        .model = *model,
+        .mu = 1,
         .window = gj_window_take(arena, 2 * convolver->grid.hop, convolver->grid.hop),
         .misalignment = GJ_TAKE(arena, float, bins[0]),
         .inverse = GJ_TAKE(arena, float, bins[0]),
     };
-    gj_process_noise_init(&learner->process_noise, arena, &convolver->grid);
+    gj_process_noise_init(&learner->process_noise, arena, &convolver->grid, model->alertness);
     for (int i = 0; i < convolver->partitions; i++) {
-        learner->share[i] = i == 0 ? 1 : prior.tail * powf(prior.decay, (float)i);
+        learner->share[i] = i == 0 ? 1 : model->tail * powf(model->decay, (float)i);
         learner->prior[i] = i > 0 && bins[i] == bins[i - 1]
                                 ? learner->prior[i - 1]
                                 : take_prior(arena, bins[i], bins[i] < bins[0]);
@@ -103,12 +105,13 @@ void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolve
             kernels->expect(learner->misalignment, learner->covariance[in][i],
                             reference_for(learner, convolver, in, i), convolver->bins[i]);
     memcpy(learner->inverse, learner->misalignment, bins * sizeof(float));
-    kernels->invert(learner->inverse, observations->variance, learner->margin, learner->mu, bins);
+    kernels->invert(learner->inverse, observations->variance, learner->model.margin, learner->mu,
+                    bins);
 
     struct gj_kalman_news news = {
         .inverse = learner->inverse,
         .process_noise = learner->process_noise.drift,
-        .rates = learner->rates,
+        .rates = learner->model.rates,
     };
     for (int out = 0; out < convolver->outputs; out++)
         news.error[out] = observations[out].error;

@@ -11,16 +11,18 @@
 #include "dsp/kalman/convolver.h"
 #include "dsp/kalman/process_noise.h"
 
-// What is known of the weights beforehand. The first partition's power is about 1 in each bin.
-struct gj_prior {
-    float tail, decay; // partition i after it has tail * decay^i of that
+// What is assumed of the weights. The first partition's power is about 1 in each bin.
+struct gj_state_model {
+    float tail, decay; // the prior: partition i after it has tail * decay^i of that
+    float margin; // neighbouring partitions and frames overlap, which the diagonal form ignores
+    struct gj_kalman_rates rates;
+    struct gj_alertness alertness;
 };
 
 struct gj_learner {
     const struct gj_kalman_kernels *kernels;
-    struct gj_kalman_rates rates;
-    float mu;     // the share of each step that is taken
-    float margin; // neighbouring partitions and frames overlap, which the diagonal form ignores
+    struct gj_state_model model;
+    float mu; // the share of each step that is taken; 1 at first
     struct gj_spectrum past[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS]; // windowed frames: a ring
     size_t frames;
     float *covariance[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS];
@@ -32,9 +34,8 @@ struct gj_learner {
     struct gj_process_noise process_noise;
 };
 
-// The caller sets `rates`, `mu` and `margin`.
 void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
-                     const struct gj_convolver *convolver, struct gj_prior prior);
+                     const struct gj_convolver *convolver, const struct gj_state_model *model);
 
 // Sets the error covariance to the prior.
 GJ_REALTIME void gj_learner_reset(struct gj_learner *learner, const struct gj_convolver *convolver);

@@ -4,21 +4,19 @@
 #include "dsp/base/transform.h"
 
 #define LEAST_DRIFT 1e-6F
-#define LOCAL_SHARE 0.03F
 
-// When the whole speech band agrees that something has changed, each band's word counts for more.
-#define COMMON_SHARE 0.25F
 #define COMMON_THRESHOLD 1.3F
 #define COMMON_TOP_HZ 6000
 
 void gj_process_noise_init(struct gj_process_noise *noise, struct gj_arena *arena,
-                           const struct gj_grid *grid)
+                           const struct gj_grid *grid, struct gj_alertness alertness)
 {
     const size_t bins = grid->bins;
     *noise = (struct gj_process_noise){
         .kernels = gj_kalman_kernels_for(gj_isa_best()),
         .bin_kernels = gj_bin_kernels_for(gj_isa_best()),
         .grid = *grid,
+        .alertness = alertness,
         .correlation = {gj_spectrum_take(arena, bins), GJ_TAKE(arena, float, bins),
                         GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins),
                         GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins)},
@@ -48,7 +46,8 @@ void gj_process_noise_estimate(struct gj_process_noise *noise,
     for (size_t k = 0; k < common_bins; k++)
         common += noise->correlation.surprise[k];
     const float share =
-        LOCAL_SHARE + COMMON_SHARE * gj_larger(0, common / (float)common_bins - COMMON_THRESHOLD);
+        noise->alertness.local +
+        noise->alertness.common * gj_larger(0, common / (float)common_bins - COMMON_THRESHOLD);
 
     float excess[GJ_MOST_POOLS], scale[GJ_MOST_POOLS];
     pool_widely(noise, excess, noise->correlation.excess);

@@ -3,6 +3,8 @@
 #include "dsp/kernels/vector.h"
 
 #define BEST_FIT 0.01F
+#define USUAL_SHARE 0.03F
+#define DOUBT_SHARE 2.0F
 #define RECENT_RATE 0.6F
 #define MEAN_SHARE 0.004F
 
@@ -31,6 +33,8 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
 {
     const struct gj_spectrum y = frame->heard[0], z = frame->heard[1];
     const struct gj_spectrum u = frame->estimate[0], v = frame->estimate[1];
+    const float *misalignment = frame->misalignment;
+    float *usual = frame->usual;
     float g_product = 0, g_energy = 0, g_chance = 0, t_product = 0, t_energy = 0, t_chance = 0;
     float benefit = 0, heard_power = 0, error_power = 0, estimate_power = 0;
 #pragma omp simd reduction(+ : g_product, g_energy, g_chance, t_product, t_energy, t_chance, \
@@ -43,7 +47,10 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
         const float heard = pair_power(y.re[k], y.im[k], z.re[k], z.im[k]);
         const float error = pair_power(e_re, e_im, f_re, f_im);
         const float estimate = pair_power(u_re, u_im, v_re, v_im);
-        const float weight = 1 / (error + BEST_FIT * estimate + GJ_TINY_POWER), bin = (float)k;
+        usual[k] += 0.01F * (pair_power(u.re[k], u.im[k], v.re[k], v.im[k]) - usual[k]);
+        const float doubt = gain * gain * (USUAL_SHARE * usual[k] + DOUBT_SHARE * misalignment[k]);
+        const float weight = 1 / (error + BEST_FIT * estimate + doubt + GJ_TINY_POWER);
+        const float bin = (float)k;
         const float along = weight * (e_re * u_re + e_im * u_im + f_re * v_re + f_im * v_im);
         const float across = weight * bin * (e_im * u_re - e_re * u_im + f_im * v_re - f_re * v_im);
         g_product += along;

@@ -6,6 +6,8 @@
 // A frame at the two microphones, and the echo's estimate at a gain of 1.
 struct gj_echo_frame {
     struct gj_spectrum heard[2], estimate[2];
+    const float *misalignment; // the power by which the estimate is expected to be wrong
+    float *usual;              // the estimate's mean power
 };
 
 // Sums over the bins and microphones of the error against the estimate, each term weighted by the

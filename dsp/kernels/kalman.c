@@ -111,5 +111,3 @@ GJ_REALTIME static void predict(const struct gj_kalman_state *state, const float
 
 const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {correlate, expect, invert, correct,
                                                                 predict};
-
-#include "dsp/kernels/echo.c"

@@ -5,6 +5,7 @@ KERNEL_SOURCES += dsp/kernels/givens.c dsp/kernels/givens.h dsp/kernels/layer.c 
 KERNEL_SOURCES += dsp/kernels/shared.h dsp/kernels/taps.c dsp/kernels/taps.h
 KERNEL_SOURCES += dsp/kernels/bins.c dsp/kernels/bins.h dsp/kernels/signal.c dsp/kernels/signal.h
 KERNEL_SOURCES += dsp/kernels/kalman.c dsp/kernels/kalman.h dsp/kernels/protect.c dsp/kernels/protect.h
+KERNEL_SOURCES += dsp/kernels/echo.c dsp/kernels/echo.h
 KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 
 libdsp_a_SOURCES += dsp/kernels/isa.c dsp/kernels/isa.h

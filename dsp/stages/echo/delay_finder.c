@@ -11,6 +11,7 @@
 
 // The peak over the root mean square. Chance gives up to about 4, and a lone path 16.
 #define CLEAR_CREST 5.5F
+#define GAIN_RISE 1.1F
 #define AGREED_HOPS 4.0F
 
 // Under 200 Hz there is more rumble than echo.
@@ -125,25 +126,27 @@ void gj_delay_finder_run(struct gj_delay_finder *finder, struct gj_spectrum feed
     const size_t lags = finder->lags, newest = ++finder->frames % lags;
     finder->past_level[newest] = whiten(finder, finder->past[newest], feed, finder->mean[0]);
     const float level = whiten(finder, finder->heard, heard, finder->mean[1]);
-    finder->heard_level = FINDER_KEEP * finder->heard_level + level;
     for (size_t lag = 0; lag < lags; lag++) {
         const size_t then = (newest + lags - lag) % lags;
         finder->energy[lag] = finder->kernels->accumulate(
             finder->cross[lag], finder->heard, finder->past[then], FINDER_KEEP, GJ_FINDER_BINS);
-        finder->feed_level[lag] = FINDER_KEEP * finder->feed_level[lag] + finder->past_level[then];
     }
 
     const struct peak peak = highest_peak(finder);
     const double point = (double)finder->grid.hop / POINTS_PER_HOP;
     const bool steady = fabs(peak.delay - finder->delay) < 2 * point;
     // A peak that only lingers from before is no news.
-    const bool fed = finder->past_level[(newest + lags - peak.lag) % lags] >
-                     0.3F * (1 - FINDER_KEEP) * finder->feed_level[peak.lag];
-    if (!steady || peak.crest < CLEAR_CREST || peak.delay < -2 * point)
+    const bool rising = peak.height >= finder->height;
+    const float fed = finder->past_level[(newest + lags - peak.lag) % lags];
+    if (!steady || peak.crest < CLEAR_CREST || peak.delay < -2 * point) {
         finder->agreed = 0;
-    else if (fed && finder->agreed < AGREED_HOPS)
-        finder->agreed++;
-    finder->found = fed && finder->agreed >= AGREED_HOPS;
+    } else if (rising && fed > 0) {
+        // A talker adds to what is heard, so the least ratio is the truest.
+        finder->gain =
+            finder->agreed ? gj_smaller(GAIN_RISE * finder->gain, level / fed) : level / fed;
+        finder->agreed += finder->agreed < AGREED_HOPS;
+    }
+    finder->found = rising && finder->agreed >= AGREED_HOPS;
     finder->delay = peak.delay;
-    finder->gain = finder->heard_level / (finder->feed_level[peak.lag] + GJ_TINY_POWER);
+    finder->height = peak.height;
 }

@@ -23,8 +23,8 @@ struct gj_delay_finder {
     float past_level[GJ_MOST_FINDER_LAGS];        // its level before that
     struct gj_spectrum cross[GJ_MOST_FINDER_LAGS];
     float energy[GJ_MOST_FINDER_LAGS]; // of each of those
-    float feed_level[GJ_MOST_FINDER_LAGS], heard_level;
-    int agreed; // hops for which a clear peak has stayed where it is
+    float height;                      // of the last peak
+    int agreed;                        // hops for which a clear peak has stayed where it is
 
     // The results. The last two hold while `found`.
     bool found;

@@ -4,17 +4,24 @@
 
 #include <string.h>
 
-#define PRIOR_TAIL 0.5F
-#define PRIOR_DECAY 0.7F
-#define LEARNED 0.4F
+#define PRIOR_TAIL 0.15F
+#define LOCAL_SHARE 0.003F
+#define COMMON_SHARE 0.1F
+#define PRIOR_DECAY 0.65F
+#define LEARNED 0.7F
 #define GROWTH 1.002F
 #define WANDER 1e-5F
-#define MARGIN 0.7F
+#define MARGIN 1.1F
 #define TRUST 1.0F
-#define LEAD_S 0.005F
-#define FIRST_GAIN 0.8F
+#define LEAD_S 0.0035F
+#define FIRST_GAIN 0.7F
 #define GAIN_SURPRISE 12.0F
-#define FAILING_HOPS 12.0F
+#define FAILING_HOPS 3.0F
+#define FALLEN 0.7F
+#define POOR 0.5F
+#define GOOD_RATE 0.02F
+#define THEORY 1.0F
+#define EV_COST 0.02F
 #define WIDE 2.0F
 #define MIDDLE 11.0F
 #define NARROW 8.0F
@@ -40,10 +47,12 @@ void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_
                        .variance = GJ_TAKE(arena, float, bins)},
     };
     gj_convolver_init(&echo->convolver, arena, grid, &partitioning);
-    gj_learner_init(&echo->learner, arena, &echo->convolver,
-                    (struct gj_prior){PRIOR_TAIL, PRIOR_DECAY});
-    echo->learner.rates = (struct gj_kalman_rates){LEARNED, GROWTH, WANDER};
-    echo->learner.mu = 1;
+    const struct gj_state_model model = {
+        PRIOR_TAIL, PRIOR_DECAY, MARGIN, {LEARNED, GROWTH, WANDER}, {LOCAL_SHARE, COMMON_SHARE}};
+    gj_learner_init(&echo->learner, arena, &echo->convolver, &model);
+    echo->frame.misalignment = echo->learner.misalignment;
+    echo->frame.usual = GJ_TAKE(arena, float, bins);
+    echo->transition = GJ_TAKE(arena, float, bins);
     echo->learner.margin = MARGIN;
     gj_feeds_init(&echo->feeds, arena, grid, gj_grid_frames(grid, GJ_MOST_ECHO_DELAY_S),
                   (size_t)echo->convolver.partitions * grid->hop);
@@ -100,7 +109,8 @@ static void start_afresh(struct gj_echo *echo)
     echo->gain = echo->good_gain = FIRST_GAIN * echo->finder.gain;
     echo->locked = true;
     echo->benefit = 0;
-    echo->failing = -(int)FAILING_HOPS;
+    echo->failing = 0;
+    memset(echo->frame.usual, 0, echo->grid.bins * sizeof(float));
 }
 
 // The stronger of two, with some loyalty.
@@ -142,27 +152,41 @@ static void supervise(struct gj_echo *echo)
         start_afresh(echo);
         return;
     }
-    const bool working = echo->benefit > 0.15F || echo->gain > 0.5F * echo->good_gain;
-    const bool moved =
-        fabs(finder->delay - echo->feeds.delay - echo->lead) > 1e-4 * echo->grid.rate;
-    echo->failing = echo->benefit > 0.1F ? 0 : echo->failing + 1;
-    if (!working && moved && finder->delay >= echo->lead) {
-        echo->feeds.delay = finder->delay - echo->lead;
+    const float kept = echo->gain / echo->good_gain;
+    const double offset = finder->delay - echo->feeds.delay - echo->lead;
+    const bool moved = fabs(offset) > 1e-4 * echo->grid.rate;
+    const bool poor = kept < FALLEN && echo->benefit < POOR;
+    const bool astray = fabs(offset) > 0.004 * echo->grid.rate && echo->benefit < 0.03F;
+    echo->failing = poor || astray ? echo->failing + 1 : 0;
+    if ((kept < 0.5F || astray) && echo->failing > 0 && moved && finder->delay >= echo->lead) {
+        echo->feeds.delay += offset;
         echo->gain = echo->good_gain;
         echo->failing = 0;
         gj_drift_reset(&echo->drift, 20);
-    } else if (echo->failing > FAILING_HOPS && (moved || !working)) {
+    } else if (echo->failing >= FAILING_HOPS && (kept < 0.2F || astray)) {
         start_afresh(echo);
+    } else if (echo->failing >= FAILING_HOPS) {
+        const float gain = gj_clip(FIRST_GAIN * finder->gain, echo->gain, echo->good_gain);
+        for (size_t k = 0; k < echo->grid.bins; k++)
+            echo->transition[k] = echo->gain / gain;
+        gj_learner_predict(&echo->learner, &echo->convolver, echo->transition);
+        gj_convolver_trim(&echo->convolver, 0, 0);
+        gj_convolver_trim(&echo->convolver, 1, 0);
+        for (int mic = 0; mic < 2; mic++)
+            gj_history_clear(&echo->estimate[mic]);
+        echo->gain = echo->good_gain = gain;
+        echo->failing = 0;
     }
 }
 
 static void follow_gain(struct gj_echo *echo, const struct gj_echo_fit *fit)
 {
     const struct gj_regression *gain = &fit->gain;
-    const float surprise = gain->product * gain->product / (gain->chance + GJ_TINY_POWER);
+    const float surprise = gain->product * gain->product /
+                           (gj_larger(gain->chance, THEORY * gain->energy) + GJ_TINY_POWER);
     if (surprise > GAIN_SURPRISE) {
         const float change = gain->product / gain->energy * (1 - GAIN_SURPRISE / surprise);
-        echo->gain = gj_larger(echo->gain * gj_clip(1 + change, 0.1F, 4), 1e-3F * echo->good_gain);
+        echo->gain = gj_larger(echo->gain * gj_clip(1 + change, 0.1F, 10), 1e-3F * echo->good_gain);
     }
 }
 
@@ -172,9 +196,9 @@ static void judge(struct gj_echo *echo, const struct gj_echo_fit *fit, size_t bi
     const float sent = energy_of(echo, &echo->feeds.aligned[echo->source]);
     const float playing = sent / (sent + 0.05F * echo->feed_power[echo->source] + GJ_TINY_POWER);
     echo->benefit += 0.15F * playing * (benefit - echo->benefit);
-    echo->evidence = gj_clip(echo->evidence + benefit - 0.02F * playing, 0, 2);
-    if (echo->benefit > 0.4F)
-        echo->good_gain += 0.02F * (echo->gain - echo->good_gain);
+    echo->evidence = gj_clip(echo->evidence + benefit - EV_COST * playing, 0, 2);
+    if (benefit > 0)
+        echo->good_gain += GOOD_RATE * benefit * (echo->gain - echo->good_gain);
     if (fit->estimate_power > 0.5F * fit->heard_power) {
         echo->heard_power += 0.03F * (fit->heard_power - echo->heard_power);
         echo->error_power += 0.03F * (fit->error_power - echo->error_power);

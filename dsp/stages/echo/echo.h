@@ -39,6 +39,7 @@ struct gj_echo {
     float power[2], feed_power[2], heard_power, error_power;
     int mic, source;
     size_t trims;
+    float *transition;
 };
 
 // A failure shows in the arena.

@@ -4,4 +4,3 @@ libdsp_a_SOURCES += \
 	dsp/stages/echo/echo.c dsp/stages/echo/echo.h \
 	dsp/stages/echo/feeds.c dsp/stages/echo/feeds.h \
 	dsp/stages/echo/report.h
-EXTRA_DIST += dsp/kernels/echo.c dsp/kernels/echo.h
