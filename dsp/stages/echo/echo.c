@@ -53,7 +53,6 @@ void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_
     echo->frame.misalignment = echo->learner.misalignment;
     echo->frame.usual = GJ_TAKE(arena, float, bins);
     echo->transition = GJ_TAKE(arena, float, bins);
-    echo->learner.margin = MARGIN;
     gj_feeds_init(&echo->feeds, arena, grid, gj_grid_frames(grid, GJ_MOST_ECHO_DELAY_S),
                   (size_t)echo->convolver.partitions * grid->hop);
     gj_delay_finder_init(&echo->finder, arena, grid);
