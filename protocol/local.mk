@@ -11,6 +11,7 @@ libprotocol_a_SOURCES = \
 	protocol/control/meter_reading.c protocol/control/meter_reading.h \
 	protocol/control/metrics.c protocol/control/metrics.h \
 	protocol/control/presets.c protocol/control/presets.h \
+	protocol/control/ramps.c protocol/control/ramps.h \
 	protocol/control/text.c protocol/control/text.h \
 	protocol/control/values.c protocol/control/values.h \
 	protocol/osc/osc.c protocol/osc/osc.h \

@@ -121,10 +121,12 @@ void osc_socket_init(struct osc_socket *udp, struct gj_control *control,
         .log = log,
     };
     gj_osc_init(&udp->osc, control, &(struct gj_osc_transport){send_packet, udp});
+    osc_socket_review_options(udp);
 }
 
-void osc_socket_review_subscribers(struct osc_socket *udp)
+void osc_socket_review_options(struct osc_socket *udp)
 {
+    gj_osc_space_set_root(&udp->osc.space, udp->options->osc_prefix);
     struct gj_osc_output *output = &udp->osc.output;
     for (int n = output->n_subscribers - 1; n >= 0; n--) {
         const struct gj_osc_peer peer = output->subscribers[n].peer;

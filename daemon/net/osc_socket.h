@@ -29,5 +29,5 @@ bool osc_socket_start(struct osc_socket *udp, struct loop *loop);
 
 void osc_socket_stop(struct osc_socket *udp);
 
-// Ends the leases of those that the options no longer allow.
-void osc_socket_review_subscribers(struct osc_socket *udp);
+// Takes the options' prefix, and ends the leases of those that they no longer allow.
+void osc_socket_review_options(struct osc_socket *udp);

@@ -9,6 +9,7 @@
 #include <syslog.h>
 
 #define GATHER_S (1.0 / 30)
+#define RAMP_STEP_S 0.02
 
 enum { PORT_TRIES = 16 };
 
@@ -21,7 +22,7 @@ struct server {
     struct site site;
     struct osc_socket udp;
     struct listener page, oscquery;
-    struct loop_watch *each_second;
+    struct loop_watch *each_second, *ramp_step;
 
     // A parameter's first change goes out at once; more of them wait for this timer.
     struct loop_watch *gather;
@@ -44,6 +45,7 @@ static void refresh(struct server *server)
     gj_control_read_rate(&server->control);
     server->refresh_due = false;
     gj_feed_refresh(&server->feed);
+    gj_osc_publish_states(&server->udp.osc.output);
 }
 
 void server_refresh(struct server *server)
@@ -73,6 +75,19 @@ static void on_token_changed(void *context)
 {
     struct server *server = context;
     site_revoke(&server->site);
+}
+
+static void on_ramp_started(void *context)
+{
+    struct server *server = context;
+    loop_timer_set(server->ramp_step, RAMP_STEP_S);
+}
+
+static void on_ramp_step(void *context)
+{
+    struct server *server = context;
+    if (!gj_ramps_advance(&server->control))
+        loop_timer_set(server->ramp_step, 0);
 }
 
 static void on_gather(void *context)
@@ -259,7 +274,7 @@ bool server_take_options(struct server *server, const struct server_options *opt
     certificate_destroy(server->site.certificate);
     server->site.certificate = certificate;
     server->options = *options;
-    osc_socket_review_subscribers(&server->udp);
+    osc_socket_review_options(&server->udp);
     return true;
 }
 
@@ -269,7 +284,8 @@ static void assemble(struct server *server, const struct server_setup *setup)
     server->log = setup->log;
     server->options = *setup->options;
     const struct gj_control_observer observer = {
-        server, on_values_changed, on_provider_changed, on_token_changed, loop_now_s,
+        server,           on_values_changed, on_provider_changed,
+        on_token_changed, on_ramp_started,   loop_now_s,
     };
     gj_control_init(&server->control, setup->provider, &observer, setup->values, setup->token);
     osc_socket_init(&server->udp, &server->control, &server->options, setup->log);
@@ -293,7 +309,9 @@ static bool start_timers(struct server *server, struct gj_error *error)
 {
     server->gather = loop_timer(server->loop, on_gather, server);
     server->each_second = loop_timer(server->loop, on_each_second, server);
-    if (!server->gather || !server->each_second || !osc_socket_start(&server->udp, server->loop))
+    server->ramp_step = loop_timer(server->loop, on_ramp_step, server);
+    if (!server->gather || !server->each_second || !server->ramp_step ||
+        !osc_socket_start(&server->udp, server->loop))
         return gj_fail(error, "cannot make a timer");
     loop_timer_set(server->each_second, 1);
     return true;
@@ -326,6 +344,7 @@ void server_destroy(struct server *server)
     certificate_destroy(server->site.certificate);
     osc_socket_stop(&server->udp);
     loop_cancel(server->gather);
+    loop_cancel(server->ramp_step);
     loop_cancel(server->each_second);
     free(server);
 }

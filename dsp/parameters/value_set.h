@@ -10,6 +10,7 @@
 struct gj_values {
     struct gj_settings globals;               // its `tuning` is not used
     struct gj_tuning tunings[GJ_MAX_FILTERS]; // in the order of gj_filters
+    bool bypass_is_held;                      // for a comparison, and so not to be saved
 };
 
 struct gj_values gj_values_default(void);

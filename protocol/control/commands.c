@@ -36,13 +36,28 @@ static void get(struct gj_control *control, const json_t *params, struct gj_repl
 static void set(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     (void)control;
-    gj_reply_commit(reply, params, true);
+    if (gj_reply_propose(reply, params))
+        gj_reply_commit_proposal(reply, true);
 }
 
 static void set_quietly(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     (void)control;
-    gj_reply_commit(reply, params, false);
+    if (gj_reply_propose(reply, params))
+        gj_reply_commit_proposal(reply, false);
+}
+
+// A bypass that was switched on otherwise is not the hold's to end.
+static void hold(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    const bool held = json_is_true(json_object_get(params, "bypass"));
+    if (held ? control->values.globals.bypass : !control->values.bypass_is_held) {
+        gj_reply_result(reply, NULL);
+        return;
+    }
+    control->proposal = (struct gj_proposal){.values = control->values};
+    control->proposal.values.globals.bypass = control->proposal.values.bypass_is_held = held;
+    gj_reply_commit_proposal(reply, false);
 }
 
 // A fader on `taps` asks for new filters faster than they can be built.
@@ -189,6 +204,8 @@ const struct gj_command gj_command_scene = {.name = "scene", .members = " name "
 const struct gj_command gj_command_revoke = {
     .name = "revoke", .members = " token ", .turn = GJ_TURN_WRITES, .run = revoke_token};
 
+const struct gj_command gj_command_hold = {.name = "hold", .turn = GJ_TURN_WRITES, .run = hold};
+
 const struct gj_command gj_command_wait = {
     .name = "wait", .members = "", .turn = GJ_TURN_READS, .run = wait_for_turn};
 
@@ -198,6 +215,7 @@ const struct gj_command gj_command_set_quietly = {
 const struct gj_command *const gj_public_commands[] = {
     &gj_command_get,
     &gj_command_set,
+    &gj_command_fade,
     &gj_command_describe,
     &gj_command_reset,
     &gj_command_aim,

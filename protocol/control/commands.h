@@ -3,7 +3,7 @@
 
 #include "protocol/control/control.h"
 
-extern const struct gj_command gj_command_get, gj_command_set, gj_command_describe,
+extern const struct gj_command gj_command_get, gj_command_set, gj_command_fade, gj_command_describe,
     gj_command_reset, gj_command_aim, gj_command_wire, gj_command_scene, gj_command_revoke;
 extern const struct gj_command gj_command_presets_list, gj_command_presets_load,
     gj_command_presets_save, gj_command_presets_delete, gj_command_presets_export,
@@ -16,6 +16,9 @@ extern const struct gj_command *const gj_public_commands[];
 
 // `set` with no result, which is skipped if the next one undoes it.
 extern const struct gj_command gj_command_set_quietly;
+
+// {"bypass"}: begins or ends a bypass that is never saved.
+extern const struct gj_command gj_command_hold;
 
 // Answers once earlier changes are done.
 extern const struct gj_command gj_command_wait;

@@ -9,7 +9,10 @@
 json_t *gj_control_presets(struct gj_control *control)
 {
     json_t *saved = control->provider.saved_presets(control->provider.context);
-    json_t *list = json_pack("{so}", "presets", gj_presets_list(saved));
+    const char *loaded = control->preset[0] ? gj_presets_spelling(saved, control->preset) : NULL;
+    const bool modified = loaded && !gj_preset_fits(saved, loaded, &control->values, control->rate);
+    json_t *list = json_pack("{so ss? sb}", "presets", gj_presets_list(saved), "loaded", loaded,
+                             "modified", modified);
     json_decref(saved);
     return list;
 }
@@ -35,8 +38,10 @@ static json_t *find_preset(struct gj_control *control, const json_t *params, str
 static void load_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     json_t *change = find_preset(control, params, reply);
-    if (change)
-        gj_reply_commit(reply, change, true);
+    if (change && gj_reply_propose(reply, change)) {
+        gj_text_trim(control->proposal.preset, GJ_PRESET_NAME_SIZE, gj_params_text(params, "name"));
+        gj_reply_commit_proposal(reply, true);
+    }
     json_decref(change);
 }
 
@@ -56,6 +61,14 @@ static void export_preset(struct gj_control *control, const json_t *params, stru
 static void preset_stored(struct gj_reply *reply, json_t *result)
 {
     (void)result;
+    struct gj_control *control = reply->control;
+    json_t *saved = control->provider.saved_presets(control->provider.context);
+    if (reply->call.command == &gj_command_presets_save)
+        gj_text_trim(control->preset, GJ_PRESET_NAME_SIZE,
+                     gj_params_text(reply->call.params, "name"));
+    else if (!gj_presets_spelling(saved, control->preset))
+        control->preset[0] = '\0';
+    json_decref(saved);
     gj_reply_result(gj_reply_announced(reply), json_incref(reply->call.params));
 }
 

@@ -17,6 +17,9 @@ void gj_control_init(struct gj_control *control, const struct gj_provider *provi
     };
     TAILQ_INIT(&control->waiting);
     TAILQ_INIT(&control->running);
+    json_t *saved = provider->saved_presets(provider->context);
+    gj_presets_recognise(saved, values, control->rate, control->preset);
+    json_decref(saved);
 }
 
 static void adopt(struct gj_control *control, const struct gj_values *values, double rate)
@@ -218,10 +221,22 @@ struct gj_reply *gj_reply_announced(struct gj_reply *reply)
     return reply;
 }
 
+static void adopt_proposal(struct gj_control *control)
+{
+    const struct gj_proposal *proposal = &control->proposal;
+    for (size_t i = 0; i < gj_parameter_count; i++)
+        control->ramps[i].running &= !(proposal->overruled_ramps >> i & 1);
+    adopt(control, &proposal->values, control->rate);
+    if (proposal->preset[0]) {
+        memcpy(control->preset, proposal->preset, sizeof control->preset);
+        control->observer.provider_changed(control->observer.context);
+    }
+}
+
 static void committed(struct gj_reply *reply, json_t *result)
 {
     (void)result;
-    adopt(reply->control, &reply->control->proposed_values, reply->control->rate);
+    adopt_proposal(reply->control);
     gj_reply_result(reply, NULL);
 }
 
@@ -229,7 +244,7 @@ static void committed_with_values(struct gj_reply *reply, json_t *result)
 {
     (void)result;
     struct gj_control *control = reply->control;
-    adopt(control, &control->proposed_values, control->rate);
+    adopt_proposal(control);
     gj_reply_result(reply, gj_values_current(&control->values, control->rate));
 }
 
@@ -245,16 +260,27 @@ static bool check_weights(const struct gj_values *before, const struct gj_values
     return true;
 }
 
-void gj_reply_commit(struct gj_reply *reply, const json_t *change, bool answer_values)
+bool gj_reply_propose(struct gj_reply *reply, const json_t *change)
 {
     struct gj_control *control = reply->control;
+    struct gj_proposal *proposal = &control->proposal;
     struct gj_error error;
-    control->proposed_values = control->values;
-    if (!gj_values_apply(&control->proposed_values, change, control->rate, &error) ||
-        !check_weights(&control->values, &control->proposed_values, &error)) {
+    *proposal = (struct gj_proposal){.values = control->values};
+    if (!gj_values_apply(&proposal->values, change, control->rate, &error) ||
+        !check_weights(&control->values, &proposal->values, &error)) {
         gj_reply_invalid(reply, error.text);
-        return;
+        return false;
     }
+    // A value that someone gives takes the place of a fade, and of a hold.
+    proposal->overruled_ramps = gj_ramps_overruled(control->ramps, change, &proposal->values);
+    if (proposal->overruled_ramps & gj_parameter_bit(gj_parameter_find("bypass", &error)))
+        proposal->values.bypass_is_held = false;
+    return true;
+}
+
+void gj_reply_commit_proposal(struct gj_reply *reply, bool answer_values)
+{
+    struct gj_control *control = reply->control;
     reply->then = answer_values ? committed_with_values : committed;
-    control->provider.commit(control->provider.context, &control->proposed_values, reply);
+    control->provider.commit(control->provider.context, &control->proposal.values, reply);
 }

@@ -4,7 +4,9 @@
 // the turn queue behind it, so each sees the outcome of the one before. Control thread only.
 #pragma once
 
+#include "protocol/control/presets.h"
 #include "protocol/control/provider.h"
+#include "protocol/control/ramps.h"
 #include "protocol/rpc/tickets.h"
 
 #include <sys/queue.h>
@@ -74,7 +76,15 @@ struct gj_control_observer {
     void (*values_changed)(void *context, gj_parameter_set changed);
     void (*provider_changed)(void *context); // the status or a list may differ
     void (*token_changed)(void *context);
+    void (*ramp_started)(void *context); // call gj_ramps_advance often from now on
     double (*now_s)(void);
+};
+
+// What comes into force if the provider commits the values.
+struct gj_proposal {
+    struct gj_values values;
+    gj_parameter_set overruled_ramps;
+    char preset[GJ_PRESET_NAME_SIZE]; // that is being loaded, or empty
 };
 
 struct gj_control {
@@ -84,9 +94,11 @@ struct gj_control {
     double rate;
     struct gj_token token;
     struct gj_tickets tickets;
+    char preset[GJ_PRESET_NAME_SIZE]; // the last one loaded or saved, or empty
+    struct gj_ramp ramps[GJ_MAX_PARAMETERS];
 
     struct gj_reply *turn;
-    struct gj_values proposed_values; // by the holder of the turn
+    struct gj_proposal proposal; // by the holder of the turn
     struct gj_token proposed_token;
     TAILQ_HEAD(gj_replies, gj_reply) waiting, running;
     bool advancing;
@@ -117,8 +129,11 @@ const char *gj_params_text(const json_t *params, const char *name);
 // The reply to hand to the provider for a call that changes its status or its lists.
 struct gj_reply *gj_reply_announced(struct gj_reply *reply);
 
-// Has the provider commit a change, and then answers with the values if `answer_values` is set.
-void gj_reply_commit(struct gj_reply *reply, const json_t *change, bool answer_values);
+// Makes the control's proposal of a change. False, with the reply refused, if it is not valid.
+bool gj_reply_propose(struct gj_reply *reply, const json_t *change);
+
+// Has the provider commit it, and then answers, with the values if `answer_values` is set.
+void gj_reply_commit_proposal(struct gj_reply *reply, bool answer_values);
 
 // Goes on as a call of another command. Takes over `params`.
 void gj_reply_become(struct gj_reply *reply, const struct gj_command *command, json_t *params);

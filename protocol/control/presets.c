@@ -1,10 +1,9 @@
 #include "protocol/control/presets.h"
 
 #include "dsp/parameters/builtin_presets.h"
-#include "dsp/parameters/parse.h"
+#include "protocol/control/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 static json_t *builtin_change(const struct gj_builtin_preset *preset)
 {
@@ -18,15 +17,23 @@ static json_t *builtin_change(const struct gj_builtin_preset *preset)
     return change;
 }
 
-// The name as it was saved, or NULL.
+// The name as it was saved, or NULL. Stored presets may differ in case alone, so an exact match
+// comes first.
 static const char *find_saved(const json_t *saved, const char *name)
 {
-    const char *key;
+    const char *key, *found = NULL;
     json_t *change;
     json_object_foreach ((json_t *)saved, key, change)
-        if (strcasecmp(key, name) == 0)
-            return key;
-    return NULL;
+        if (strcmp(key, name) == 0 || (!found && gj_text_same_letters(key, name)))
+            found = key;
+    return found;
+}
+
+const char *gj_presets_spelling(const json_t *saved, const char *name)
+{
+    const char *key = find_saved(saved, name);
+    const struct gj_builtin_preset *builtin = gj_builtin_preset_find(name);
+    return key ? key : builtin ? builtin->name : NULL;
 }
 
 bool gj_preset_name(char clean[GJ_PRESET_NAME_SIZE], const char *name, struct gj_error *error)
@@ -55,6 +62,18 @@ static void refuse_unknown(const json_t *saved, const char *name, struct gj_erro
         gj_fail(error, "unknown preset '%s'; the built-in ones are %s", name, known);
 }
 
+// A preset holds none of what a filter has learned, so without trained weights it would freeze an
+// empty one.
+static void thaw_unless_trained(json_t *change)
+{
+    struct gj_values values = gj_values_default();
+    struct gj_error ignored;
+    if (json_is_true(json_object_get(change, "freeze")) &&
+        gj_values_apply(&values, change, GJ_MAX_RATE, &ignored) &&
+        !gj_values_tuning(&values)->weights[0])
+        json_object_set_new(change, "freeze", json_false());
+}
+
 // A copy without what no preset may hold, however its names are spelled.
 static json_t *keep_allowed(const json_t *change)
 {
@@ -69,6 +88,7 @@ static json_t *keep_allowed(const json_t *change)
         if (!parameter || !(parameter->flags & GJ_PARAMETER_NOT_IN_PRESET))
             json_object_set_new(allowed, key, json_deep_copy(value));
     }
+    thaw_unless_trained(allowed);
     return allowed;
 }
 
@@ -95,6 +115,29 @@ bool gj_preset_load(struct gj_values *values, const json_t *saved, const char *n
     const bool loaded = change && gj_values_apply(values, change, rate, error);
     json_decref(change);
     return loaded;
+}
+
+bool gj_preset_fits(const json_t *saved, const char *name, const struct gj_values *values,
+                    double rate)
+{
+    struct gj_values loaded = *values;
+    struct gj_error ignored;
+    return gj_preset_load(&loaded, saved, name, rate, &ignored) &&
+           !gj_values_differences(values, rate, &loaded, rate);
+}
+
+void gj_presets_recognise(const json_t *saved, const struct gj_values *values, double rate,
+                          char name[GJ_PRESET_NAME_SIZE])
+{
+    json_t *list = gj_presets_list(saved), *preset;
+    size_t i;
+    name[0] = '\0';
+    json_array_foreach (list, i, preset) {
+        const char *candidate = json_string_value(json_object_get(preset, "name"));
+        if (gj_preset_fits(saved, candidate, values, rate))
+            gj_text_trim(name, GJ_PRESET_NAME_SIZE, candidate);
+    }
+    json_decref(list);
 }
 
 static void list_one(json_t *list, const char *name, const char *summary)

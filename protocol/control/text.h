@@ -7,3 +7,6 @@
 
 // A JSON string, even of text that is not UTF-8 or was cut inside a character.
 json_t *gj_text_to_json(const char *text);
+
+// Whether two names in UTF-8 differ in letter case alone, in any script. Up to 127 letters.
+bool gj_text_same_letters(const char *a, const char *b);

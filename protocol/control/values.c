@@ -80,5 +80,7 @@ json_t *gj_values_to_json(const struct gj_values *values)
     const struct gj_values defaults = gj_values_default();
     json_t *change = json_object();
     gj_values_collect(change, values, &defaults, 0);
+    if (values->bypass_is_held)
+        json_object_del(change, "bypass");
     return change;
 }

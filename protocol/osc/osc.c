@@ -165,10 +165,9 @@ static json_t *preset_name(const struct reading *reading, const struct gj_osc_no
     if (node->kind != GJ_OSC_PRESET_LOAD || !json_is_number(given) || index != round(index) ||
         index < 0 || index > INT32_MAX)
         return NULL;
-    json_t *list = gj_control_presets(reading->osc->space.control);
-    const json_t *preset = json_array_get(json_object_get(list, "presets"), (size_t)index);
-    json_t *name = json_incref(json_object_get(preset, "name"));
-    json_decref(list);
+    json_t *names = gj_osc_space_preset_names(&reading->osc->space);
+    json_t *name = json_incref(json_array_get(names, (size_t)index));
+    json_decref(names);
     return name;
 }
 
@@ -178,8 +177,21 @@ static bool call_preset(const struct reading *reading, const struct gj_command *
 {
     json_t *name = preset_name(reading, node, json_array_get(arguments, 0));
     if (!name)
-        return gj_fail(error, "send the name of a preset; " GJ_OSC_ROOT "/presets lists them");
+        return gj_fail(error, "send the name of a preset; %s/presets lists them",
+                       reading->osc->space.root);
     call_command(reading, command, json_pack("{so}", "name", name), &node, 1, NO_QUERY);
+    return true;
+}
+
+static bool call_fade(const struct reading *reading, const struct gj_osc_node *node,
+                      const json_t *arguments, struct gj_error *error)
+{
+    if (json_array_size(arguments) != 2)
+        return gj_fail(error, "send the value to reach, and the seconds to take");
+    call_command(reading, &gj_command_fade,
+                 json_pack("{ss sO sO}", "name", node->parameter->name, "value",
+                           json_array_get(arguments, 0), "seconds", json_array_get(arguments, 1)),
+                 &node, 1, NO_QUERY);
     return true;
 }
 
@@ -203,10 +215,14 @@ static bool change_lease(const struct reading *reading, const struct gj_osc_node
 static bool act(const struct reading *reading, const struct gj_osc_node *node,
                 const json_t *arguments, struct gj_error *error)
 {
-    switch (node->kind) {
-    case GJ_OSC_PRESETS:
+    const bool has_arguments = json_array_size(arguments) > 0;
+    if (node->kind == GJ_OSC_PRESETS || (gj_osc_is_state(node) && !has_arguments)) {
         call_command(reading, &gj_command_wait, json_object(), &node, 1, QUERY);
         return true;
+    }
+    switch (node->kind) {
+    case GJ_OSC_FADE:
+        return call_fade(reading, node, arguments, error);
     case GJ_OSC_PRESET_LOAD:
         return call_preset(reading, &gj_command_presets_load, node, arguments, error);
     case GJ_OSC_PRESET_SAVE:
@@ -219,8 +235,11 @@ static bool act(const struct reading *reading, const struct gj_osc_node *node,
             call_command(reading, node->kind == GJ_OSC_AIM ? &gj_command_aim : &gj_command_reset,
                          json_object(), &node, 1, NO_QUERY);
         return true;
-    default:
+    case GJ_OSC_SUBSCRIBE:
+    case GJ_OSC_UNSUBSCRIBE:
         return is_release(arguments) || change_lease(reading, node, arguments, error);
+    default:
+        return gj_fail(error, "it can only be read");
     }
 }
 
@@ -248,8 +267,8 @@ static bool dispatch(struct reading *reading, const char *address, const json_t 
 
 static void take_message(struct reading *reading, const struct gj_osc_message *message)
 {
-    // Two programs that answered each other's errors would never stop.
-    if (strcmp(message->address, GJ_OSC_ROOT "/error") == 0)
+    // Two programs that answered each other's errors would never stop, whatever their roots.
+    if (strcmp(strrchr(message->address, '/'), "/error") == 0)
         return;
     struct gj_error error;
     json_t *arguments = gj_osc_arguments(message, &error);

@@ -4,6 +4,7 @@
 #include "protocol/osc/osc_packet.h"
 #include "protocol/osc/osc_pattern.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define USUAL_METERS "{mse,bands}"
@@ -53,10 +54,21 @@ void gj_osc_answer(struct gj_osc_output *output, const struct gj_osc_peer *sende
     }
 }
 
+struct address {
+    char text[GJ_OSC_ADDRESS_SIZE];
+};
+
+static struct address address_of(const struct gj_osc_output *output, const char *name)
+{
+    struct address address;
+    snprintf(address.text, sizeof address.text, "%s/%s", output->space->root, name);
+    return address;
+}
+
 void gj_osc_refuse(struct gj_osc_output *output, const struct gj_osc_peer *sender,
                    const char *address, const char *reason)
 {
-    gj_osc_answer(output, sender, GJ_OSC_ROOT "/error",
+    gj_osc_answer(output, sender, address_of(output, "error").text,
                   json_pack("[oo]", gj_text_to_json(address), gj_text_to_json(reason)));
 }
 
@@ -65,7 +77,7 @@ static void send_values(const struct gj_osc_output *output, gj_parameter_set set
 {
     for (size_t i = 0; i < output->space->n_nodes && n_subscribers > 0; i++) {
         const struct gj_osc_node *node = &output->space->nodes[i];
-        if (!node->parameter || !(set & gj_parameter_bit(node->parameter)))
+        if (node->kind >= GJ_OSC_METER || !(set & gj_parameter_bit(node->parameter)))
             continue;
         struct encoded encoded;
         encode_node(&encoded, output, node);
@@ -79,6 +91,40 @@ void gj_osc_publish_changes(struct gj_osc_output *output, gj_parameter_set chang
     send_values(output, changed, output->subscribers, output->n_subscribers);
 }
 
+// FNV-1a.
+static uint64_t hash_of(const struct encoded *encoded)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < encoded->size; i++)
+        hash = (hash ^ encoded->bytes[i]) * 0x100000001b3;
+    return hash;
+}
+
+// `newcomer`, if there is one, gets it in any case.
+static void publish_state(struct gj_osc_output *output, size_t place,
+                          const struct gj_osc_subscriber *newcomer)
+{
+    struct encoded encoded;
+    encode_node(&encoded, output, &output->space->nodes[place]);
+    const uint64_t hash = hash_of(&encoded);
+    for (int n = 0; n < output->n_subscribers; n++)
+        if (hash != output->told[place] || &output->subscribers[n] == newcomer)
+            send_to(output, &output->subscribers[n].peer, &encoded);
+    output->told[place] = hash;
+}
+
+static void publish_states(struct gj_osc_output *output, const struct gj_osc_subscriber *newcomer)
+{
+    for (size_t i = 0; i < output->space->n_nodes && output->n_subscribers > 0; i++)
+        if (gj_osc_is_state(&output->space->nodes[i]))
+            publish_state(output, i, newcomer);
+}
+
+void gj_osc_publish_states(struct gj_osc_output *output)
+{
+    publish_states(output, NULL);
+}
+
 static unsigned meter_bit(const struct gj_osc_node *node)
 {
     return node->meter ? 1U << (node->meter - gj_meter_table) : 0;
@@ -89,8 +135,10 @@ void gj_osc_publish_meters(struct gj_osc_output *output)
     unsigned wanted = 0;
     for (int n = 0; n < output->n_subscribers; n++)
         wanted |= output->subscribers[n].meters;
-    for (size_t i = 0; i < output->space->n_nodes && wanted; i++) {
+    for (size_t i = 0; i < output->space->n_nodes && output->n_subscribers > 0; i++) {
         const struct gj_osc_node *node = &output->space->nodes[i];
+        if (node->kind == GJ_OSC_TALKING)
+            publish_state(output, i, NULL);
         if (!(wanted & meter_bit(node)))
             continue;
         struct encoded encoded;
@@ -154,11 +202,12 @@ bool gj_osc_subscribe(struct gj_osc_output *output, const struct gj_osc_peer *se
         .expires_s = now_s(output) + GJ_OSC_LEASE_S,
     };
     struct encoded encoded;
-    encode(&encoded, GJ_OSC_ROOT "/subscribed", json_pack("[i]", GJ_OSC_LEASE_S));
+    encode(&encoded, address_of(output, "subscribed").text, json_pack("[i]", GJ_OSC_LEASE_S));
     send_to(output, &peer, &encoded);
     if (n == output->n_subscribers) {
         output->n_subscribers++;
         send_values(output, GJ_ALL_PARAMETERS, &output->subscribers[n], 1);
+        publish_states(output, &output->subscribers[n]);
     }
     return true;
 }

@@ -27,6 +27,7 @@ struct gj_osc_output {
         double expires_s;
     } subscribers[GJ_OSC_MAX_SUBSCRIBERS];
     int n_subscribers;
+    uint64_t told[GJ_OSC_MAX_NODES]; // a hash of each state as subscribers have it
 };
 
 // Takes over `arguments`.
@@ -47,5 +48,8 @@ void gj_osc_end_expired_leases(struct gj_osc_output *output);
 
 void gj_osc_publish_changes(struct gj_osc_output *output, gj_parameter_set changed);
 
-// Of the reading that the space keeps.
+// Those that differ from what subscribers have.
+void gj_osc_publish_states(struct gj_osc_output *output);
+
+// Of the reading that the space keeps, and `talking` if that has changed.
 void gj_osc_publish_meters(struct gj_osc_output *output);

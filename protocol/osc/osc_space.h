@@ -5,16 +5,23 @@
 #include "protocol/control/control.h"
 #include "protocol/control/meter_reading.h"
 
-#define GJ_OSC_ROOT "/gjbeam"
+enum { GJ_OSC_ADDRESS_SIZE = 64 };
 
 enum gj_osc_kind {
     GJ_OSC_VALUE,
     GJ_OSC_FADER,
     GJ_OSC_INDEX,
     GJ_OSC_METER,
-    // From here on they are actions, which no pattern matches.
+    // From here on no pattern matches them.
     GJ_OSC_PRESETS,
+    // These are states, which subscribers get when they change.
+    GJ_OSC_TALKING,
+    GJ_OSC_CHECKS,
+    GJ_OSC_HEALTH,
+    GJ_OSC_PRESET_MODIFIED,
     GJ_OSC_PRESET_LOAD,
+    // The rest can only be sent.
+    GJ_OSC_FADE,
     GJ_OSC_PRESET_SAVE,
     GJ_OSC_PRESET_DELETE,
     GJ_OSC_RESET,
@@ -24,17 +31,23 @@ enum gj_osc_kind {
 };
 
 struct gj_osc_node {
-    char address[64];
+    char address[GJ_OSC_ADDRESS_SIZE];
     enum gj_osc_kind kind;
     const char *help;
-    const struct gj_parameter *parameter; // of a value, a fader or an index
+    const struct gj_parameter *parameter; // of a value, a fader, an index or a fade
     const struct gj_meter *meter;
 };
 
-enum { GJ_OSC_MAX_NODES = 2 * GJ_MAX_PARAMETERS + GJ_METER_COUNT + GJ_OSC_UNSUBSCRIBE };
+enum { GJ_OSC_MAX_NODES = 3 * GJ_MAX_PARAMETERS + GJ_METER_COUNT + GJ_OSC_UNSUBSCRIBE };
+
+static inline bool gj_osc_is_state(const struct gj_osc_node *node)
+{
+    return node->kind >= GJ_OSC_TALKING && node->kind <= GJ_OSC_PRESET_LOAD;
+}
 
 struct gj_osc_space {
     struct gj_control *control;
+    char root[GJ_OSC_ADDRESS_SIZE / 2 + 1];
     struct gj_osc_node nodes[GJ_OSC_MAX_NODES];
     size_t n_nodes;
     struct gj_meter_reading reading;
@@ -42,6 +55,9 @@ struct gj_osc_space {
 };
 
 void gj_osc_space_init(struct gj_osc_space *space, struct gj_control *control);
+
+// `root` is how every address starts, or empty for "/gjbeam". Nodes keep their places.
+void gj_osc_space_set_root(struct gj_osc_space *space, const char *root);
 
 void gj_osc_space_keep_reading(struct gj_osc_space *space, const struct gj_meter_reading *reading);
 
@@ -53,3 +69,5 @@ size_t gj_osc_space_match(const struct gj_osc_space *space, const char *address,
 // The arguments that answer a query. NULL, with the cause, if the node has no value now.
 json_t *gj_osc_space_read(const struct gj_osc_space *space, const struct gj_osc_node *node,
                           struct gj_error *error);
+
+json_t *gj_osc_space_preset_names(const struct gj_osc_space *space);

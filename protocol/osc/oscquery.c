@@ -14,15 +14,18 @@ enum { N_ATTRIBUTES = sizeof attributes / sizeof attributes[0] };
 
 static int access_of(const struct gj_osc_node *node)
 {
-    if (node->parameter)
+    if (node->kind < GJ_OSC_METER)
         return node->parameter->flags & GJ_PARAMETER_NAMES_FILE ? ACCESS_READ : ACCESS_BOTH;
-    return node->meter || node->kind == GJ_OSC_PRESETS ? ACCESS_READ : ACCESS_WRITE;
+    if (node->kind == GJ_OSC_PRESET_LOAD)
+        return ACCESS_BOTH;
+    return node->kind < GJ_OSC_PRESET_LOAD ? ACCESS_READ : ACCESS_WRITE;
 }
 
-static json_t *repeated(char type, size_t count)
+static json_t *repeated(char first, char rest, size_t count)
 {
     char types[128] = "";
-    memset(types, type, count < sizeof types ? count : sizeof types - 1);
+    memset(types, rest, count < sizeof types ? count : sizeof types - 1);
+    types[0] = first;
     return json_string(types);
 }
 
@@ -35,13 +38,23 @@ static json_t *type_of(const struct gj_osc_node *node, const json_t *value)
     };
     switch (node->kind) {
     case GJ_OSC_VALUE:
-        return repeated(parameter_types[node->parameter->type], 1);
+        return json_stringn(&parameter_types[node->parameter->type], 1);
     case GJ_OSC_FADER:
         return json_string("f");
     case GJ_OSC_METER:
-        return repeated(node->meter->is_flag ? 'T' : 'f', node->meter->count);
+        return node->meter->is_flag ? repeated('T', 'T', node->meter->count)
+                                    : repeated('f', 'f', node->meter->count);
     case GJ_OSC_PRESETS:
-        return repeated('s', json_array_size(value));
+        return repeated('s', 's', json_array_size(value));
+    case GJ_OSC_CHECKS:
+        return repeated('i', 's', json_array_size(value));
+    case GJ_OSC_HEALTH:
+        return json_string("ss");
+    case GJ_OSC_FADE:
+        return json_string("ff");
+    case GJ_OSC_TALKING:
+    case GJ_OSC_PRESET_MODIFIED:
+        return json_string("T");
     case GJ_OSC_INDEX:
     case GJ_OSC_SUBSCRIBE:
     case GJ_OSC_UNSUBSCRIBE:
@@ -63,12 +76,15 @@ static int last_choice(const struct gj_parameter *parameter)
 }
 
 // NULL if it has none.
-static json_t *range_of(const struct gj_control *control, const struct gj_osc_node *node)
+static json_t *range_of(const struct gj_osc_space *space, const struct gj_osc_node *node)
 {
+    const struct gj_control *control = space->control;
+    if (node->kind == GJ_OSC_PRESET_LOAD)
+        return json_pack("[{so}]", "VALS", gj_osc_space_preset_names(space));
     if (node->kind == GJ_OSC_FADER || node->kind == GJ_OSC_INDEX)
         return json_pack("[{si si}]", "MIN", 0, "MAX",
                          node->kind == GJ_OSC_FADER ? 1 : last_choice(node->parameter));
-    if (node->kind != GJ_OSC_VALUE)
+    if (node->kind != GJ_OSC_VALUE && node->kind != GJ_OSC_FADE)
         return NULL;
     json_t *entry = gj_describe_parameter(node->parameter, &control->values, control->rate, NULL);
     json_t *range = node->parameter->type == GJ_CHOICE
@@ -76,6 +92,8 @@ static json_t *range_of(const struct gj_control *control, const struct gj_osc_no
                         : json_pack("[{sO sO}]", "MIN", json_object_get(entry, "min"), "MAX",
                                     json_object_get(entry, "max"));
     json_decref(entry);
+    if (range && node->kind == GJ_OSC_FADE)
+        json_array_append_new(range, json_pack("{si si}", "MIN", 0, "MAX", GJ_LONGEST_RAMP_S));
     return range;
 }
 
@@ -99,10 +117,20 @@ static json_t *descend(json_t *entry, const char *path, bool make)
     return entry;
 }
 
+// Controllers take an address with children for a folder, and offer no way to send to it.
+static bool has_children(const struct gj_osc_space *space, size_t place)
+{
+    const char *address = space->nodes[place].address;
+    const char *next = place + 1 < space->n_nodes ? space->nodes[place + 1].address : "";
+    return strncmp(next, address, strlen(address)) == 0 && next[strlen(address)] == '/';
+}
+
 static json_t *build_tree(const struct gj_osc_space *space)
 {
     json_t *root = json_pack("{ss si}", "FULL_PATH", "/", "ACCESS", ACCESS_NONE);
     for (size_t i = 0; i < space->n_nodes; i++) {
+        if (has_children(space, i))
+            continue;
         const struct gj_osc_node *node = &space->nodes[i];
         struct gj_error ignored;
         json_t *value = gj_osc_space_read(space, node, &ignored);
@@ -110,14 +138,14 @@ static json_t *build_tree(const struct gj_osc_space *space)
         json_object_update_new(descend(root, node->address, true),
                                json_pack("{ss si so so* so*}", "DESCRIPTION", node->help, "ACCESS",
                                          access_of(node), "TYPE", type, "VALUE", value, "RANGE",
-                                         range_of(space->control, node)));
+                                         range_of(space, node)));
     }
     return root;
 }
 
-static json_t *host_info(int osc_port)
+static json_t *host_info(const char *name, int osc_port)
 {
-    return json_pack("{ss si ss s{sb sb sb sb}}", "NAME", "gjbeam", "OSC_PORT", osc_port,
+    return json_pack("{ss si ss s{sb sb sb sb}}", "NAME", name, "OSC_PORT", osc_port,
                      "OSC_TRANSPORT", "UDP", "EXTENSIONS", "ACCESS", true, "VALUE", true, "RANGE",
                      true, "DESCRIPTION", true);
 }
@@ -135,7 +163,7 @@ json_t *gj_oscquery_get(const struct gj_osc_space *space, const char *path, cons
 {
     *http_status = 200;
     if (strcmp(attribute, "HOST_INFO") == 0)
-        return host_info(osc_port);
+        return host_info(space->root + 1, osc_port);
     if (*attribute && !is_attribute(attribute)) {
         *http_status = 400;
         return NULL;

@@ -39,6 +39,36 @@ void gj_feed_leave(struct gj_feed *feed, struct gj_reader *reader)
 {
     LIST_REMOVE(reader, link);
     feed->n_readers--;
+    if (feed->holding)
+        feed->control->observer.provider_changed(feed->control->observer.context);
+}
+
+// An end that is refused is asked for again at the next refresh.
+static void ignore_outcome(void *context, const struct gj_outcome *outcome)
+{
+    (void)context;
+    (void)outcome;
+}
+
+static void review_holds(struct gj_feed *feed)
+{
+    const bool was_holding = feed->holding;
+    feed->holding = false;
+    const struct gj_reader *reader;
+    LIST_FOREACH (reader, &feed->readers, link)
+        feed->holding |= feed->control->observer.now_s() < reader->holds_until_s;
+    if (feed->holding == was_holding && (feed->holding || !feed->control->values.bypass_is_held))
+        return;
+    json_t *params = json_pack("{sb}", "bypass", feed->holding);
+    gj_control_call(feed->control, &(struct gj_call){&gj_command_hold, params, GJ_PLACE_LAST,
+                                                     ignore_outcome, NULL});
+    json_decref(params);
+}
+
+void gj_feed_hold(struct gj_feed *feed, struct gj_reader *reader, bool held)
+{
+    reader->holds_until_s = held ? feed->control->observer.now_s() + GJ_HOLD_S : 0;
+    review_holds(feed);
 }
 
 bool gj_feed_has_subscriber(const struct gj_feed *feed, enum gj_topic topic)
@@ -103,6 +133,7 @@ static json_t *read_state(struct gj_feed *feed, enum gj_topic topic)
 
 void gj_feed_refresh(struct gj_feed *feed)
 {
+    review_holds(feed);
     for (int topic = 0; topic < GJ_TOPICS; topic++) {
         if (!(state_topics >> topic & 1) || !gj_feed_has_subscriber(feed, topic))
             continue;

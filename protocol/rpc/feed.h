@@ -7,6 +7,8 @@
 #include "protocol/control/meter_reading.h"
 #include "protocol/rpc/listen.h"
 
+enum { GJ_HOLD_S = 3 };
+
 // In the order in which they are sent.
 enum gj_topic {
     GJ_TOPIC_CHANGED,
@@ -34,6 +36,7 @@ struct gj_reader {
     bool listening;
     enum gj_listen_source source;
     uint64_t position;
+    double holds_until_s; // a bypass, for a comparison
     LIST_ENTRY(gj_reader) link;
 };
 
@@ -42,6 +45,7 @@ struct gj_feed {
     struct gj_control *control;
     LIST_HEAD(, gj_reader) readers;
     int n_readers;
+    bool holding;                 // some reader holds a bypass
     const int *n_osc_subscribers; // for the status
     char *newest[GJ_TOPICS];
     gj_parameter_set newest_changed; // what newest[GJ_TOPIC_CHANGED] holds
@@ -63,6 +67,9 @@ bool gj_feed_subscribe(struct gj_feed *feed, struct gj_reader *reader, const jso
 bool gj_feed_listen(struct gj_feed *feed, struct gj_reader *reader, const json_t *source,
                     struct gj_error *error);
 
+// Begins, renews or ends a bypass that lasts while the reader asks for it.
+void gj_feed_hold(struct gj_feed *feed, struct gj_reader *reader, bool held);
+
 // False if the reader has had everything.
 bool gj_feed_next(struct gj_feed *feed, struct gj_reader *reader, struct gj_message *message);
 
@@ -76,7 +83,8 @@ void gj_feed_publish_heartbeat(struct gj_feed *feed);
 // After frames were pushed to `listen`.
 void gj_feed_publish_audio(struct gj_feed *feed);
 
-// Reads the description, the status and the lists again, and publishes those that differ.
+// Reads the description, the status and the lists again, and publishes those that differ. Ends a
+// hold that has lapsed.
 void gj_feed_refresh(struct gj_feed *feed);
 
 // The result of `status`.

@@ -184,6 +184,17 @@ static json_t *call_listen(struct gj_rpc *session, const json_t *params, struct 
                                                                                     : NULL;
 }
 
+static json_t *call_hold(struct gj_rpc *session, const json_t *params, struct refusal *refusal)
+{
+    const json_t *bypass = json_object_get(params, "bypass");
+    if (!json_is_boolean(bypass)) {
+        gj_fail(&refusal->error, "bypass must be true or false");
+        return NULL;
+    }
+    gj_feed_hold(session->feed, &session->reader, json_is_true(bypass));
+    return json_true();
+}
+
 static json_t *call_status(struct gj_rpc *session, const json_t *params, struct refusal *refusal)
 {
     (void)params;
@@ -204,11 +215,9 @@ static const struct session_method {
     const char *members;
     json_t *(*call)(struct gj_rpc *session, const json_t *params, struct refusal *refusal);
 } session_methods[] = {
-    {"auth", NULL, call_auth},
-    {"subscribe", " topics ", call_subscribe},
-    {"listen", " source ", call_listen},
-    {"status", "", call_status},
-    {"ping", "", call_ping},
+    {"auth", NULL, call_auth},           {"subscribe", " topics ", call_subscribe},
+    {"listen", " source ", call_listen}, {"hold", " bypass ", call_hold},
+    {"status", "", call_status},         {"ping", "", call_ping},
 };
 
 enum { N_SESSION_METHODS = sizeof session_methods / sizeof session_methods[0] };

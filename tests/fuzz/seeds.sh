@@ -22,6 +22,8 @@ seed_lines osc <<'END'
 /gjbeam/{mute,freeze}\0\0\0,i\0\0\0\0\0\x01||/gjbeam/meters/bands\0\0\0\0,\0\0\0
 /gjbeam/preset/save\0,s\0\0hall\0\0\0\0||/gjbeam/preset\0\0,i\0\0\0\0\0\x01||/gjbeam/presets\0,\0\0\0
 /gjbeam/aim\0,\0\0\0||/gjbeam/reset\0\0\0,N\0\0||/gjbeam/taps\0\0\0\0,b\0\0\0\0\0\x02ab\0\0
+/gjbeam/fade/mu\0,ff\0\x3e\x80\0\0\x40\0\0\0||/gjbeam/filter\0\0,s\0\0fir\0||/gjbeam/fade/taps\0\0\0,si\0\x39\0\0\0\0\0\0\x02
+/gjbeam/subscribe\0\0\0,\0\0\0||/gjbeam/checks\0\0,\0\0\0||/gjbeam/preset/load\0,i\0\0\0\0\0\x02||/gjbeam/talking\0,\0\0\0
 #bundle\0\0\0\0\0\0\0\0\x01\0\0\0\x14/gjbeam/mu\0\0,f\0\0\x3e\x80\0\0\0\0\0\x18/gjbeam/filter\0\0,s\0\0pwl\0
 #bundle\0\0\0\0\0\0\0\0\x01\0\0\0\x24#bundle\0\0\0\0\0\0\0\0\x01\0\0\0\x10/gjbeam/mu\0\0,\0\0\0
 END
@@ -44,6 +46,9 @@ seed_lines rpc <<'END'
 {"id":1,"method":"presets.load","params":{"name":"textbook"}}\n{"id":2,"method":"presets.list"}
 {"id":1,"method":"presets.import","params":{"name":"a","replace":true,"text":"{\\"format\\":\\"gjbeam-preset\\",\\"version\\":1,\\"values\\":{\\"mu\\":0.5}}"}}\n{"id":2,"method":"presets.delete","params":{"name":"a"}}
 {"id":1,"method":"wire","params":{"inputs":["a:1",""],"outputs":["b:1"]}}
+{"id":1,"method":"wire","params":{"speakers":["","a:2"],"microphone":true,"must_exist":false}}\n{"id":2,"method":"scene","params":{"name":"cafe"}}
+{"id":1,"method":"fade","params":{"name":"fir.lambda","value":"2 min","seconds":3}}\n{"id":2,"method":"hold","params":{"bypass":true}}\n{"id":3,"method":"revoke","params":{"token":"00112233445566778899aabbccddeeff"}}
+{"id":1,"method":"presets.save","params":{"name":"K\xc3\xbcche"}}\n{"id":2,"method":"presets.load","params":{"name":"K\xc3\x9cCHE"}}
 {"id":1,"method":"recordings.start","params":{"seconds":5}}\n{"id":2,"method":"recordings.ticket","params":{"name":"take.wav"}}
 {"id":1,"method":"listen","params":{"source":"noise"}}\n{"id":2,"method":"subscribe","params":{"topics":["meters"]}}
 END

@@ -20,7 +20,7 @@ static double rate(void *context)
 static void commit(void *context, const struct gj_values *values, struct gj_reply *reply)
 {
     struct fake_provider *provider = context;
-    (void)values;
+    provider->committed = *values;
     provider->n_commits++;
     if (provider->slow)
         provider->held = reply;
@@ -30,7 +30,8 @@ static void commit(void *context, const struct gj_values *values, struct gj_repl
 
 static json_t *status(void *context)
 {
-    return json_pack("{si}", "resets", ((struct fake_provider *)context)->n_resets);
+    const struct fake_provider *provider = context;
+    return json_pack("{si sO*}", "resets", provider->n_resets, "checks", provider->checks);
 }
 
 static json_t *weights(void *context)
@@ -109,7 +110,14 @@ static void values_changed(void *context, gj_parameter_set changed)
 
 static void provider_changed(void *context)
 {
-    gj_feed_refresh(&((struct fake_provider *)context)->feed);
+    struct fake_provider *provider = context;
+    gj_feed_refresh(&provider->feed);
+    gj_osc_publish_states(&provider->osc.output);
+}
+
+static void ramp_started(void *context)
+{
+    (void)context;
 }
 
 static void token_changed(void *context)
@@ -154,8 +162,8 @@ struct fake_provider *fake_provider_create(void)
         .delete_recording = use_name,
         .open_recording = use_name,
     };
-    const struct gj_control_observer observer = {provider, values_changed, provider_changed,
-                                                 token_changed, now_s};
+    const struct gj_control_observer observer = {provider,      values_changed, provider_changed,
+                                                 token_changed, ramp_started,   now_s};
     const struct gj_values values = gj_values_default();
     gj_control_init(&provider->control, &calls, &observer, &values, &(struct gj_token){FAKE_TOKEN});
     gj_osc_init(&provider->osc, &provider->control, &(struct gj_osc_transport){send_osc, provider});

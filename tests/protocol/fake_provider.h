@@ -19,7 +19,9 @@ struct fake_provider {
     bool slow; // commits wait for the test to answer `held`
     struct gj_reply *held;
     int n_commits, n_resets, n_token_changes;
+    struct gj_values committed;
     json_t *presets;
+    json_t *checks;   // borrowed, or NULL
     json_t *osc_sent; // [[port, address, arguments...], ...]
 };
 

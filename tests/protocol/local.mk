@@ -1,6 +1,7 @@
-check_LIBRARIES += libfakeprovider.a libjsoncheck.a
+check_LIBRARIES += libfakeprovider.a libjsoncheck.a liboscsender.a
 libfakeprovider_a_SOURCES = tests/protocol/fake_provider.c tests/protocol/fake_provider.h
 libjsoncheck_a_SOURCES = tests/protocol/json_check.c tests/protocol/json_check.h
+liboscsender_a_SOURCES = tests/protocol/osc_sender.c tests/protocol/osc_sender.h
 PROTOCOL_TEST_LIBS = libfakeprovider.a libjsoncheck.a $(TEST_LIBS) libnet.a $(PROTOCOL_LIBS)
 
 PROTOCOL_TESTS = \
@@ -8,12 +9,14 @@ PROTOCOL_TESTS = \
 	tests/protocol/test_osc \
 	tests/protocol/test_presets \
 	tests/protocol/test_rpc \
+	tests/protocol/test_show \
 	tests/protocol/test_text \
 	tests/protocol/test_values
 tests_protocol_test_access_LDADD = $(PROTOCOL_TEST_LIBS)
-tests_protocol_test_osc_LDADD = $(PROTOCOL_TEST_LIBS)
+tests_protocol_test_osc_LDADD = liboscsender.a $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_presets_LDADD = $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_rpc_LDADD = $(PROTOCOL_TEST_LIBS)
+tests_protocol_test_show_LDADD = liboscsender.a $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_text_LDADD = $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_values_LDADD = $(PROTOCOL_TEST_LIBS)
 

@@ -105,6 +105,22 @@ static void an_origin_must_be_the_host_itself(void **state)
     assert_false(access_allows_origin("null", "box.test"));
 }
 
+static void an_osc_prefix_is_a_path_of_plain_names(void **state)
+{
+    (void)state;
+    static const char *const good[] = {"/stage/left", " stage/left/ ", "/stage/left/"};
+    static const char *const bad[] = {
+        "", "/", "//a", "/a//b", "/a b", "/a*", "/bühne", "/a-prefix-that-has-33-letters-----"};
+    struct server_options options = {0};
+    for (size_t i = 0; i < sizeof good / sizeof good[0]; i++) {
+        assert_true(server_options_set_osc_prefix(&options, good[i], &error));
+        assert_string_equal(options.osc_prefix, "/stage/left");
+    }
+    for (size_t i = 0; i < sizeof bad / sizeof bad[0]; i++)
+        assert_false(server_options_set_osc_prefix(&options, bad[i], &error));
+    assert_string_equal(options.osc_prefix, "/stage/left");
+}
+
 #define TEST(name) cmocka_unit_test(name)
 
 int main(void)
@@ -113,6 +129,7 @@ int main(void)
         TEST(addresses_are_numbers_with_a_port),
         TEST(osc_is_open_to_this_machine_and_the_given_subnets),
         TEST(a_host_is_an_address_or_a_known_name),
+        TEST(an_osc_prefix_is_a_path_of_plain_names),
         TEST(an_origin_must_be_the_host_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,34 +1,11 @@
 #include "protocol/osc/osc_packet.h"
 #include "protocol/osc/osc_pattern.h"
 #include "protocol/osc/oscquery.h"
-#include "tests/protocol/fake_provider.h"
-#include "tests/protocol/json_check.h"
+#include "tests/protocol/osc_sender.h"
 
 #include <arpa/inet.h>
 #include <lo/lo.h>
 #include <string.h>
-
-static struct fake_provider *provider;
-static struct gj_osc_peer sender;
-
-struct packet {
-    unsigned char bytes[GJ_OSC_MAX_PACKET_BYTES];
-    size_t size;
-};
-
-static int open_provider(void **state)
-{
-    (void)state;
-    provider = fake_provider_create();
-    sender = (struct gj_osc_peer){.port = 5000};
-    return 0;
-}
-
-static int close_provider(void **state)
-{
-    fake_provider_destroy(provider);
-    return release_json(state);
-}
 
 // Takes over `arguments`.
 static struct packet serialise(const char *address, lo_message arguments)
@@ -36,14 +13,6 @@ static struct packet serialise(const char *address, lo_message arguments)
     struct packet packet;
     lo_message_serialise(arguments, address, packet.bytes, &packet.size);
     lo_message_free(arguments);
-    return packet;
-}
-
-// `arguments` is a JSON array.
-static struct packet message(const char *address, const char *arguments)
-{
-    struct packet packet;
-    packet.size = gj_osc_encode(packet.bytes, address, json(arguments));
     return packet;
 }
 
@@ -58,37 +27,6 @@ static struct packet bundle(const struct packet *first, const struct packet *sec
         packet.size += 4 + part->size;
     }
     return packet;
-}
-
-// What the daemon has sent since the last call.
-static json_t *sent(void)
-{
-    json_t *notes = keep_json(json_copy(provider->osc_sent));
-    json_array_clear(provider->osc_sent);
-    return notes;
-}
-
-static json_t *deliver(struct packet packet)
-{
-    gj_osc_receive(&provider->osc, &sender, packet.bytes, packet.size);
-    return sent();
-}
-
-static json_t *tell(const char *address, const char *arguments)
-{
-    return deliver(message(address, arguments));
-}
-
-static const char *reason(const json_t *notes)
-{
-    const json_t *note = json_array_get(notes, 0);
-    assert_json(json_array_get(note, 1), "'/gjbeam/error'");
-    return json_string_value(json_array_get(note, 3));
-}
-
-static json_t *current(void)
-{
-    return keep_json(gj_values_current(&provider->control.values, provider->rate));
 }
 
 static void every_type_that_senders_use_is_taken(void **state)
@@ -312,8 +250,13 @@ static void oscquery_shows_every_address(void **state)
         const char *address = provider->osc.space.nodes[i].address;
         const json_t *node = query(address, "", 200);
         assert_string_equal(json_string_value(json_object_get(node, "FULL_PATH")), address);
-        assert_non_null(json_object_get(node, "TYPE"));
+        assert_true(!json_object_get(node, "TYPE") != !json_object_get(node, "CONTENTS"));
     }
+    assert_json(query("/gjbeam/preset/load", "", 200),
+                "{'TYPE': 's', 'ACCESS': 3, 'VALUE': ['speech'], 'RANGE': [{'VALS': ['speech', "
+                "'low-delay', 'strong', 'calls', 'textbook', 'music']}]}");
+    assert_json(query("/gjbeam/fade/steer_deg", "", 200),
+                "{'TYPE': 'ff', 'ACCESS': 2, 'RANGE': [{'MAX': 90}, {'MAX': 3600}]}");
     assert_json(query("/", "", 200),
                 "{'CONTENTS': {'gjbeam': {'FULL_PATH': '/gjbeam', 'ACCESS': 0}}}");
     assert_json(query("/gjbeam/steer_deg/", "", 200),
@@ -324,8 +267,6 @@ static void oscquery_shows_every_address(void **state)
     query("/gjbeam/mu", "COLOUR", 400);
     query("/gjbeam/nothing", "", 404);
 }
-
-#define TEST(name) cmocka_unit_test_setup_teardown(name, open_provider, close_provider)
 
 int main(void)
 {

@@ -204,6 +204,8 @@ static void names_never_become_paths(void **state)
     assert_json(ask("recordings.delete", "{'name': '../token'}"), invalid);
     assert_json(ask("recordings.ticket", "{'name': './" FAKE_RECORDING "'}"), invalid);
     assert_json(ask("wire", "{'inputs': ['one']}"), invalid);
+    assert_json(ask("wire", "{'speakers': ['a', 'b', 'c']}"), invalid);
+    assert_json(ask("wire", "{'microphone': 1}"), invalid);
     assert_json(ask("wire", "{'outputs': ['a\\nb']}"), invalid);
     assert_int_equal(provider->n_commits, 0);
 }
@@ -287,6 +289,101 @@ static void a_listener_gets_its_source_and_skips_what_it_missed(void **state)
     assert_false(gj_rpc_next(session, &message));
 }
 
+static bool is_saved_bypassed(void)
+{
+    return json_object_get(keep_json(gj_values_to_json(&provider->committed)), "bypass");
+}
+
+static void a_hold_is_never_saved_and_ends_with_its_last_client(void **state)
+{
+    (void)state;
+    struct gj_rpc *other = fake_provider_connect(provider, true);
+    assert_json(ask_as(other, "hold", "{'bypass': true}"), "{'result': true}");
+    assert_json(ask("set", "{'mu': 0.5}"), "{'result': {'bypass': true}}");
+    assert_false(is_saved_bypassed());
+    ask("hold", "{'bypass': true}");
+    ask("hold", "{'bypass': false}");
+    assert_true(provider->committed.globals.bypass);
+    gj_rpc_destroy(other);
+    assert_false(provider->committed.globals.bypass);
+
+    for (int i = 0; i < 3; i++) {
+        ask("hold", "{'bypass': true}");
+        fake_now_s += GJ_HOLD_S - 0.5;
+        gj_feed_refresh(&provider->feed);
+        assert_true(provider->committed.globals.bypass);
+    }
+    fake_now_s += 1;
+    gj_feed_refresh(&provider->feed);
+    assert_false(provider->committed.globals.bypass);
+}
+
+static void a_bypass_that_is_set_outlasts_a_hold(void **state)
+{
+    (void)state;
+    ask("hold", "{'bypass': true}");
+    ask("set", "{'bypass': true}");
+    ask("hold", "{'bypass': false}");
+    assert_true(is_saved_bypassed());
+    ask("hold", "{'bypass': true}");
+    ask("hold", "{'bypass': false}");
+    assert_true(is_saved_bypassed());
+}
+
+static void the_loaded_preset_is_known_until_it_is_deleted(void **state)
+{
+    (void)state;
+    ask("presets.load", "{'name': ' STRONG '}");
+    ask("set", "{'mute': true}");
+    assert_json(ask("presets.list", "{}"), "{'result': {'loaded': 'strong', 'modified': false}}");
+    ask("set", "{'postfilter_db': 3}");
+    assert_json(ask("presets.list", "{}"), "{'result': {'loaded': 'strong', 'modified': true}}");
+    ask("presets.save", "{'name': 'Küche'}");
+    ask("presets.load", "{'name': 'absent'}");
+    assert_json(ask("presets.list", "{}"), "{'result': {'loaded': 'Küche', 'modified': false}}");
+    ask("presets.save", "{'name': 'KÜCHE'}");
+    assert_int_equal(json_object_size(provider->presets), 1);
+    ask("presets.delete", "{'name': 'küche'}");
+    assert_json(ask("presets.list", "{}"), "{'result': {'loaded': null}}");
+}
+
+static void stored_presets_that_differ_in_case_alone_both_load(void **state)
+{
+    (void)state;
+    json_object_update(provider->presets, json("{'KÜCHE': {'mu': 0.25}, 'Küche': {'mu': 0.5}}"));
+    assert_json(ask("presets.load", "{'name': 'Küche'}"), "{'result': {'mu': 0.5}}");
+    assert_json(ask("presets.load", "{'name': 'KÜCHE'}"), "{'result': {'mu': 0.25}}");
+}
+
+static void a_preset_freezes_only_trained_weights(void **state)
+{
+    (void)state;
+    json_object_update(provider->presets, json("{'old': {'freeze': true}}"));
+    ask("set", "{'freeze': true}");
+    ask("presets.save", "{'name': 'new'}");
+    assert_json(ask("presets.load", "{'name': 'new'}"), "{'result': {'freeze': false}}");
+    assert_json(ask("presets.load", "{'name': 'old'}"), "{'result': {'freeze': false}}");
+    ask("set", "{'freeze': true, 'filter': 'fir', 'weights': 'hall'}");
+    ask("presets.save", "{'name': 'trained'}");
+    assert_json(ask("presets.load", "{'name': 'trained'}"), "{'result': {'freeze': true}}");
+}
+
+static void revoking_takes_the_token_in_place_of_auth(void **state)
+{
+    (void)state;
+    struct gj_rpc *guest = fake_provider_connect(provider, false);
+    assert_json(ask_as(guest, "revoke", "{}"), "{'error': {'code': -32001}}");
+    assert_json(ask_as(guest, "revoke", "{'token': null}"), "{'error': {'code': -32001}}");
+    assert_int_equal(gj_rpc_ending(guest), GJ_RPC_BAD_TOKEN);
+    assert_int_equal(provider->n_token_changes, 0);
+    gj_rpc_destroy(guest);
+    guest = fake_provider_connect(provider, false);
+    assert_json(ask_as(guest, "revoke", "{'token': '" FAKE_TOKEN "'}"), "{'result': true}");
+    assert_int_equal(provider->n_token_changes, 1);
+    assert_json(ask_as(guest, "get", "{}"), "{'error': {'code': -32001}}");
+    gj_rpc_destroy(guest);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_session, close_session)
 
 int main(void)
@@ -301,6 +398,12 @@ int main(void)
         TEST(a_slow_client_gets_only_the_newest),
         TEST(changes_carry_what_follows_from_them),
         TEST(states_are_sent_on_subscribing_and_then_when_they_differ),
+        TEST(a_hold_is_never_saved_and_ends_with_its_last_client),
+        TEST(a_bypass_that_is_set_outlasts_a_hold),
+        TEST(the_loaded_preset_is_known_until_it_is_deleted),
+        TEST(stored_presets_that_differ_in_case_alone_both_load),
+        TEST(a_preset_freezes_only_trained_weights),
+        TEST(revoking_takes_the_token_in_place_of_auth),
         TEST(names_never_become_paths),
         TEST(an_import_replaces_a_preset_only_when_told),
         TEST(a_ticket_is_good_once_briefly_and_until_revoked),
