@@ -73,12 +73,12 @@ void checkup_take_output(struct checkup *checkup, const float *out, size_t n_fra
 {
     const float peak = peak_of(out, n_frames);
     checkup->out_peak = fmaxf(checkup->out_peak, peak);
+    checkup->n_frames += n_frames;
     note(checkup, (struct gj_symptoms){.report = report}, (double)n_frames);
     note(checkup,
          (struct gj_symptoms){.clipping = {checkup->clipped[0], checkup->clipped[1]},
                               .output_limited = checkup->limited && peak >= GJ_CLIPPED},
          INFINITY);
-    checkup->n_frames += n_frames;
 }
 
 // A pause is no fault in a file, so a microphone is silent only if it is so throughout.

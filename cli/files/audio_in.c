@@ -88,7 +88,10 @@ static int frame_bytes(const struct audio_in *in)
                        container == SF_FORMAT_RF64 || container == SF_FORMAT_W64 ||
                        container == SF_FORMAT_AIFF || container == SF_FORMAT_CAF ||
                        container == SF_FORMAT_AU;
-    return plain ? in->n_channels * audio_format_bits(in->format) / 8 : 0;
+    const int samples = in->format & SF_FORMAT_SUBMASK;
+    const bool one_byte = samples == SF_FORMAT_PCM_U8 || samples == SF_FORMAT_PCM_S8 ||
+                          samples == SF_FORMAT_ULAW || samples == SF_FORMAT_ALAW;
+    return plain ? in->n_channels * (one_byte ? 1 : audio_format_bits(samples) / 8) : 0;
 }
 
 // From here to the end, whatever the header says.
@@ -113,6 +116,11 @@ static bool read_on_as_bare_samples(struct audio_in *in, struct gj_error *error)
     return true;
 }
 
+static bool fail_as_joined(const struct audio_in *in, struct gj_error *error)
+{
+    return gj_fail(error, "%s is two WAV files end to end; join them with sox or ffmpeg", in->name);
+}
+
 // Looks past the samples that the header promises: in a file at the start, in a pipe once there.
 static bool mind_tail(struct audio_in *in, struct gj_error *error)
 {
@@ -120,8 +128,7 @@ static bool mind_tail(struct audio_in *in, struct gj_error *error)
     const enum tail tail =
         classify_tail(bytes, peek(in, in->n_frames * frame_bytes(in), bytes, sizeof bytes));
     if (tail == TAIL_WAV)
-        return gj_fail(error, "%s is two WAV files end to end; join them with sox or ffmpeg",
-                       in->name);
+        return fail_as_joined(in, error);
     return tail == TAIL_NONE || read_on_as_bare_samples(in, error);
 }
 
@@ -147,9 +154,9 @@ static void describe_decoding(struct audio_in *in)
     if (contents->has_picture)
         ffmpeg_add_words(decoder, "-map 0:V -c copy -f null /dev/null "
                                   "-af aresample=async=1:min_hard_comp=0.04:first_pts=0");
-    else if (in->path && !contents->is_joinable)
+    else if (in->path && contents->wrapper == WRAPPER_CONTAINER)
         ffmpeg_add_words(decoder, "-af aresample=async=1:min_hard_comp=0.04");
-    else
+    else // at the joint of two files the clock may start again
         ffmpeg_add_words(decoder, "-af asetpts=N");
     ffmpeg_add_words(decoder, "-map 0:a:0 -map_metadata -1 -c:a pcm_f32be -f au pipe:1");
 }
@@ -190,8 +197,12 @@ static bool open_any_kind(struct audio_in *in, const char *path, struct gj_error
         return fail_as_truncated(in, error);
     if (!suits_libsndfile(in, start))
         return start_decoder(in, error);
-    if (!open_samples(in, in->descriptor, (SF_INFO){0}, error))
+    if (!open_samples(in, in->descriptor, (SF_INFO){0}, error)) {
+        // That is what libsndfile says of a second header. FFmpeg would stop there in silence.
+        if (strstr(error->text, "No 'RIFF' chunk marker"))
+            return fail_as_joined(in, error);
         return !in->is_pipe && start_decoder(in, error);
+    }
     if (!in->is_pipe && is_truncated(in->samples))
         return fail_as_truncated(in, error);
     in->header = in->samples;
@@ -234,8 +245,9 @@ static bool is_cut_short(const struct audio_in *in)
     const struct contents *contents = &in->contents;
     if (!in->is_decoded)
         return in->n_read < in->n_frames;
+    // A container's length may be that of a longer picture, but FFmpeg sees where one breaks off.
     return (double)in->n_read / in->rate < in->seconds - LENGTH_SLACK_S && !contents->is_guess &&
-           (!contents->is_whole_file || in->damage.text[0]);
+           (contents->wrapper != WRAPPER_CONTAINER || in->damage.text[0]);
 }
 
 static bool check_end(struct audio_in *in, struct gj_error *error)
@@ -249,9 +261,15 @@ static bool check_end(struct audio_in *in, struct gj_error *error)
         return gj_fail(error, "%s is damaged or truncated after %.2f s: %s", in->name, seconds,
                        cause.text);
     in->damage = ffmpeg_complaint(&in->decoder);
+    if (in->contents.wrapper == WRAPPER_FLAC && in->seconds > 0 &&
+        seconds > in->seconds + LENGTH_SLACK_S)
+        gj_fail(&in->damage, "FLAC loses a frame where cat joins it");
     if (is_cut_short(in))
         return gj_fail(error, "%s is truncated: it ends after %.2f of %.2f s", in->name, seconds,
                        in->seconds);
+    if (in->n_read == 0 && in->is_pipe && in->damage.text[0])
+        return gj_fail(error, "%s is damaged, or of a kind that cannot come through a pipe",
+                       in->name);
     return in->n_read > 0 || gj_fail(error, "%s is empty: it holds no samples", in->name);
 }
 

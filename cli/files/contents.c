@@ -31,6 +31,15 @@ static void take_sound(struct contents *contents, json_t *stream)
     contents->track_tags = json_incref(json_object_get(stream, "tags"));
 }
 
+static enum wrapper wrapper_named(const char *name)
+{
+    if (!strcmp(name, "ogg"))
+        return WRAPPER_OGG;
+    if (!strcmp(name, "flac"))
+        return WRAPPER_FLAC;
+    return !strcmp(name, "mp3") || !strcmp(name, "aac") ? WRAPPER_MPEG_AUDIO : WRAPPER_CONTAINER;
+}
+
 static void take_report(struct contents *contents, json_t *report)
 {
     json_t *streams = json_object_get(report, "streams"), *file = json_object_get(report, "format");
@@ -44,15 +53,11 @@ static void take_report(struct contents *contents, json_t *report)
         else if (!strcmp(type, "audio") && !contents->n_channels && !contents->track_tags)
             take_sound(contents, stream);
     }
-    if (contents->seconds == 0) {
+    if (contents->seconds == 0)
         contents->seconds = strtod(text_of(file, "duration"), NULL);
-        contents->is_whole_file = true;
-    }
-    const char *kind = text_of(file, "format_name");
-    contents->tags_on_track = !strcmp(kind, "ogg");
-    contents->is_joinable = contents->tags_on_track || !strcmp(kind, "flac");
-    contents->tags =
-        json_incref(contents->tags_on_track ? contents->track_tags : json_object_get(file, "tags"));
+    contents->wrapper = wrapper_named(text_of(file, "format_name"));
+    contents->tags = json_incref(contents->wrapper == WRAPPER_OGG ? contents->track_tags
+                                                                  : json_object_get(file, "tags"));
 }
 
 static bool run(struct ffmpeg *ffprobe, int input, int output, struct gj_error *cause)

@@ -5,16 +5,17 @@
 
 #include <jansson.h>
 
+// Only a container gives each packet a time. The rest can be joined with cat.
+enum wrapper { WRAPPER_CONTAINER, WRAPPER_OGG, WRAPPER_FLAC, WRAPPER_MPEG_AUDIO };
+
 // Of the first sound track, where there are several. Starts zeroed.
 struct contents {
-    int n_channels;     // 0 if there is no sound
-    int bits;           // of integer samples, 16 or 24; 0 for lossy codecs and floats
-    double seconds;     // of the sound, or else of the whole file; 0 if unknown
-    bool is_guess;      // that comes from the bit rate
-    bool is_whole_file; // or it may be that of a longer picture
-    bool is_joinable;   // cat makes one file of two, whose clock then starts again
-    bool tags_on_track; // as in Ogg
-    bool has_picture;   // a moving one
+    int n_channels; // 0 if there is no sound
+    int bits;       // of integer samples, 16 or 24; 0 for lossy codecs and floats
+    double seconds; // of the sound, or else of the whole file; 0 if unknown
+    bool is_guess;  // that comes from the bit rate
+    enum wrapper wrapper;
+    bool has_picture; // a moving one
     bool has_cover;
     json_t *tags, *track_tags; // objects, or NULL
 };

@@ -32,8 +32,8 @@ static void keep_from_source(struct ffmpeg *encoder, const struct file_kind *kin
     if (kind->pictures == HOLDS_VIDEO && kind == file_kind_of(source->path))
         ffmpeg_add_words(encoder, "-map 1:a -map -1:a:0 -map 1:s? -map 1:t? "
                                   "-disposition:a 0 -disposition:a:0 default");
-    ffmpeg_add_words(encoder,
-                     contents->tags_on_track ? "-map_metadata:g 1:s:a:0" : "-map_metadata:g 1:g");
+    ffmpeg_add_words(encoder, contents->wrapper == WRAPPER_OGG ? "-map_metadata:g 1:s:a:0"
+                                                               : "-map_metadata:g 1:g");
     if (tags_channel_names(source))
         ffmpeg_add_words(encoder, "-metadata comment=");
     if (kind->pictures == HOLDS_VIDEO) {

@@ -89,12 +89,17 @@ test('files that were joined with cat come out whole', (t) => {
   const endings = ['opus', 'ogg', 'mp3', 'flac'];
   const outputs = (name) => endings.map((ending) => `${name}.${ending}`).join(' ');
   bench.succeeds(`${FFMPEG} -i in.wav ${outputs('a')} ${outputs('b')}`);
-  for (const ending of endings) {
-    bench.succeeds(`cat a.${ending} b.${ending} >both.${ending}`);
+  for (const ending of endings) bench.succeeds(`cat a.${ending} b.${ending} >both.${ending}`);
+  // FLAC cannot be joined so: a frame is lost, and that is said.
+  assert.deepEqual(bench.checks(`gjbeam process both.flac x.wav ${PLAIN}`), ['undecodable']);
+  assertNear(bench.read('x.wav').channels[0].length / 16000, 3.8, 0.1);
+  for (const ending of endings.slice(0, -1)) {
     const { samples, seconds } = cleaned(bench, `both.${ending}`);
     assertNear(seconds, 4.05, 0.1, ending);
     assertNear(levelDb(samples.subarray(-8000)), levelDb(sum), 4, `the end of ${ending}`);
   }
+  bench.succeeds(`${FFMPEG} -i in.wav -ar 24000 fast.mp3; cat a.mp3 fast.mp3 >rates.mp3`);
+  assertNear(cleaned(bench, 'rates.mp3').seconds, 4.05, 0.1, 'at two rates');
   bench.succeeds('cat in.wav in.wav >both.wav');
   bench.fails('gjbeam process both.wav x.wav', 1, /two WAV files end to end/);
 });

@@ -11,12 +11,14 @@ tests_tools_test_meters_LDADD = $(TEST_LIBS) $(LAB_LIBS)
 tests_tools_test_scene_LDADD = $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 TOOLS_JS_TESTS = \
+	tests/tools/checks.test.js \
 	tests/tools/files.test.js \
 	tests/tools/measure.test.js \
 	tests/tools/papers.test.js \
 	tests/tools/pattern.test.js \
 	tests/tools/process.test.js \
 	tests/tools/simulate.test.js \
+	tests/tools/speakers.test.js \
 	tests/tools/usage.test.js
 
 check_PROGRAMS += $(TOOLS_TESTS)

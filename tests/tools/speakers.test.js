@@ -1,0 +1,40 @@
+// The loudspeakers' feed in simulate, process and measure.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertNear, assertSamples, levelDb, Workbench } from './tool.js';
+
+test('a loudspeaker is heard after its feed, which becomes a channel', (t) => {
+  const bench = new Workbench(t);
+  bench.succeeds(
+    'gjbeam simulate s.wav --talker gaussian --speaker uniform,delay=2,latency=0.01 --echo 6 ' +
+      '--rate 8000 --seconds 1',
+  );
+  const [mixture, talker, noise] = ['s', 's-talker', 's-noise'].map(
+    (name) => bench.read(`${name}.wav`).channels,
+  );
+  assert.deepEqual([mixture.length, talker.length, noise.length], [3, 2, 3]);
+  assertSamples(mixture[2], noise[2]);
+  assertNear(levelDb(noise[0]) - levelDb(talker[0]), 6, 0.05);
+  const [feed, gain] = [Array.from(noise[2]), noise[0][80] / noise[2][0]];
+  const late = (frames) => feed.map((_, i) => gain * (feed[i - frames] ?? 0));
+  assertSamples(noise[0], late(80), 1e-6);
+  assertSamples(noise[1], late(82), 1e-6);
+
+  bench.succeeds('gjbeam simulate s.wav --speaker cards --speaker keyboard --seconds 1');
+  assert.equal(bench.read('s.wav').channels.length, 4);
+  bench.fails('gjbeam simulate x.mp3 --speaker cards', 1, /3 channels need a lossless file/);
+  bench.fails('gjbeam simulate x.wav --speaker cards,diffuse', 2, /cannot be diffuse/);
+  bench.fails('gjbeam simulate x.wav --jammer cards,latency=1', 2, /latency is for loudspeakers/);
+  bench.fails(`gjbeam simulate x.wav ${'--speaker cards '.repeat(3)}`, 2, /at most 2/);
+});
+
+test('--speakers takes channels that are there and are no microphones', (t) => {
+  const bench = new Workbench(t);
+  bench.succeeds('gjbeam simulate s.wav --speaker cards --seconds 1 --rate 8000');
+  bench.succeeds('gjbeam process s.wav out.wav --channels 1,1 --speakers 2');
+  assert.ok(!bench.bytes('out.wav').includes('speaker_1'), 'the output has no such channel');
+  bench.fails('gjbeam process s.wav x.wav --speakers 3,4', 1, /no channel 4/);
+  bench.fails('gjbeam process s.wav x.wav --speakers 2', 2, /both a microphone and/);
+  for (const value of ['0', '3,4,5', '3.5', 'left'])
+    bench.fails(`gjbeam process s.wav x.wav --speakers ${value}`, 2, /one or two channels/);
+});
