@@ -12,6 +12,7 @@
 enum { BLOCK_FRAMES = 8192 };
 
 struct cleaning {
+    _Alignas(64) float samples[MOST_PICKED][BLOCK_FRAMES];
     const struct cleaning_request *request;
     struct audio_in in;
     struct channel_choice channels;
@@ -20,7 +21,6 @@ struct cleaning {
     struct gj_engine *engine;
     struct checkup checkup;
     size_t n_to_drop; // what is left of the delay at the output's start
-    _Alignas(64) float samples[MOST_PICKED][BLOCK_FRAMES];
     struct gj_error *error;
 };
 

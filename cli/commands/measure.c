@@ -85,7 +85,7 @@ static void run_filter(void *context, size_t index)
                                          measurement->skip_s};
     struct gj_trial *trial = gj_trial_create(&setup, &run->error);
     struct audio_in parts[N_PARTS] = {0};
-    struct channel_choice channels;
+    struct channel_choice channels = {0};
     run->done = trial && open_parts(measurement, parts, &channels, &run->error) &&
                 feed(trial, parts, &channels, measurement->n_frames, &run->error) &&
                 gj_trial_finish(trial, &run->result, &run->error);

@@ -19,9 +19,9 @@ enum pictures { HOLDS_NO_PICTURE, HOLDS_COVER, HOLDS_VIDEO };
 struct file_kind {
     const char *endings; // each followed by a space
     int container;       // libsndfile's; 0 if FFmpeg writes it, with what follows
+    enum pictures pictures;
     const char *muxer;
     const char *lossy, *lossless; // a codec and its options, or NULL; "" is the bare samples
-    enum pictures pictures;
 };
 
 struct audio_shape {

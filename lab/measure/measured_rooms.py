@@ -61,7 +61,9 @@ def load(path: Path) -> Sound:
 
 def find_rooms(folder: Path) -> list[Room]:
     """The talker stands nearest in front, and the interferer nearest to 60 degrees."""
-    found = [m for path in sorted(folder.glob("*.wav")) if (m := RESPONSE_NAME.fullmatch(path.name))]
+    found = [
+        m for path in sorted(folder.glob("*.wav")) if (m := RESPONSE_NAME.fullmatch(path.name))
+    ]
     rooms = []
     for name in sorted({m[1] for m in found if "anechoic" not in m[1].lower()}):
         fronts = [m for m in found if m[1] == name and int(m[4]) == 0]
@@ -98,7 +100,9 @@ def cafe(room: Room, n_frames: int) -> Sound:
     def crowd() -> Sound:
         speeds = random.integers(80, 140, 8)
         voices = (signal.resample_poly(voice, 100, speed) for speed in speeds)
-        mixed = np.sum([np.resize(np.roll(v, random.integers(len(v))), n_frames) for v in voices], 0)
+        mixed = np.sum(
+            [np.resize(np.roll(v, random.integers(len(v))), n_frames) for v in voices], 0
+        )
         return play(mixed, room.side, n_frames)[:, 0]
 
     first, second = np.fft.rfft(crowd()), np.fft.rfft(crowd())

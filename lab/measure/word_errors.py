@@ -55,7 +55,9 @@ def recognise(sentences: list[Sound]) -> list[list[str]]:
         folder = Path(name)
         for i, sentence in enumerate(sentences):
             sound = signal.resample_poly(sentence, MODEL_RATE, RATE)
-            soundfile.write(folder / f"{i}.wav", 0.5 * sound / (np.abs(sound).max() or 1), MODEL_RATE)
+            soundfile.write(
+                folder / f"{i}.wav", 0.5 * sound / (np.abs(sound).max() or 1), MODEL_RATE
+            )
         (folder / "list").write_text("".join(f"{i}\n" for i in range(len(sentences))))
         options = {
             "-hmm": MODEL / "en-us",
