@@ -39,6 +39,21 @@ static inline uint64_t gj_denormals_flush(void)
     return mode;
 }
 
+#elif defined(__arm__) && defined(__ARM_FP)
+
+static inline void gj_denormals_restore(uint64_t mode)
+{
+    __asm__ volatile("vmsr fpscr, %0" : : "r"((uint32_t)mode) : "memory");
+}
+
+static inline uint64_t gj_denormals_flush(void)
+{
+    uint32_t mode = 0;
+    __asm__ volatile("vmrs %0, fpscr" : "=r"(mode));
+    gj_denormals_restore(mode | 1 << 24);
+    return mode;
+}
+
 #else
 
 static inline void gj_denormals_restore(uint64_t mode)
