@@ -3,7 +3,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_builddir) \
 	$(FFTW_CFLAGS) $(LAPACKE_CFLAGS) $(SNDFILE_CFLAGS) $(JANSSON_CFLAGS) $(LIBLO_CFLAGS) \
 	$(JACK_CFLAGS) $(LWS_CFLAGS) $(SYSTEMD_CFLAGS) $(INIH_CFLAGS) $(QRENCODE_CFLAGS) \
-	$(OPENSSL_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) $(CMOCKA_CFLAGS)
+	$(OPENSSL_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) $(LV2_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fopenmp-simd -fno-math-errno -fno-trapping-math $(WARNING_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
@@ -19,6 +19,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = COPYING quickstart
 
 include dsp/local.mk
+include plugin/local.mk
 include lab/local.mk
 include protocol/local.mk
 include web/local.mk

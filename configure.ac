@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([gjbeam], [0.1.0])
-AC_CONFIG_SRCDIR([dsp/engine/engine.h])
+AC_CONFIG_SRCDIR([dsp/gjbeam.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
@@ -16,20 +16,32 @@ PKG_PROG_PKG_CONFIG
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
-PKG_CHECK_MODULES([FFTW], [fftw3f])
-PKG_CHECK_MODULES([LAPACKE], [lapacke blas])
-PKG_CHECK_MODULES([SNDFILE], [sndfile])
-PKG_CHECK_MODULES([JANSSON], [jansson])
-PKG_CHECK_MODULES([LIBLO], [liblo])
-PKG_CHECK_MODULES([JACK], [jack])
-PKG_CHECK_MODULES([PIPEWIRE], [libpipewire-0.3])
-PKG_CHECK_MODULES([LWS], [libwebsockets])
-PKG_CHECK_MODULES([OPENSSL], [openssl])
-PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
-PKG_CHECK_MODULES([INIH], [inih])
-PKG_CHECK_MODULES([QRENCODE], [libqrencode])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
-                  [AC_MSG_WARN([cmocka not found: make check will not build])])
+# Debian 12's versions are the oldest that are tested.
+PKG_CHECK_MODULES([FFTW], [fftw3f >= 3.3.9])
+PKG_CHECK_MODULES([LAPACKE], [lapacke >= 3.9 blas])
+PKG_CHECK_MODULES([SNDFILE], [sndfile >= 1.1.0])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.14])
+PKG_CHECK_MODULES([LIBLO], [liblo >= 0.31])
+PKG_CHECK_MODULES([JACK], [jack >= 0.125])
+PKG_CHECK_MODULES([PIPEWIRE], [libpipewire-0.3 >= 0.3.65])
+PKG_CHECK_MODULES([LWS], [libwebsockets >= 4.1])
+PKG_CHECK_MODULES([OPENSSL], [openssl >= 3.0])
+PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 249])
+PKG_CHECK_MODULES([INIH], [inih >= 53])
+PKG_CHECK_MODULES([QRENCODE], [libqrencode >= 4.0])
+PKG_CHECK_MODULES([LV2], [lv2 >= 1.18])
+PKG_CHECK_MODULES([CMOCKA], [cmocka >= 1.1.5], [],
+                  [AC_MSG_WARN([cmocka 1.1.5 not found: make check will not build])])
+AC_CHECK_HEADER([ladspa.h], [], [AC_MSG_ERROR([ladspa.h not found: install the LADSPA SDK])])
+AC_CHECK_LIB([fftw3f_threads], [fftwf_make_planner_thread_safe], [:],
+             [AC_MSG_ERROR([FFTW was built without --enable-threads])], [$FFTW_LIBS -lm -pthread])
+
+# Some 32-bit processors leave 64-bit atomics to a library.
+AC_MSG_CHECKING([for what 64-bit atomics need])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([_Atomic long long count;], [return (int)++count;])],
+               [ATOMIC_LIBS=], [ATOMIC_LIBS=-latomic])
+AC_MSG_RESULT([${ATOMIC_LIBS:-nothing}])
+AC_SUBST([ATOMIC_LIBS])
 
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [strict warnings as errors, for development])])
@@ -46,5 +58,15 @@ AC_ARG_WITH([systemdsystemunitdir],
   [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
 AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
 
-AC_CONFIG_FILES([Makefile])
+AC_ARG_WITH([ladspadir],
+  [AS_HELP_STRING([--with-ladspadir=DIR], [where the LADSPA plug-in goes @<:@LIBDIR/ladspa@:>@])],
+  [], [with_ladspadir='${libdir}/ladspa'])
+AC_SUBST([ladspadir], [$with_ladspadir])
+
+AC_ARG_WITH([lv2dir],
+  [AS_HELP_STRING([--with-lv2dir=DIR], [where the LV2 bundle goes @<:@LIBDIR/lv2@:>@])],
+  [], [with_lv2dir='${libdir}/lv2'])
+AC_SUBST([lv2dir], [$with_lv2dir])
+
+AC_CONFIG_FILES([Makefile gjbeam.pc:dsp/interface/gjbeam.pc.in])
 AC_OUTPUT

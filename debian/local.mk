@@ -1,1 +1,2 @@
-EXTRA_DIST += debian/changelog debian/control debian/copyright debian/rules debian/source/format
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/gjbeam.postinst debian/rules \
+	debian/source/format

@@ -12,4 +12,12 @@ include dsp/kernels/local.mk
 include dsp/parameters/local.mk
 include dsp/interface/local.mk
 
-DSP_LIBS = libdsp.a $(KERNEL_ARCHIVES) $(FFTW_LIBS) -lm
+DSP_LIBS = libdsp.a $(KERNEL_ARCHIVES) -lfftw3f_threads $(FFTW_LIBS) $(ATOMIC_LIBS) -lm
+
+# One set of objects serves the programs, the library and the plug-ins. With hidden symbols, calls
+# between them cost no more than in a program.
+SHARED_COMPILING = -fPIC -fvisibility=hidden
+dsp/%.o: AM_CFLAGS += $(SHARED_COMPILING)
+
+# Never unloaded, since FFTW keeps a pointer into a library that we load: see base/fft.c.
+SHARED_LINKING = $(AM_LDFLAGS) -shared -Wl,-z,nodelete

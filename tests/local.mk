@@ -7,6 +7,8 @@ include tests/filters/local.mk
 include tests/tools/local.mk
 include tests/protocol/local.mk
 include tests/daemon/local.mk
+include tests/library/local.mk
+include tests/plugin/local.mk
 include tests/browser/local.mk
 include tests/service/local.mk
 include tests/bench/local.mk

@@ -8,13 +8,23 @@ struct gj_fft {
     fftwf_plan forward, inverse;
 };
 
-static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
+// FFTW has one planner for the whole process. This has FFTW lock it for all of its users, as early
+// as we can. The lock lives in libfftw3f_threads, which therefore must never be unloaded.
+__attribute__((constructor)) static void share_planner(void)
+{
+    fftwf_make_planner_thread_safe();
+}
 
 // Estimated plans are the same in every run, and so is their rounding.
 static void plan(struct gj_fft *fft, int size, bool real, float complex *samples,
                  float complex *spectrum)
 {
-    pthread_mutex_lock(&planner);
+    // Another user may have asked for plans that start threads, which the audio thread must not do.
+    static pthread_mutex_t thread_count_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&thread_count_lock);
+    const int n_threads = fftwf_planner_nthreads();
+    if (n_threads > 1)
+        fftwf_plan_with_nthreads(1);
     if (real) {
         fft->forward = fftwf_plan_dft_r2c_1d(size, (float *)samples, spectrum, FFTW_ESTIMATE);
         fft->inverse = fftwf_plan_dft_c2r_1d(size, spectrum, (float *)samples, FFTW_ESTIMATE);
@@ -22,7 +32,9 @@ static void plan(struct gj_fft *fft, int size, bool real, float complex *samples
         fft->forward = fftwf_plan_dft_1d(size, samples, spectrum, FFTW_FORWARD, FFTW_ESTIMATE);
         fft->inverse = fftwf_plan_dft_1d(size, spectrum, samples, FFTW_BACKWARD, FFTW_ESTIMATE);
     }
-    pthread_mutex_unlock(&planner);
+    if (n_threads > 1)
+        fftwf_plan_with_nthreads(n_threads);
+    pthread_mutex_unlock(&thread_count_lock);
 }
 
 static struct gj_fft *create(size_t size, bool real)
@@ -54,10 +66,8 @@ void gj_fft_destroy(struct gj_fft *fft)
 {
     if (!fft)
         return;
-    pthread_mutex_lock(&planner);
     fftwf_destroy_plan(fft->forward);
     fftwf_destroy_plan(fft->inverse);
-    pthread_mutex_unlock(&planner);
     free(fft);
 }
 
@@ -73,16 +83,17 @@ struct gj_fft *gj_fft_adopt(struct gj_arena *arena, struct gj_fft *fft)
 
 void gj_fft_forward(const struct gj_fft *fft, const float *samples, float complex *spectrum)
 {
-    fftwf_execute_dft_r2c(fft->forward, (float *)samples, spectrum);
+    GJ_TRUST_REALTIME(fftwf_execute_dft_r2c(fft->forward, (float *)samples, spectrum);)
 }
 
 void gj_fft_inverse(const struct gj_fft *fft, float complex *spectrum, float *samples)
 {
-    fftwf_execute_dft_c2r(fft->inverse, spectrum, samples);
+    GJ_TRUST_REALTIME(fftwf_execute_dft_c2r(fft->inverse, spectrum, samples);)
 }
 
 void gj_fft_complex(const struct gj_fft *fft, bool inverse, const float complex *from,
                     float complex *to)
 {
-    fftwf_execute_dft(inverse ? fft->inverse : fft->forward, (float complex *)from, to);
+    GJ_TRUST_REALTIME(
+        fftwf_execute_dft(inverse ? fft->inverse : fft->forward, (float complex *)from, to);)
 }

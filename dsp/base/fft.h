@@ -1,4 +1,4 @@
-// Transforms of one size, through FFTW. Nothing else calls FFTW, whose planner needs a lock.
+// Transforms of one size, through FFTW. Nothing else calls FFTW.
 #pragma once
 
 #include "dsp/base/arena.h"

@@ -31,16 +31,25 @@ static bool could_mark_thousands(const char *word, const char *comma)
            strspn(comma + 1, "0123456789") == 3;
 }
 
-// The program that holds the library may have chosen a locale with a decimal comma.
+// The program that holds the library may have chosen a locale with a decimal comma. The C library
+// gives out its own locale without allocating.
+static locale_t plain_locale(void)
+{
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
 static bool read_decimal(const char *word, double *number)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return false;
     char *end;
-    *number = strtod_l(word, &end, plain);
-    freelocale(plain);
+    *number = strtod_l(word, &end, plain_locale());
     return end != word && !*end && isfinite(*number);
+}
+
+void gj_text_write_number(char *text, size_t size, double number, int digits)
+{
+    const locale_t own = uselocale(plain_locale());
+    snprintf(text, size, "%.*g", digits, number);
+    uselocale(own);
 }
 
 bool gj_text_number(const char *text, double *number)

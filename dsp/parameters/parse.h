@@ -11,6 +11,9 @@ bool gj_text_trim(char *trimmed, size_t size, const char *text);
 // be one or a thousand, and is not.
 bool gj_text_number(const char *text, double *number);
 
+// With a decimal point, whatever the locale.
+void gj_text_write_number(char *text, size_t size, double number, int digits);
+
 enum { GJ_UNIT_SIZE = 16 };
 
 // A number and the unit that may follow it, as in "2 min". Where only a `whole` number makes sense,

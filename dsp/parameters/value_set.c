@@ -103,6 +103,16 @@ double gj_values_number(const struct gj_values *values, const struct gj_paramete
     return number;
 }
 
+double gj_values_default_number(const struct gj_values *values,
+                                const struct gj_parameter *parameter, double rate)
+{
+    const struct gj_values defaults = gj_values_default();
+    const double number = gj_values_stored(&defaults, parameter, gj_values_filter(values));
+    if (parameter == lambda_row)
+        return gj_lambda_of_memory(number, gj_values_filter_rate(values, rate));
+    return number;
+}
+
 gj_parameter_set gj_values_differences(const struct gj_values *before, double rate_before,
                                        const struct gj_values *after, double rate_after)
 {

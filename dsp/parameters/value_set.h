@@ -27,6 +27,10 @@ double gj_values_filter_rate(const struct gj_values *values, double rate);
 double gj_values_number(const struct gj_values *values, const struct gj_parameter *parameter,
                         double rate);
 
+// Its default. Lambda's is the default memory, at the rate that the filter has now.
+double gj_values_default_number(const struct gj_values *values,
+                                const struct gj_parameter *parameter, double rate);
+
 // Any filter's value as it is kept, which for lambda is memory_ms. Storing checks nothing.
 double gj_values_stored(const struct gj_values *values, const struct gj_parameter *parameter,
                         size_t filter);

@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { Child, defer, temporaryFolder, until } from '../support/processes.js';
+import { Child, defer, run, temporaryFolder, until } from '../support/processes.js';
 import { Container } from './container.js';
+import { succeeded } from './outcome.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -41,6 +42,15 @@ async function checkInstalled(box) {
     gjbeam record download "$(gjbeam record list --names)" /tmp/in.wav
     gjbeam process --format pcm16 /tmp/in.wav /tmp/out.wav; stat -c %s /tmp/out.wav`);
   assert(Math.abs(bytes - 2 * 2 * 48000) < 5000, `two seconds in ${bytes} bytes`);
+}
+
+/** @param {Container} box */
+async function checkLibrary(box) {
+  await box.sh(`
+    cd /tmp; cc /usr/share/doc/gjbeam/docs/examples/clean.c $(pkg-config --cflags --libs gjbeam)
+    head -c 8000 /dev/zero | ./a.out 48000 | wc -c | grep -x 4000
+    ffmpeg -v error -i in.wav -af 'pan=stereo|c0=c0|c1=c1,ladspa=gjbeam:gjbeam' ladspa.wav
+    lv2ls | grep -x urn:gjbeam:mono`);
 }
 
 test('from a clone, by way of ./quickstart demo --lan', async (t) => {
@@ -84,5 +94,35 @@ test('from the Debian package', async (t) => {
   assert.equal((await box.try('systemctl is-active gjbeam')).stdout, 'inactive\n');
   await box.sh('systemctl start gjbeam; gjbeam status; systemctl stop gjbeam');
   await checkInstalled(box);
+  await checkLibrary(box);
+
+  await box.sh(`
+    printf 'http = 127.0.0.1:8750\\nosc = 127.0.0.1:8751\\n' >/etc/gjbeam/second.conf
+    systemctl start gjbeam@second`);
+  const instance = 'systemctl is-active gjbeam@second; systemctl show -P MainPID gjbeam@second';
+  const beforeUpgrade = await box.sh(instance);
+  await box.sh('dpkg --install /share/gjbeam_*.deb');
+  assert.notEqual(await box.sh(instance), beforeUpgrade);
+  await box.sh('systemctl stop gjbeam@second; rm /etc/gjbeam/second.conf');
+
   await box.sh('dpkg --purge gjbeam; test ! -e /etc/gjbeam; test ! -e /usr/bin/gjbeamd');
+});
+
+test('both of the README\'s commands, in a fresh Debian 13', async (t) => {
+  if (process.getuid() !== 0 || (await run('debootstrap', ['--version'])).code !== 0)
+    return t.skip('this needs root and debootstrap');
+  const root = temporaryFolder(t);
+  await succeeded(run('git', ['clone', '-q', pathToFileURL(checkout).href, `${root}/root/gjbeam`]));
+  // Port 0 is any free one, since the network is this machine's.
+  const commands = `
+    cd /root/gjbeam
+    ./quickstart demo --http 127.0.0.1:0 --osc 127.0.0.1:0 >demo.log 2>&1 &
+    until grep -q Ctrl-C demo.log; do kill -0 $! || { cat demo.log; exit 1; }; sleep 1; done
+    timeout 60 sh -c 'until build/gjbeam status --check; do sleep 1; done'
+    kill $!; wait $!
+    ./quickstart test`;
+  const script = fileURLToPath(new URL('fresh-root.sh', import.meta.url));
+  const debian = new Child([script, 'trixie', root, commands]);
+  defer(t, () => debian.stop('SIGKILL'));
+  assert.equal(await debian.exited, 0, debian.log.slice(-20000));
 });

@@ -1,0 +1,5 @@
+check_PROGRAMS += tests/library/test_library tests/library/fftw_neighbour
+TESTS += tests/library/test_library tests/library/installed.test.js
+EXTRA_DIST += tests/service/fresh-root.sh tests/library/installed.js tests/library/installed.test.js
+tests_library_test_library_LDADD = $(TEST_LIBS) $(DSP_LIBS)
+tests_library_fftw_neighbour_LDADD = $(FFTW_LIBS) -ldl
