@@ -1,6 +1,6 @@
 // Each way to install, from the last commit: the demo and the file tool run with the sources gone.
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Child, defer, run, temporaryFolder, until } from '../support/processes.js';
@@ -108,21 +108,43 @@ test('from the Debian package', async (t) => {
   await box.sh('dpkg --purge gjbeam; test ! -e /etc/gjbeam; test ! -e /usr/bin/gjbeamd');
 });
 
-test('both of the README\'s commands, in a fresh Debian 13', async (t) => {
+/**
+ * Runs the commands in a clone, in a minimal Debian 13.
+ * @param {import('node:test').TestContext} t
+ * @param {string} commands
+ */
+async function inFreshDebian(t, commands) {
   if (process.getuid() !== 0 || (await run('debootstrap', ['--version'])).code !== 0)
     return t.skip('this needs root and debootstrap');
   const root = temporaryFolder(t);
-  await succeeded(run('git', ['clone', '-q', pathToFileURL(checkout).href, `${root}/root/gjbeam`]));
-  // Port 0 is any free one, since the network is this machine's.
-  const commands = `
-    cd /root/gjbeam
-    ./quickstart demo --http 127.0.0.1:0 --osc 127.0.0.1:0 >demo.log 2>&1 &
-    until grep -q Ctrl-C demo.log; do kill -0 $! || { cat demo.log; exit 1; }; sleep 1; done
-    timeout 60 sh -c 'until build/gjbeam status --check; do sleep 1; done'
-    kill $!; wait $!
-    ./quickstart test`;
+  chmodSync(root, 0o755);
+  await succeeded(run('git', ['clone', '-q', pathToFileURL(checkout).href, `${root}/opt/gjbeam`]));
   const script = fileURLToPath(new URL('fresh-root.sh', import.meta.url));
-  const debian = new Child([script, 'trixie', root, commands]);
+  const debian = new Child([script, 'trixie', root, `cd /opt/gjbeam; ${commands}`]);
   defer(t, () => debian.stop('SIGKILL'));
   assert.equal(await debian.exited, 0, debian.log.slice(-20000));
-});
+}
+
+// Port 0 is any free one, since the network is this machine's.
+test('both of the commands in the README, on Debian 13', (t) =>
+  inFreshDebian(
+    t,
+    `./quickstart demo --http 127.0.0.1:0 --osc 127.0.0.1:0 >demo.log 2>&1 &
+    until grep -qs Ctrl-C demo.log; do kill -0 $! || { cat demo.log; exit 1; }; sleep 1; done
+    timeout 60 sh -c 'until build/gjbeam status --check; do sleep 1; done'
+    kill $!; wait $!
+    ./quickstart test`,
+  ));
+
+// ARMv6, as in the 32-bit Raspberry Pi OS, has no 64-bit atomics.
+test('a cross build for 32-bit ARM, under emulation', (t) =>
+  inFreshDebian(
+    t,
+    `dpkg --add-architecture armhf; apt-get update
+    apt-get install -y --no-install-recommends gcc-arm-linux-gnueabihf qemu-user
+    apt-get build-dep -y --no-install-recommends -a armhf .
+    autoreconf -i; mkdir build; cd build
+    ../configure --host=arm-linux-gnueabihf --enable-werror CFLAGS='-O2 -marm -march=armv6+fp'
+    make -j$(nproc) check VERBOSE=1 LOG_COMPILER=qemu-arm \\
+      TESTS='tests/library/test_denormals tests/library/test_library tests/plugin/test_plugin'`,
+  ));
