@@ -7,6 +7,7 @@
 extern const struct command process_command, simulate_command, measure_command, pattern_command;
 extern const struct command get_command, set_command, status_command, watch_command;
 extern const struct command preset_command, record_command, pair_command;
+extern const struct command wire_command, aim_command, reset_command, scene_command;
 extern const struct command train_command, reproduce_command;
 
 // In the order of --help.
@@ -24,8 +25,12 @@ static const struct command *const commands[] = {
     &get_command,
     &set_command,
     &watch_command,
+    &wire_command,
+    &aim_command,
+    &reset_command,
     &preset_command,
     &record_command,
+    &scene_command,
     NULL,
 };
 

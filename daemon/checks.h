@@ -2,22 +2,23 @@
 #pragma once
 
 #include "daemon/audio/monitor.h"
-#include "daemon/jack/connection.h"
+#include "daemon/jack/backend.h"
+
+#define CHECKS_NO_MICROPHONE \
+    "only PipeWire has virtual microphones, and the daemon runs with jackd's library"
 
 // What the checks look at. A text is "" when all is well.
 struct facts {
     double now_s;
     const json_t *before; // the last checks, or NULL
     bool demo;
-    const struct jack_view *jack;
+    const struct backend_view *jack;
     const struct wiring *wiring;
-    bool stalled;
-    bool running; // audio has been flowing for a moment
-    bool realtime;
+    struct backend_pulse pulse;
     double xrun_s;                  // when the last one came
     const struct gj_report *report; // or NULL
     const struct audio_history *history;
-    bool muted;
+    bool muted, muted_in_doubt;
     bool has_pipeline;
     const char *tuner_trouble, *recorder_trouble, *set_aside, *save_failure;
 };

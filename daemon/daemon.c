@@ -1,15 +1,15 @@
 #include "daemon/daemon.h"
 
+#include "daemon/answers.h"
 #include "daemon/config/overrides.h"
-#include "daemon/config/reload.h"
-#include "daemon/host.h"
-#include "daemon/jack/relaunch.h"
 #include "daemon/log.h"
+#include "daemon/relaunch.h"
 #include "daemon/status.h"
 #include "protocol/stored/weights_file.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <systemd/sd-daemon.h>
@@ -17,10 +17,34 @@
 
 static const double disk_patience_s = 10;
 
+// Notes the automatic choice for the next start. The talker was established for certain inputs.
+static void follow_inputs(struct daemon *daemon, const struct backend_view *view)
+{
+    struct state *state = &daemon->store.state;
+    if (view->chosen_inputs.count && !port_list_equal(&view->chosen_inputs, &state->chosen)) {
+        state->chosen = view->chosen_inputs;
+        store_touch(&daemon->store, STATE_WIRING);
+    }
+    struct port_list inputs = {.count = 2};
+    for (int i = 0; i < 2; i++) {
+        const char *peer = json_string_value(json_array_get(view->peers[PORT_IN_1 + i], 0));
+        const struct foreign_port *port = peer ? survey_find(view->survey, peer) : NULL;
+        if (!port)
+            return;
+        snprintf(inputs.names[i], PORT_NAME_SIZE, "%s", foreign_port_lasting_name(port));
+        log_tame(inputs.names[i]);
+    }
+    if (daemon->options.demo || port_list_equal(&inputs, &state->calibrated))
+        return;
+    if (state->calibrated.count)
+        tuner_forget_talker(daemon->tuner);
+    state->calibrated = inputs;
+}
+
 static void on_jack_change(void *context)
 {
     struct daemon *daemon = context;
-    const struct jack_view *jack = connection_view(daemon->connection);
+    const struct backend_view *jack = backend_view(daemon->backend);
     if (!daemon->started)
         return;
     if (!jack->connected) {
@@ -28,6 +52,8 @@ static void on_jack_change(void *context)
         recorder_end(&daemon->recorder, "the JACK server went away");
     }
     tuner_follow_jack(daemon->tuner);
+    follow_inputs(daemon, jack);
+    status_log_inputs(daemon);
     if (jack->connected && daemon->early_lambda) {
         server_change(daemon->server, daemon->early_lambda);
         daemon->early_lambda = NULL;
@@ -109,18 +135,23 @@ static bool open_state_folder(struct daemon *daemon, struct gj_error *error)
            recorder_open(&daemon->recorder, folder, daemon->loop, daemon->disk, error);
 }
 
-static bool open_connection(struct daemon *daemon, struct gj_error *error)
+static bool open_backend(struct daemon *daemon, struct gj_error *error)
 {
-    const struct connection_setup setup = {.loop = daemon->loop,
-                                           .name = daemon->options.name,
-                                           .choose_inputs = !daemon->options.demo,
-                                           .wiring = &daemon->store.state.wiring,
-                                           .on_change = on_jack_change,
-                                           .on_spent = on_jack_spent,
-                                           .context = daemon};
-    if (!(daemon->connection = connection_create(&setup, error)))
+    const struct backend_setup setup = {.loop = daemon->loop,
+                                        .name = daemon->options.name,
+                                        .choose_inputs = !daemon->options.demo,
+                                        .chosen_before = &daemon->store.state.chosen,
+                                        .wiring = &daemon->store.state.wiring,
+                                        .on_change = on_jack_change,
+                                        .on_spent = on_jack_spent,
+                                        .context = daemon};
+    if (!(daemon->backend = backend_create(&setup, error)))
         return false;
-    connection_await_first_attempt(daemon->connection);
+    backend_await_first_attempt(daemon->backend);
+    // A desktop often has jackd's library as the system's, and only PipeWire running.
+    if (daemon->store.state.wiring.microphone && !backend_view(daemon->backend)->connected &&
+        backend_overlooks_pipewire())
+        relaunch_through("pw-jack", daemon->argv);
     return true;
 }
 
@@ -128,16 +159,16 @@ static enum exit_code open_tuner(struct daemon *daemon, bool resumed, struct gj_
 {
     const struct options *options = &daemon->options;
     const bool tuned = !resumed && (options->preset || options->n_assignments > 0);
-    if (tuned &&
-        !overrides_tune(options, tuner_rate(daemon->connection), &daemon->store.state, error))
+    if (tuned && !overrides_tune(options, tuner_rate(daemon->backend), &daemon->store.state, error))
         return EXIT_USAGE;
-    if (tuned && !connection_view(daemon->connection)->rate)
+    if (tuned && !backend_view(daemon->backend)->rate)
         daemon->early_lambda = overrides_lambdas(options, &daemon->store.state);
 
     const struct tuner_setup setup = {.loop = daemon->loop,
                                       .store = &daemon->store,
-                                      .connection = daemon->connection,
+                                      .backend = daemon->backend,
                                       .demo = options->demo,
+                                      .scene = options->scene,
                                       .on_pipeline = on_pipeline,
                                       .on_reshape = on_reshape,
                                       .context = daemon};
@@ -154,17 +185,17 @@ static enum exit_code open_tuner(struct daemon *daemon, bool resumed, struct gj_
 
 static bool open_server(struct daemon *daemon, struct gj_error *error)
 {
-    const struct gj_host host = host_of(daemon);
+    const struct gj_provider provider = answers_of(daemon);
     const struct server_setup setup = {.loop = daemon->loop,
                                        .options = &daemon->options.server,
-                                       .host = &host,
+                                       .provider = &provider,
                                        .values = &daemon->store.state.values,
                                        .token = &daemon->pairing.token,
                                        .log = log_text};
     if (!status_open(daemon, error) || !(daemon->server = server_create(&setup, error)))
         return false;
-    const struct monitor_setup monitor = {daemon->loop, daemon->server, daemon->tuner,
-                                          &daemon->recorder, &daemon->store};
+    const struct monitor_setup monitor = {daemon->loop,  daemon->server,    daemon->backend,
+                                          daemon->tuner, &daemon->recorder, &daemon->store};
     return monitor_open(&daemon->monitor, &monitor, error);
 }
 
@@ -175,7 +206,7 @@ static enum exit_code start(struct daemon *daemon, struct gj_error *error)
     const bool resumed = relaunch_resume(&daemon->store.state);
     if (!resumed)
         overrides_wire(&daemon->options, &daemon->store.state);
-    if (!open_connection(daemon, error))
+    if (!open_backend(daemon, error))
         return EXIT_FAILED;
     const enum exit_code code = open_tuner(daemon, resumed, error);
     if (code != EXIT_OK)
@@ -186,10 +217,14 @@ static enum exit_code start(struct daemon *daemon, struct gj_error *error)
     daemon->started = true;
     store_touch(&daemon->store, STATE_SETTINGS);
     store_touch(&daemon->store, STATE_WIRING);
+    store_confirm(&daemon->store, NULL);
+    follow_inputs(daemon, backend_view(daemon->backend));
     pairing_announce(&daemon->pairing, daemon->server, daemon->options.server.tls_cert[0]);
     worker_wait(daemon->disk, disk_patience_s);
+    worker_wait(daemon->store.mute.worker, disk_patience_s);
     log_addresses(daemon);
     status_review(daemon);
+    status_log_inputs(daemon);
     sd_notify(0, "READY=1");
     return EXIT_OK;
 }
@@ -200,12 +235,13 @@ static bool save_all(struct daemon *daemon)
     if (!daemon->started)
         return worker_wait(daemon->disk, disk_patience_s);
     monitor_poll(&daemon->monitor);
-    recorder_end(&daemon->recorder, NULL);
-    const struct gj_report *report = tuner_report(daemon->tuner);
-    if (report)
-        store_offer_calibration(&daemon->store, &report->calibration, true);
+    recorder_end(&daemon->recorder,
+                 daemon->relaunching ? "the daemon started afresh" : "the daemon was stopped");
+    if (tuner_report(daemon->tuner))
+        store_offer_calibration(&daemon->store, tuner_calibration(daemon->tuner), true);
     // A file that is being written gets its newer contents only afterwards.
-    if (!worker_wait(daemon->disk, disk_patience_s))
+    if (!worker_wait(daemon->store.mute.worker, disk_patience_s) ||
+        !worker_wait(daemon->disk, disk_patience_s))
         return false;
     store_flush(&daemon->store);
     return worker_wait(daemon->disk, disk_patience_s);
@@ -217,7 +253,7 @@ static void destroy(struct daemon *daemon)
     monitor_close(&daemon->monitor);
     server_destroy(daemon->server);
     tuner_destroy(daemon->tuner);
-    connection_destroy(daemon->connection);
+    backend_destroy(daemon->backend);
     recorder_close(&daemon->recorder);
     listing_close(&daemon->weights);
     store_close(&daemon->store);
@@ -246,7 +282,7 @@ enum exit_code daemon_run(struct daemon *daemon)
     const bool tuner_stopped = tuner_stop(daemon->tuner);
     const bool saved = save_all(daemon);
     // A thread that is stuck still uses its memory, so then the system must clean up.
-    if (!connection_close(daemon->connection) || !tuner_stopped || !saved)
+    if (!backend_close(daemon->backend) || !tuner_stopped || !saved)
         _exit(code);
     destroy(daemon);
     return code;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/audio/monitor.h"
-#include "daemon/config/options.h"
+#include "daemon/config/reload.h"
 #include "daemon/state/pairing.h"
 
 enum exit_code { EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_HUNG };
@@ -10,9 +10,10 @@ enum exit_code { EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_HUNG };
 // What status.c remembers from one look at the daemon to the next.
 struct health {
     struct loop_watch *timer;
-    json_t *checks;   // as last logged
-    char line[256];   // as last told to systemd
-    int rate, period; // as last logged; 0 without a server
+    json_t *checks;          // as last logged
+    char line[256];          // as last told to systemd
+    int rate, period;        // as last logged; 0 without a server
+    struct port_list inputs; // as last logged
     unsigned xruns;
     double xrun_s;
 };
@@ -20,6 +21,7 @@ struct health {
 struct daemon {
     char *const *argv;
     struct options options;
+    struct reload reload;
 
     struct loop *loop;
     int signal_fd;
@@ -28,7 +30,7 @@ struct daemon {
     struct pairing pairing;
     struct listing weights;
     struct recorder recorder;
-    struct connection *connection;
+    struct backend *backend;
     struct tuner *tuner;
     struct server *server;
     struct monitor monitor;

@@ -51,7 +51,7 @@ int main(int argc, char **argv)
         printf("%s: no errors\n", options->config[0] ? options->config : "the options");
     } else {
         prepare_memory();
-        client_prepare_library();
+        backend_prepare_library();
         return daemon_run(&daemon);
     }
     return EXIT_OK;

@@ -11,79 +11,106 @@
 
 static const double review_period_s = 1;
 
+static const char *save_failure(const struct daemon *daemon)
+{
+    const struct store *store = &daemon->store;
+    return store->mute.failure.text[0] ? store->mute.failure.text
+           : store->failure.text[0]    ? store->failure.text
+                                       : daemon->pairing.failure.text;
+}
+
 static json_t *run_checks(struct daemon *daemon)
 {
-    const struct client *client = connection_client(daemon->connection);
-    const unsigned xruns = client->xruns;
-    if (xruns != daemon->health.xruns)
+    const struct backend_pulse pulse = backend_pulse(daemon->backend);
+    if (pulse.xruns != daemon->health.xruns)
         daemon->health.xrun_s = loop_now_s();
-    daemon->health.xruns = xruns;
+    daemon->health.xruns = pulse.xruns;
 
     const struct facts facts = {
         .now_s = loop_now_s(),
         .before = daemon->health.checks,
         .demo = daemon->options.demo,
-        .jack = connection_view(daemon->connection),
+        .jack = backend_view(daemon->backend),
         .wiring = &daemon->store.state.wiring,
-        .stalled = connection_is_stalled(daemon->connection),
-        .running = client->audio_tid != 0,
-        .realtime = client_is_realtime(client),
+        .pulse = pulse,
         .xrun_s = daemon->health.xrun_s,
         .report = tuner_report(daemon->tuner),
         .history = &daemon->monitor.history,
         .muted = daemon->store.state.values.globals.mute,
+        .muted_in_doubt = daemon->store.muted_in_doubt,
         .has_pipeline = tuner_pipeline(daemon->tuner) != NULL,
         .tuner_trouble = tuner_trouble(daemon->tuner),
         .recorder_trouble = daemon->recorder.trouble.text,
         .set_aside = daemon->store.set_aside.text,
-        .save_failure = daemon->store.failure.text[0] ? daemon->store.failure.text
-                                                      : daemon->pairing.failure.text,
+        .save_failure = save_failure(daemon),
     };
     return checks_run(&facts);
 }
 
-static json_t *copy_names(const json_t *names)
+// The first, if there are several; "" if there is none.
+static const char *input_peer(const struct backend_view *jack, int input)
 {
-    return names ? json_deep_copy(names) : json_array();
+    const char *peer = json_string_value(json_array_get(jack->peers[PORT_IN_1 + input], 0));
+    return peer ? peer : "";
 }
 
-static json_t *describe_wiring(const struct daemon *daemon, const struct jack_view *jack)
+static json_t *describe_wiring(const struct daemon *daemon, const struct backend_view *jack)
 {
     const struct wiring *wiring = &daemon->store.state.wiring;
-    const struct port_list *picked = &wiring->sides[WIRING_INPUTS];
-    json_t *inputs = json_array();
-    for (int i = 0; i < 2; i++) {
-        const char *peer = json_string_value(json_array_get(jack->peers[PORT_IN_1 + i], 0));
-        json_array_append_new(inputs, json_string(picked->count ? picked->names[i]
-                                                  : peer        ? peer
-                                                                : ""));
-    }
-    return json_pack("{so so sb s{so so so so}}", "inputs", inputs, "outputs",
-                     port_list_to_json(&wiring->sides[WIRING_OUTPUTS]), "automatic",
-                     picked->count == 0, "connected", "in_1", copy_names(jack->peers[PORT_IN_1]),
-                     "in_2", copy_names(jack->peers[PORT_IN_2]), "out",
-                     copy_names(jack->peers[PORT_OUT]), "noise",
-                     copy_names(jack->peers[PORT_NOISE]));
+    const bool automatic = wiring->sides[WIRING_INPUTS].count == 0;
+    json_t *connected = json_object();
+    for (int own = 0; own < N_OWN_PORTS; own++)
+        json_object_set_new(connected, own_port_names[own],
+                            jack->peers[own] ? json_deep_copy(jack->peers[own]) : json_array());
+    json_t *json = json_pack("{sb so}", "automatic", automatic, "connected", connected);
+    for (int side = 0; side < N_WIRING_SIDES; side++)
+        json_object_set_new(json, wiring_side_names[side], port_list_to_json(&wiring->sides[side]));
+    if (automatic)
+        json_object_set_new(json, wiring_side_names[WIRING_INPUTS],
+                            json_pack("[ss]", input_peer(jack, 0), input_peer(jack, 1)));
+    return json;
+}
+
+static json_t *describe_microphone(const struct daemon *daemon, const struct backend_view *jack)
+{
+    const bool available = backend_is_pipewire();
+    return json_pack("{sb ss+ sb ss sb}", "on", daemon->store.state.wiring.microphone, "name",
+                     daemon->options.name, MICROPHONE_SUFFIX, "available", available, "reason",
+                     available ? "" : CHECKS_NO_MICROPHONE, "in_use", jack->microphone_in_use);
+}
+
+static json_t *describe_scene(const struct daemon *daemon)
+{
+    if (!daemon->options.demo)
+        return json_null();
+    json_t *choices = json_array();
+    for (int scene = 0; scene < GJ_DEMO_SCENES; scene++)
+        json_array_append_new(choices, json_pack("{ss ss}", "name", gj_demo_scene_names[scene],
+                                                 "summary", gj_demo_scene_descriptions[scene]));
+    return json_pack("{ss so}", "name", gj_demo_scene_names[tuner_scene(daemon->tuner)], "choices",
+                     choices);
 }
 
 json_t *status_to_json(struct daemon *daemon)
 {
-    const struct jack_view *jack = connection_view(daemon->connection);
-    const struct client *client = connection_client(daemon->connection);
+    const struct backend_view *jack = backend_view(daemon->backend);
+    const struct backend_pulse pulse = backend_pulse(daemon->backend);
     const struct audio_history *history = &daemon->monitor.history;
-    const int rate = tuner_rate(daemon->connection);
+    const int rate = tuner_rate(daemon->backend);
     const int delay = gj_settings_delay_frames(&daemon->store.state.values.globals, rate);
 
     json_t *status = json_pack("{ss ss sb}", "version", PACKAGE_VERSION, "name",
                                jack->connected ? jack->client_name : daemon->options.name, "demo",
                                daemon->options.demo);
     json_object_set_new(status, "jack",
-                        json_pack("{sb si si sb}", "connected", jack->connected, "rate", rate,
-                                  "period", jack->period, "realtime", client_is_realtime(client)));
+                        json_pack("{sb si si sb sb sb}", "connected", jack->connected, "rate", rate,
+                                  "period", jack->period, "realtime", pulse.realtime, "pipewire",
+                                  backend_is_pipewire(), "resting", jack->resting));
     json_object_set_new(status, "latency_ms", json_real(round(1e5 * delay / rate) / 100));
-    json_object_set_new(status, "load",
-                        json_real(jack->connected ? round(history->load * 1e4) / 1e4 : 0));
-    json_object_set_new(status, "xruns", json_integer(client->xruns));
+    json_object_set_new(
+        status, "load",
+        json_real(jack->connected && !jack->resting ? round(history->load * 1e4) / 1e4 : 0));
+    json_object_set_new(status, "xruns", json_integer(pulse.xruns));
     json_object_set_new(status, "resets", json_integer((json_int_t)history->resets));
     json_object_set_new(status, "clips",
                         json_pack("{sI sI sI}", "in_1", (json_int_t)history->clips[PORT_IN_1],
@@ -92,13 +119,15 @@ json_t *status_to_json(struct daemon *daemon)
     json_object_set_new(status, "checks", run_checks(daemon));
     json_object_set_new(status, "wiring", describe_wiring(daemon, jack));
     json_object_set_new(status, "ports",
-                        json_pack("{so so}", "sources", copy_names(jack->ports[WIRING_INPUTS]),
-                                  "sinks", copy_names(jack->ports[WIRING_OUTPUTS])));
+                        json_pack("{so so}", "sources", survey_names(jack->survey, true), "sinks",
+                                  survey_names(jack->survey, false)));
+    json_object_set_new(status, "microphone", describe_microphone(daemon, jack));
+    json_object_set_new(status, "scene", describe_scene(daemon));
     json_object_set_new(status, "recording", recorder_status(&daemon->recorder));
     return status;
 }
 
-static void log_server(struct health *health, const struct jack_view *jack)
+static void log_server(struct health *health, const struct backend_view *jack)
 {
     const int rate = jack->connected ? jack->rate : 0;
     if (rate && (rate != health->rate || jack->period != health->period))
@@ -106,6 +135,20 @@ static void log_server(struct health *health, const struct jack_view *jack)
                 jack->client_name, rate, jack->period);
     health->rate = rate;
     health->period = jack->period;
+}
+
+void status_log_inputs(struct daemon *daemon)
+{
+    const struct backend_view *jack = backend_view(daemon->backend);
+    struct port_list inputs = {.count = 2};
+    for (int i = 0; i < 2; i++)
+        snprintf(inputs.names[i], PORT_NAME_SIZE, "%s", input_peer(jack, i));
+    // A check tells of one that is not connected.
+    if (inputs.names[0][0] && inputs.names[1][0] &&
+        !port_list_equal(&inputs, &daemon->health.inputs))
+        log_say(LOG_NOTICE, "the inputs are now %s and %s%s", inputs.names[0], inputs.names[1],
+                port_list_equal(&inputs, &jack->chosen_inputs) ? ", by the automatic choice" : "");
+    daemon->health.inputs = inputs;
 }
 
 static void tell_systemd(struct daemon *daemon)
@@ -130,7 +173,7 @@ void status_review(struct daemon *daemon)
 {
     struct health *health = &daemon->health;
     json_t *checks = run_checks(daemon);
-    log_server(health, connection_view(daemon->connection));
+    log_server(health, backend_view(daemon->backend));
     checks_log_changes(health->checks, checks);
     json_decref(health->checks);
     health->checks = checks;
@@ -142,8 +185,9 @@ static void on_timer(void *context)
     struct daemon *daemon = context;
     status_review(daemon);
     pairing_save(&daemon->pairing);
+    mute_mark_save(&daemon->store.mute);
     // That this runs at all shows that the control thread is alive.
-    if (sd_watchdog_enabled(0, NULL) > 0 && !connection_is_stuck(daemon->connection))
+    if (sd_watchdog_enabled(0, NULL) > 0 && !backend_pulse(daemon->backend).stuck)
         sd_notify(0, "WATCHDOG=1");
 }
 

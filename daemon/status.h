@@ -11,3 +11,6 @@ json_t *status_to_json(struct daemon *daemon);
 
 // Logs what has changed. It also happens every second.
 void status_review(struct daemon *daemon);
+
+// Logs the inputs if they are other ports than before.
+void status_log_inputs(struct daemon *daemon);

@@ -10,6 +10,7 @@ libprotocol_a_SOURCES = \
 	protocol/control/host.h protocol/control/provider.h \
 	protocol/control/meter_reading.c protocol/control/meter_reading.h \
 	protocol/control/metrics.c protocol/control/metrics.h \
+	protocol/control/port_names.c protocol/control/port_names.h \
 	protocol/control/presets.c protocol/control/presets.h \
 	protocol/control/ramps.c protocol/control/ramps.h \
 	protocol/control/text.c protocol/control/text.h \

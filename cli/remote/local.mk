@@ -1,4 +1,5 @@
 gjbeam_SOURCES += \
+	cli/remote/buttons.c \
 	cli/remote/get.c \
 	cli/remote/link.c cli/remote/link.h \
 	cli/remote/pair.c \
@@ -10,5 +11,6 @@ gjbeam_SOURCES += \
 	cli/remote/set.c \
 	cli/remote/show.c cli/remote/show.h \
 	cli/remote/status.c \
-	cli/remote/watch.c
+	cli/remote/watch.c \
+	cli/remote/wire.c
 gjbeam_LDADD += $(LWS_LIBS) $(QRENCODE_LIBS)

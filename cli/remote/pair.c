@@ -21,10 +21,9 @@ static bool become_owner(const char *folder, struct gj_error *error)
 
 static bool revoke_token(struct remote *remote)
 {
-    if (remote->daemon.running) {
-        json_decref(remote_call(remote, "revoke", NULL));
-        return remote->status == STATUS_OK && remote_find(remote);
-    }
+    // Without `auth`, which the daemon refuses while it has all the clients that it can take.
+    if (remote->daemon.running)
+        return remote_present_token(remote, "revoke") && remote_find(remote);
     const char *folder = remote->daemon.state_dir;
     struct gj_error *error = &remote->call->error;
     return (become_owner(folder, error) && gj_token_make(&remote->token, error) &&

@@ -13,10 +13,12 @@ static void show_list(json_t *result)
 {
     size_t i;
     const json_t *entry;
-    json_array_foreach (json_object_get(result, "recordings"), i, entry)
+    json_array_foreach (json_object_get(result, "recordings"), i, entry) {
         printf("%-32s %7.1f s %8.1f MB%s\n", text_in(entry, "name"), number_in(entry, "seconds"),
-               number_in(entry, "bytes") / 1e6,
-               json_is_true(json_object_get(entry, "active")) ? "  recording" : "");
+               number_in(entry, "bytes") / 1e6, is_set(entry, "active") ? "  recording" : "");
+        if (text_in(entry, "cut_short")[0])
+            printf("  %s\n", text_in(entry, "cut_short"));
+    }
     printf("%.1f of %.0f MB used; a recording lasts at most %.0f s\n",
            number_in(result, "used_bytes") / 1e6, number_in(result, "max_bytes") / 1e6,
            number_in(result, "max_seconds"));
@@ -46,9 +48,16 @@ static void start(struct remote *remote)
     remote_print(remote, remote_call(remote, "recordings.start", params), show_name);
 }
 
+static void show_ending(json_t *entry)
+{
+    show_name(entry);
+    if (text_in(entry, "cut_short")[0])
+        fprintf(stderr, "gjbeam record: %s\n", text_in(entry, "cut_short"));
+}
+
 static void stop(struct remote *remote)
 {
-    remote_print(remote, remote_call(remote, "recordings.stop", NULL), show_name);
+    remote_print(remote, remote_call(remote, "recordings.stop", NULL), show_ending);
 }
 
 static void delete_recording(struct remote *remote)
@@ -100,7 +109,8 @@ const struct command record_command = {
     .summary = "make and fetch the daemon's recordings",
     .operands = "[ACTION]",
     .most_operands = ANY_NUMBER,
-    .description = "A recording holds the two inputs and the output, in the daemon's folder.\n"
+    .description = "A recording holds the two inputs, the output and any loudspeaker feed, in the\n"
+                   "daemon's folder.\n"
                    "\n"
                    "Actions:\n"
                    "  list                    the recordings and their caps; the default\n"

@@ -85,7 +85,7 @@ static json_t *exchange(struct remote *remote, const char *method, json_t *param
     return result;
 }
 
-static bool connect_and_authenticate(struct remote *remote)
+static bool connect_to_daemon(struct remote *remote)
 {
     if (!locate(remote))
         return false;
@@ -97,15 +97,19 @@ static bool connect_and_authenticate(struct remote *remote)
     if (!read_token(remote))
         return false;
     remote->link = link_open(&remote->daemon.endpoint, &remote->call->error);
-    if (!remote->link)
-        return remote_failed(remote, STATUS_UNREACHABLE);
-    json_decref(exchange(remote, "auth", json_pack("{ss}", "token", remote->token.text)));
+    return remote->link || remote_failed(remote, STATUS_UNREACHABLE);
+}
+
+bool remote_present_token(struct remote *remote, const char *method)
+{
+    if (connect_to_daemon(remote))
+        json_decref(exchange(remote, method, json_pack("{ss}", "token", remote->token.text)));
     return remote->status == STATUS_OK;
 }
 
 json_t *remote_call(struct remote *remote, const char *method, json_t *params)
 {
-    if (remote->status == STATUS_OK && (remote->link || connect_and_authenticate(remote)))
+    if (remote->status == STATUS_OK && (remote->link || remote_present_token(remote, "auth")))
         return exchange(remote, method, params);
     json_decref(params);
     return NULL;

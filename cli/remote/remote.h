@@ -36,6 +36,9 @@ bool remote_failed(struct remote *remote, enum status status);
 // Fills in `daemon` and `token`, whether or not the daemon runs.
 bool remote_find(struct remote *remote);
 
+// Connects, and makes one of the calls that take the token: `auth` or `revoke`.
+bool remote_present_token(struct remote *remote, const char *method);
+
 // Connects if need be, and takes over `params`, which may be NULL. Returns the result, to be
 // released, or NULL.
 json_t *remote_call(struct remote *remote, const char *method, json_t *params);

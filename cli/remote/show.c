@@ -11,6 +11,11 @@ double number_in(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
+bool is_set(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
 void show_value(const json_t *value)
 {
     if (json_is_number(value))
@@ -30,6 +35,46 @@ void show_values(const char *prefix, json_t *values)
         show_value(value);
         putchar('\n');
     }
+}
+
+// The peers of one of the daemon's ports, which JACK adds up if they are several.
+static void show_peers(const json_t *connected, const char *port, const char *between)
+{
+    const json_t *peers = json_object_get(connected, port);
+    for (size_t i = 0; i < json_array_size(peers); i++)
+        printf("%s%s", i ? between : "", json_string_value(json_array_get(peers, i)));
+    if (json_array_size(peers) == 0)
+        fputs("none", stdout);
+}
+
+static void show_pair(const char *label, const json_t *connected, const char *first,
+                      const char *second, bool automatic)
+{
+    printf("%-11s", label);
+    show_peers(connected, first, " + ");
+    fputs(", ", stdout);
+    show_peers(connected, second, " + ");
+    puts(automatic ? " (automatic)" : "");
+}
+
+void show_wiring(const json_t *status)
+{
+    const json_t *wiring = json_object_get(status, "wiring");
+    const json_t *connected = json_object_get(wiring, "connected");
+    const json_t *microphone = json_object_get(status, "microphone");
+    if (is_set(status, "demo"))
+        puts("Inputs     the demo's simulated room");
+    else
+        show_pair("Inputs", connected, "in_1", "in_2", is_set(wiring, "automatic"));
+    if (json_array_size(json_object_get(connected, "speaker_1")) > 0 ||
+        json_array_size(json_object_get(connected, "speaker_2")) > 0)
+        show_pair("Speakers", connected, "speaker_1", "speaker_2", false);
+    fputs("Outputs    ", stdout);
+    show_peers(connected, "out", ", ");
+    putchar('\n');
+    if (is_set(microphone, "on") && is_set(microphone, "available"))
+        printf("Microphone %s%s\n", text_in(microphone, "name"),
+               is_set(microphone, "in_use") ? ", in use" : "");
 }
 
 void show_checks(const json_t *status)

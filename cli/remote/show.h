@@ -2,10 +2,15 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
 // A member of an object; "" or 0 if it is missing.
 const char *text_in(const json_t *object, const char *key);
 double number_in(const json_t *object, const char *key);
+bool is_set(const json_t *object, const char *key);
+
+// What the daemon's ports are really connected to.
+void show_wiring(const json_t *status);
 
 // As `gjbeam set` takes it, with no newline.
 void show_value(const json_t *value);

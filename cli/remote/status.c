@@ -3,21 +3,6 @@
 
 #include <string.h>
 
-static bool is_set(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
-static void show_ports(const char *label, const json_t *ports, const char *remark)
-{
-    printf("%-11s", label);
-    size_t i;
-    const json_t *port;
-    json_array_foreach (ports, i, port)
-        printf("%s%s", i ? ", " : "", json_string_length(port) ? json_string_value(port) : "none");
-    printf("%s%s\n", json_array_size(ports) ? "" : "none", remark);
-}
-
 static void show_audio(const json_t *status)
 {
     const json_t *jack = json_object_get(status, "jack");
@@ -25,8 +10,11 @@ static void show_audio(const json_t *status)
         puts("JACK       no server");
         return;
     }
-    printf("JACK       %.0f Hz, period %.0f, %s\n", number_in(jack, "rate"),
-           number_in(jack, "period"), is_set(jack, "realtime") ? "realtime" : "not realtime");
+    printf("JACK       %s%.0f Hz, period %.0f, %s\n", is_set(jack, "pipewire") ? "PipeWire, " : "",
+           number_in(jack, "rate"), number_in(jack, "period"),
+           is_set(jack, "resting")    ? "resting, since nobody listens"
+           : is_set(jack, "realtime") ? "realtime"
+                                      : "not realtime");
     printf("Delay      %.1f ms\n", number_in(status, "latency_ms"));
     printf("Load       %.1f%%\n", 100 * number_in(status, "load"));
 }
@@ -37,13 +25,7 @@ static void show_status(json_t *status)
     printf("Filter     %s\n", text_in(status, "filter"));
     show_audio(status);
 
-    const json_t *wiring = json_object_get(status, "wiring");
-    if (is_set(status, "demo"))
-        puts("Inputs     the demo's simulated room");
-    else
-        show_ports("Inputs", json_object_get(wiring, "inputs"),
-                   is_set(wiring, "automatic") ? " (automatic)" : "");
-    show_ports("Outputs", json_object_get(wiring, "outputs"), "");
+    show_wiring(status);
 
     const json_t *clips = json_object_get(status, "clips");
     printf("Counts     %.0f xruns, %.0f resets; clipping: %.0f in_1, %.0f in_2, %.0f out\n",

@@ -26,21 +26,34 @@ static void show_level(const json_t *level_db, const json_t *clipping)
     printf(" %7.1f%c", json_number_value(level_db), json_is_true(clipping) ? '!' : ' ');
 }
 
+// Ten columns. A dash stands for what the daemon cannot know.
+static void show_known(const json_t *meters, const char *name, const char *unit)
+{
+    if (json_is_number(json_object_get(meters, name)))
+        printf("%6.0f %-3s", number_in(meters, name), unit);
+    else
+        printf("%6s    ", "-");
+}
+
 static void show_meters(const json_t *meters, int row)
 {
     if (row % ROWS_PER_HEADING == 0)
-        puts("gain dB   MSE dB  in_1 dB  in_2 dB   out dB  talker  noise at   load");
-    printf("%c%6.1f %8.1f ", json_is_true(json_object_get(meters, "gain_exact")) ? ' ' : '~',
-           number_in(meters, "weighted_gain_db"), number_in(meters, "mse_db"));
+        puts("gain dB   MSE dB  in_1 dB  in_2 dB   out dB  talker talker at  noise at  echo cut   "
+             "load");
+    if (json_is_number(json_object_get(meters, "weighted_gain_db")))
+        printf("%c%6.1f", is_set(meters, "gain_exact") ? ' ' : '~',
+               number_in(meters, "weighted_gain_db"));
+    else
+        printf("%7s", "-");
+    printf(" %8.1f ", number_in(meters, "mse_db"));
     for (size_t i = 0; i < 2; i++)
         show_level(json_array_get(json_object_get(meters, "input_db"), i),
                    json_array_get(json_object_get(meters, "input_clip"), i));
     show_level(json_object_get(meters, "output_db"), json_object_get(meters, "output_clip"));
     printf("%6.0f%%", 100 * number_in(meters, "talker"));
-    if (json_is_number(json_object_get(meters, "noise_deg")))
-        printf("%6.0f deg", number_in(meters, "noise_deg"));
-    else
-        printf("%10s", "-");
+    show_known(meters, "talker_deg", "deg");
+    show_known(meters, "noise_deg", "deg");
+    show_known(meters, "echo_removed_db", "dB");
     printf("%6.1f%%\n", 100 * number_in(meters, "load"));
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/audio/monitor.h"
 
+#include "lab/measure/diagnosis.h"
 #include "lab/measure/meters.h"
 
 #include <math.h>
@@ -9,9 +10,6 @@ static const double idle_period_s = 0.2;
 static const double load_time_s = 0.5;
 static const double aim_timeout_s = 15;
 static const double hushing_s = 0.25; // until the demo's rival has left the engine's frames
-
-// A microphone in a quiet room peaks well above this.
-static const double silence_db = -85;
 
 static void publish_audio(struct monitor *monitor)
 {
@@ -36,16 +34,30 @@ static void feed_meters(struct monitor *monitor)
         .dry = tap->channels[TAP_DRY],
         .out = tap->channels[TAP_OUT],
         .out_gain = settings->mute ? 0 : (float)pow(10, settings->gain_db / 20),
+        .bypassed = settings->bypass,
         .noise_dry = demo ? tap->channels[TAP_SLAVE_DRY] : NULL,
         .noise_out = demo ? tap->channels[TAP_SLAVE_OUT] : NULL,
     };
     gj_meters_feed(monitor->meters, &block);
 }
 
+// The server did not call for it, or the tap was full.
+static void note_missing_audio(struct monitor *monitor)
+{
+    const uint64_t not_tapped = monitor->pipeline->frames_not_tapped;
+    const double missed_s = backend_pulse(monitor->setup.backend).missed_s;
+    recorder_note_gap(monitor->setup.recorder, missed_s - monitor->missed_s_seen +
+                                                   (double)(not_tapped - monitor->not_tapped_seen) /
+                                                       monitor->pipeline->rate);
+    monitor->not_tapped_seen = not_tapped;
+    monitor->missed_s_seen = missed_s;
+}
+
 // Returns the seconds of audio that it took.
 static double empty_tap(struct monitor *monitor)
 {
     struct pipeline *pipeline = monitor->pipeline;
+    note_missing_audio(monitor);
     size_t n_frames = 0;
     // Bounded, since a freewheeling server fills the tap as fast as it is emptied.
     while (n_frames < pipeline->tap[0].capacity && pipeline_read_tap(pipeline, &monitor->block)) {
@@ -55,10 +67,6 @@ static double empty_tap(struct monitor *monitor)
         if (server_wants_audio(monitor->setup.server))
             publish_audio(monitor);
     }
-    const uint64_t not_tapped = pipeline->frames_not_tapped;
-    if (not_tapped != monitor->not_tapped_seen)
-        recorder_end(monitor->setup.recorder, "the audio came faster than it could be taken");
-    monitor->not_tapped_seen = not_tapped;
     return (double)n_frames / pipeline->rate;
 }
 
@@ -86,7 +94,7 @@ static void note_levels(struct audio_history *history, const struct gj_meter_fig
     }
     for (int i = 0; i < 2; i++)
         history->silent_for_s[i] =
-            levels[i].peak_db < silence_db ? history->silent_for_s[i] + audio_s : 0;
+            levels[i].peak_db < GJ_SILENCE_DB ? history->silent_for_s[i] + audio_s : 0;
 }
 
 static void publish_meters(struct monitor *monitor, const struct gj_meter_figures *figures,
@@ -97,6 +105,7 @@ static void publish_meters(struct monitor *monitor, const struct gj_meter_figure
         .mse_ratio = (float)figures->mse_share,
         .weighted_gain_db = figures->gain_is_exact ? (float)figures->gain_db : report->gain_db,
         .gain_exact = figures->gain_is_exact,
+        .gain_known = figures->gain_is_exact || report->gain_known,
         .input_db = {(float)figures->in[0].rms_db, (float)figures->in[1].rms_db},
         .input_peak_db = {(float)figures->in[0].peak_db, (float)figures->in[1].peak_db},
         .input_clip = {figures->in[0].clipped, figures->in[1].clipped},
@@ -104,12 +113,18 @@ static void publish_meters(struct monitor *monitor, const struct gj_meter_figure
         .output_peak_db = (float)figures->out.peak_db,
         .output_clip = figures->out.clipped,
         .talker = report->talker,
+        .talking = report->talking,
+        .talker_found = report->talker_found,
+        .talker_deg = report->talker_deg,
+        .echo_known = report->echo.playing && !report->echo.unheard,
+        .echo_removed_db = report->echo.removed_db,
         .noise_found = report->noise_found,
         .noise_deg = report->noise_deg,
         .load = (float)monitor->history.load,
     };
     for (int band = 0; band < GJ_METER_BANDS; band++)
-        reading.band_gain_db[band] = (float)figures->band_gain_db[band];
+        reading.band_gain_db[band] = figures->gain_is_exact ? (float)figures->band_gain_db[band]
+                                                            : report->band_gain_db[band];
     for (int i = 0; i < GJ_METER_BEAM_POINTS; i++)
         reading.beam_db[i] =
             (float)gj_report_beam_db(report, -90 + 180.0 * i / (GJ_METER_BEAM_POINTS - 1));
@@ -122,22 +137,26 @@ static void follow_audio(struct monitor *monitor)
     if (audio_s == 0)
         return;
     const struct gj_meter_figures figures = gj_meters_read(monitor->meters);
-    const struct gj_report *report = gj_engine_report(monitor->pipeline->engine);
+    const struct gj_report *report = gj_driver_report(monitor->pipeline->driver);
     measure_load(monitor);
     note_levels(&monitor->history, &figures, audio_s);
     monitor->history.resets += report->resets - monitor->resets_seen;
     monitor->resets_seen = report->resets;
-    if (report->frames > 0)
-        store_offer_calibration(monitor->setup.store, &report->calibration, false);
+    store_offer_calibration(monitor->setup.store, tuner_calibration(monitor->setup.tuner), false);
     publish_meters(monitor, &figures, report);
+}
+
+static void hush_demo(const struct monitor *monitor, bool hushed)
+{
+    if (monitor->pipeline && monitor->pipeline->demo)
+        gj_demo_hush(monitor->pipeline->demo, hushed);
 }
 
 static struct gj_reply *end_aim(struct monitor *monitor)
 {
     struct gj_reply *reply = monitor->aim_reply;
     monitor->aim_reply = NULL;
-    if (monitor->pipeline)
-        monitor->pipeline->hushed = false;
+    hush_demo(monitor, false);
     return reply;
 }
 
@@ -148,12 +167,13 @@ static void follow_aim(struct monitor *monitor)
         gj_reply_refuse(end_aim(monitor), "the audio stopped while aiming");
         return;
     }
-    struct gj_engine *engine = monitor->pipeline->engine;
-    const struct gj_aim aim = gj_engine_report(engine)->aim;
+    struct gj_driver *driver = monitor->pipeline->driver;
+    const struct gj_aim aim = gj_driver_report(driver)->aim;
     if (!monitor->aim_started) {
         monitor->aims_seen = aim.count;
-        monitor->aim_started =
-            (!monitor->pipeline->demo || waited_s > hushing_s) && gj_engine_aim(engine);
+        monitor->aim_started = !monitor->pipeline->demo || waited_s > hushing_s;
+        if (monitor->aim_started)
+            gj_driver_aim(driver);
     } else if (aim.count != monitor->aims_seen && !aim.found) {
         gj_reply_refuse(end_aim(monitor), "no clear direction was heard; speak up, or come closer");
     } else if (aim.count != monitor->aims_seen) {
@@ -178,6 +198,8 @@ static void on_timer(void *context)
         follow_aim(monitor);
     const bool watched = server_wants_meters(server) || server_wants_audio(server);
     loop_timer_set(monitor->timer, watched ? watched_period_s : idle_period_s);
+    backend_keep_awake(monitor->setup.backend,
+                       watched || monitor->aim_reply || recorder_is_busy(monitor->setup.recorder));
 }
 
 void monitor_aim(struct monitor *monitor, struct gj_reply *reply)
@@ -189,7 +211,7 @@ void monitor_aim(struct monitor *monitor, struct gj_reply *reply)
     monitor->aim_reply = reply;
     monitor->aim_asked_s = loop_now_s();
     monitor->aim_started = false;
-    monitor->pipeline->hushed = true;
+    hush_demo(monitor, true);
     follow_aim(monitor);
 }
 

@@ -11,6 +11,7 @@ enum { N_METERED_PORTS = PORT_OUT + 1 };
 struct monitor_setup {
     struct loop *loop;
     struct server *server;
+    struct backend *backend;
     struct tuner *tuner;
     struct recorder *recorder;
     struct store *store;
@@ -34,6 +35,7 @@ struct monitor {
     struct gj_meters *meters;
     uint64_t frames_seen, busy_ns_seen, not_tapped_seen;
     uint32_t resets_seen;
+    double missed_s_seen;
     struct tap_block block;
 
     struct gj_reply *aim_reply;
@@ -53,5 +55,5 @@ void monitor_follow_pipeline(struct monitor *monitor);
 // Catches up with the audio now.
 void monitor_poll(struct monitor *monitor);
 
-// See struct gj_host. Audio must be running.
+// See struct gj_provider. Audio must be running.
 void monitor_aim(struct monitor *monitor, struct gj_reply *reply);

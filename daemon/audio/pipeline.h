@@ -12,6 +12,8 @@ enum tap_channel {
     TAP_OUT,
     TAP_NOISE,
     TAP_DRY,
+    TAP_SPEAKER_1,
+    TAP_SPEAKER_2,
     TAP_SLAVE_DRY,
     TAP_SLAVE_OUT,
     N_TAP_CHANNELS
@@ -27,9 +29,7 @@ struct tap_block {
 struct pipeline {
     int rate;
     struct gj_driver *driver;
-    struct gj_engine *engine; // the driver's
-    struct gj_demo *demo;     // or NULL
-    atomic_bool hushed;       // the demo's rival keeps quiet, as people do while the beam is aimed
+    struct gj_demo *demo; // or NULL
 
     // These only grow.
     _Atomic uint64_t frames, busy_ns;
@@ -40,7 +40,6 @@ struct pipeline {
     struct gj_ring tap[N_TAP_CHANNELS];
     struct tap_block block;                // the audio thread's own
     float demo_noise[2][TAP_BLOCK_FRAMES]; // likewise
-    float rival_gain;                      // likewise
 };
 
 // Not on the audio thread. With two paths it runs the demo. NULL, with the cause, on failure.
@@ -49,8 +48,9 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
 // Once the audio thread has left. Accepts NULL.
 void pipeline_destroy(struct pipeline *pipeline);
 
-GJ_REALTIME void pipeline_process(struct pipeline *pipeline, const float *const in[2], float *out,
-                                  float *noise, size_t n_frames);
+// `ports` has both inputs, both outputs and no `dry`.
+GJ_REALTIME void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
+                                  size_t n_frames);
 
 // Control thread. Takes the oldest tapped frames; false if there are none.
 bool pipeline_read_tap(struct pipeline *pipeline, struct tap_block *block);

@@ -14,27 +14,34 @@ enum {
     MAX_SECONDS = 600,
     MAX_BYTES = 1000000000, // of all recordings together
     MAX_RECORDINGS = 100,
-    FRAME_BYTES = RECORDING_CHANNELS * sizeof(float),
     BATCHES_PER_S = 2,        // a crash costs the last batch
     MAX_BATCHES_WAITING = 20, // an SD card can pause for seconds
 };
+
+#define ENDED_EARLY "It ended early: %s."
 
 struct recorder_job {
     struct job job;
     struct recorder *recorder;
     struct gj_reply *reply;
     char path[PATH_MAX];
-    int rate, fd;
+    int rate, n_channels, fd;
+    struct gj_error fault; // with the last batch: see recording_close
     json_t *entries;       // the folder after the job, if that changed it
     struct gj_error error; // empty on success
     size_t n_frames;
     float frames[];
 };
 
+static size_t frame_bytes(const struct recorder *recorder)
+{
+    return recorder->n_channels * sizeof(float);
+}
+
 static struct recorder_job *new_job(struct recorder *recorder, void (*run)(struct job *),
                                     void (*finish)(struct job *), size_t room_frames)
 {
-    struct recorder_job *job = calloc(1, sizeof *job + room_frames * FRAME_BYTES);
+    struct recorder_job *job = calloc(1, sizeof *job + room_frames * frame_bytes(recorder));
     if (job)
         *job = (struct recorder_job){.job = {.run = run, .finish = finish}, .recorder = recorder};
     return job;
@@ -72,7 +79,8 @@ static json_t *copy_entry(const struct recorder *recorder, json_t *entry)
     if (!is_active(recorder, name_of(entry)))
         return json_copy(entry);
     return json_pack("{ss sf sI sb}", "name", recorder->name, "seconds", seconds_so_far(recorder),
-                     "bytes", (json_int_t)recorder->n_frames * FRAME_BYTES, "active", true);
+                     "bytes", (json_int_t)(recorder->n_frames * frame_bytes(recorder)), "active",
+                     true);
 }
 
 static json_t *find_entry(const struct recorder *recorder, const char *name)
@@ -89,7 +97,8 @@ json_t *recorder_list(const struct recorder *recorder)
 {
     json_t *entries = json_array();
     json_int_t used_bytes = 0;
-    for (size_t i = 0; i < json_array_size(recorder->listing.entries); i++) {
+    // The names are times, so this is the newest first.
+    for (size_t i = json_array_size(recorder->listing.entries); i-- > 0;) {
         json_t *entry = copy_entry(recorder, json_array_get(recorder->listing.entries, i));
         used_bytes += json_integer_value(json_object_get(entry, "bytes"));
         json_array_append_new(entries, entry);
@@ -127,7 +136,9 @@ static void write_last_batch(struct job *base)
 {
     struct recorder_job *job = (struct recorder_job *)base;
     write_batch(base);
-    recording_close(&job->recorder->recording);
+    if (job->error.text[0])
+        gj_fail(&job->fault, ENDED_EARLY, job->error.text);
+    recording_close(&job->recorder->recording, job->fault.text);
     job->entries = listing_scan(&job->recorder->listing);
 }
 
@@ -137,8 +148,7 @@ static void last_batch_written(struct job *base)
     struct recorder *recorder = job->recorder;
     struct gj_reply *reply = recorder->stop_reply;
     listing_replace(&recorder->listing, job->entries);
-    if (job->error.text[0])
-        recorder->trouble = job->error;
+    recorder->trouble = job->fault;
     free(job);
     recorder->phase = RECORDER_IDLE;
     recorder->stop_reply = NULL;
@@ -153,8 +163,13 @@ void recorder_end(struct recorder *recorder, const char *reason)
         recorder->most_frames = 0;
     if (recorder->phase != RECORDER_RUNNING)
         return;
+    struct gj_error *fault = &recorder->batch->fault;
     if (reason)
-        gj_fail(&recorder->trouble, "%s", reason);
+        gj_fail(fault, ENDED_EARLY, reason);
+    if (recorder->missing_s > 0)
+        gj_fail(
+            fault, "%s%sIt lacks %.2f s of audio, from about %.0f s on: the daemon was held up.",
+            fault->text, reason ? " " : "", fmax(0.01, recorder->missing_s), recorder->first_gap_s);
     recorder->phase = RECORDER_CLOSING;
     recorder->batch->job = (struct job){.run = write_last_batch, .finish = last_batch_written};
     worker_submit(recorder->disk, &recorder->batch->job);
@@ -194,18 +209,33 @@ void recorder_feed(struct recorder *recorder, const struct tap_block *block)
 {
     if (recorder->phase != RECORDER_RUNNING)
         return;
+    static const enum tap_channel recorded[RECORDING_FULL_CHANNELS] = {
+        TAP_IN_1, TAP_IN_2, TAP_OUT, TAP_SPEAKER_1, TAP_SPEAKER_2};
     struct recorder_job *batch = recorder->batch;
     for (size_t i = 0; i < block->n_frames && recorder->n_frames < recorder->most_frames; i++) {
-        float *frame = batch->frames + RECORDING_CHANNELS * batch->n_frames++;
-        frame[0] = block->channels[TAP_IN_1][i];
-        frame[1] = block->channels[TAP_IN_2][i];
-        frame[2] = block->channels[TAP_OUT][i];
+        float *frame = batch->frames + recorder->n_channels * batch->n_frames++;
+        for (int c = 0; c < recorder->n_channels; c++)
+            frame[c] = block->channels[recorded[c]][i];
         recorder->n_frames++;
     }
     if (recorder->n_frames == recorder->most_frames)
-        recorder_end(recorder, NULL);
+        recorder_end(recorder, recorder->cap.text[0] ? recorder->cap.text : NULL);
     else if (batch->n_frames >= (size_t)recorder->rate / BATCHES_PER_S)
         pass_on_batch(recorder);
+}
+
+void recorder_note_gap(struct recorder *recorder, double seconds)
+{
+    if (recorder->phase != RECORDER_RUNNING || recorder->n_frames == 0 || seconds <= 0)
+        return;
+    if (recorder->missing_s == 0)
+        recorder->first_gap_s = seconds_so_far(recorder);
+    recorder->missing_s += seconds;
+}
+
+bool recorder_is_busy(const struct recorder *recorder)
+{
+    return recorder->phase != RECORDER_IDLE;
 }
 
 static void create_file(struct job *base)
@@ -213,7 +243,8 @@ static void create_file(struct job *base)
     struct recorder_job *job = (struct recorder_job *)base;
     struct recorder *recorder = job->recorder;
     recorder->failure.text[0] = '\0';
-    recording_create(&recorder->recording, recorder->listing.folder, job->rate, &job->error);
+    recording_create(&recorder->recording, recorder->listing.folder, job->rate, job->n_channels,
+                     &job->error);
     job->entries = listing_scan(&recorder->listing);
 }
 
@@ -236,31 +267,41 @@ static void file_created(struct job *base)
     conclude(job, find_entry(recorder, recorder->name));
 }
 
-static bool plan_length(struct recorder *recorder, int rate, double seconds, struct gj_error *error)
+static bool plan_length(struct recorder *recorder, int rate, bool with_speakers, double seconds,
+                        struct gj_error *error)
 {
     if (recorder->phase != RECORDER_IDLE)
         return gj_fail(error, "a recording is running already");
     if (seconds > MAX_SECONDS)
         return gj_fail(error, "a recording may last %d s at most", MAX_SECONDS);
+    recorder->n_channels = with_speakers ? RECORDING_FULL_CHANNELS : RECORDING_PLAIN_CHANNELS;
     json_t *list = recorder_list(recorder);
     const double used_bytes = json_number_value(json_object_get(list, "used_bytes"));
     json_decref(list);
-    const double room_frames = (MAX_BYTES - used_bytes - RECORDING_HEADER_BYTES) / FRAME_BYTES;
+    const double room_frames =
+        (MAX_BYTES - used_bytes - RECORDING_HEADER_BYTES) / (double)frame_bytes(recorder);
     if (room_frames < rate || json_array_size(recorder->listing.entries) >= MAX_RECORDINGS)
         return gj_fail(error,
                        "the recordings have reached their cap of %d MB or %d files; delete some",
                        MAX_BYTES / 1000000, MAX_RECORDINGS);
     recorder->rate = rate;
     recorder->n_frames = 0;
-    recorder->most_frames =
-        (size_t)fmin(room_frames, round(rate * (seconds > 0 ? seconds : MAX_SECONDS)));
+    recorder->missing_s = 0;
+    const double asked_frames = round(rate * (seconds > 0 ? seconds : MAX_SECONDS));
+    recorder->most_frames = (size_t)fmin(room_frames, asked_frames);
+    recorder->cap.text[0] = '\0';
+    if (room_frames < asked_frames)
+        gj_fail(&recorder->cap, "the recordings reached their cap of %d MB", MAX_BYTES / 1000000);
+    else if (seconds <= 0)
+        gj_fail(&recorder->cap, "a recording may last %d s at most", MAX_SECONDS);
     return true;
 }
 
-void recorder_start(struct recorder *recorder, int rate, double seconds, struct gj_reply *reply)
+void recorder_start(struct recorder *recorder, int rate, bool with_speakers, double seconds,
+                    struct gj_reply *reply)
 {
     struct gj_error error;
-    if (!plan_length(recorder, rate, seconds, &error)) {
+    if (!plan_length(recorder, rate, with_speakers, seconds, &error)) {
         gj_reply_refuse(reply, error.text);
         return;
     }
@@ -273,6 +314,7 @@ void recorder_start(struct recorder *recorder, int rate, double seconds, struct 
     }
     job->reply = reply;
     job->rate = rate;
+    job->n_channels = recorder->n_channels;
     recorder->phase = RECORDER_OPENING;
     worker_submit(recorder->disk, &job->job);
 }

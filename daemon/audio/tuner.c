@@ -14,6 +14,7 @@ struct build {
     struct gj_settings settings;
     struct gj_calibration calibration;
     bool new_weights;
+    enum gj_demo_scene scene;
 
     struct pipeline *pipeline; // to retune, just built, or to retire
     struct gj_error error;     // empty if the settings were built as they are
@@ -33,6 +34,10 @@ struct tuner {
 
     struct gj_values proposed; // needs a new filter
     struct gj_reply *reply;    // waits for `proposed`
+
+    enum gj_demo_scene scene, proposed_scene;
+    struct gj_reply *scene_reply;
+    uint64_t stale_frames; // reports up to this frame may have the calibration that was dropped
 };
 
 static void advance(struct tuner *tuner);
@@ -58,8 +63,8 @@ static void send_settings(struct tuner *tuner)
                                             ? with_default_filter(chosen_settings(tuner))
                                             : chosen_settings(tuner);
     gj_driver_set(tuner->pipeline->driver, &settings, NULL, &(struct gj_error){0});
-    connection_set_delay(tuner->setup.connection,
-                         gj_settings_delay_frames(&settings, tuner->pipeline->rate));
+    backend_set_delay(tuner->setup.backend,
+                      gj_settings_delay_frames(&settings, tuner->pipeline->rate));
 }
 
 // While the worker is busy, the driver is the worker's.
@@ -120,7 +125,7 @@ static void accept_proposal(struct tuner *tuner, const struct build *build, stru
     if (json_object_size(change) > 0)
         tuner->setup.on_reshape(tuner->setup.context, json_incref(change));
     json_decref(change);
-    gj_reply_result(reply, NULL);
+    store_confirm(tuner->setup.store, reply);
 }
 
 static void filter_built(struct job *job)
@@ -139,27 +144,58 @@ static void filter_built(struct job *job)
         accept_proposal(tuner, build, reply);
     else
         gj_reply_refuse(reply, refusal.text);
+    advance(tuner);
+}
+
+static void build_scene(struct job *job)
+{
+    struct build *build = (struct build *)job;
+    if (build->pipeline)
+        gj_demo_choose(build->pipeline->demo, build->scene, &build->error);
+}
+
+static void scene_built(struct job *job)
+{
+    const struct build *build = (struct build *)job;
+    struct tuner *tuner = build->tuner;
+    struct gj_reply *reply = tuner->scene_reply;
+    const struct gj_error refusal = build->error;
+    tuner->scene_reply = NULL;
+    tuner->busy = false;
+    if (refusal.text[0]) {
+        gj_reply_refuse(reply, refusal.text);
+    } else {
+        tuner->scene = build->scene;
+        gj_reply_result(reply, NULL);
+    }
+    advance(tuner);
+}
+
+static struct pipeline *make_pipeline(const struct build *build, struct gj_error *error)
+{
+    struct pipeline *pipeline =
+        builder_make_pipeline(&build->target, &build->settings, &build->calibration, error);
+    if (!pipeline || !pipeline->demo || gj_demo_choose(pipeline->demo, build->scene, error))
+        return pipeline;
+    pipeline_destroy(pipeline);
+    return NULL;
 }
 
 static void build_pipeline(struct job *job)
 {
     struct build *build = (struct build *)job;
-    build->pipeline =
-        builder_make_pipeline(&build->target, &build->settings, &build->calibration, &build->error);
-    if (build->pipeline)
+    if ((build->pipeline = make_pipeline(build, &build->error)))
         return;
     struct gj_error cause;
     build->settings = with_default_filter(build->settings);
-    build->pipeline =
-        builder_make_pipeline(&build->target, &build->settings, &build->calibration, &cause);
-    if (!build->pipeline)
+    if (!(build->pipeline = make_pipeline(build, &cause)))
         build->error = cause;
 }
 
 static void retire_pipeline(struct job *job)
 {
     const struct build *build = (struct build *)job;
-    client_wait_for_callback(connection_client(build->tuner->setup.connection));
+    backend_wait_for_cycle(build->tuner->setup.backend);
     pipeline_destroy(build->pipeline);
 }
 
@@ -178,7 +214,8 @@ static void pipeline_built(struct job *job)
     tuner->pipeline = build->pipeline;
     tuner->trouble = build->error;
     send_settings(tuner); // values that need no new filter may have changed meanwhile
-    connection_client(tuner->setup.connection)->pipeline = tuner->pipeline;
+    tuner->stale_frames = 0;
+    backend_run(tuner->setup.backend, tuner->pipeline);
     tuner->setup.on_pipeline(tuner->setup.context);
 
     build->pipeline = old;
@@ -190,12 +227,11 @@ static void advance(struct tuner *tuner)
     struct build *build = &tuner->build;
     if (tuner->busy)
         return;
-    *build = (struct build){.tuner = tuner, .target = tuner->target};
+    *build = (struct build){.tuner = tuner, .target = tuner->target, .scene = tuner->scene};
     if (tuner->needs_pipeline) {
         tuner->needs_pipeline = false;
         build->settings = chosen_settings(tuner);
-        const struct gj_report *report = tuner_report(tuner);
-        build->calibration = report ? report->calibration : tuner->setup.store->state.calibration;
+        build->calibration = *tuner_calibration(tuner);
         send_build(tuner, build_pipeline, pipeline_built);
     } else if (tuner->reply) {
         build->settings = gj_values_settings(&tuner->proposed);
@@ -204,6 +240,10 @@ static void advance(struct tuner *tuner)
             &tuner->setup.store->state.values.tunings[gj_values_filter(&tuner->proposed)];
         build->new_weights = strcmp(before->weights, build->settings.tuning.weights) != 0;
         send_build(tuner, build_filter, filter_built);
+    } else if (tuner->scene_reply) {
+        build->scene = tuner->proposed_scene;
+        build->pipeline = tuner->pipeline;
+        send_build(tuner, build_scene, scene_built);
     }
 }
 
@@ -212,7 +252,7 @@ void tuner_commit(struct tuner *tuner, const struct gj_values *values, struct gj
     const struct gj_settings before = chosen_settings(tuner), after = gj_values_settings(values);
     if (!gj_settings_need_rebuild(&before, &after)) {
         accept_values(tuner, values);
-        gj_reply_result(reply, NULL);
+        store_confirm(tuner->setup.store, reply);
         return;
     }
     if (tuner->stopping) {
@@ -224,16 +264,63 @@ void tuner_commit(struct tuner *tuner, const struct gj_values *values, struct gj
     advance(tuner);
 }
 
-int tuner_rate(const struct connection *connection)
+void tuner_set_scene(struct tuner *tuner, enum gj_demo_scene scene, struct gj_reply *reply)
 {
-    const int rate = connection_view(connection)->rate;
+    if (tuner->scene_reply || tuner->stopping) {
+        gj_reply_refuse(reply, "another scene is being set up");
+        return;
+    }
+    tuner->proposed_scene = scene;
+    tuner->scene_reply = reply;
+    advance(tuner);
+}
+
+enum gj_demo_scene tuner_scene(const struct tuner *tuner)
+{
+    return tuner->scene;
+}
+
+// The engine learns of the change in the cycle after the present one, whenever that comes.
+static void change_calibration(struct tuner *tuner, const struct gj_calibration *calibration)
+{
+    store_offer_calibration(tuner->setup.store, calibration, true);
+    if (tuner->pipeline)
+        tuner->stale_frames = tuner->pipeline->frames + tuner->target.period;
+}
+
+void tuner_reset(struct tuner *tuner)
+{
+    if (tuner->pipeline)
+        gj_driver_reset(tuner->pipeline->driver);
+    change_calibration(tuner, &(struct gj_calibration){0});
+}
+
+void tuner_forget_talker(struct tuner *tuner)
+{
+    struct gj_calibration calibration = *tuner_calibration(tuner);
+    tuner->needs_pipeline |= calibration.talker_established;
+    calibration.talker_established = false;
+    change_calibration(tuner, &calibration);
+    advance(tuner);
+}
+
+const struct gj_calibration *tuner_calibration(const struct tuner *tuner)
+{
+    const struct gj_report *report = tuner_report(tuner);
+    return report && report->frames > tuner->stale_frames ? &report->calibration
+                                                          : &tuner->setup.store->state.calibration;
+}
+
+int tuner_rate(const struct backend *backend)
+{
+    const int rate = backend_view(backend)->rate;
     return rate ? rate : GUESSED_RATE;
 }
 
 static void aim_at_jack(struct tuner *tuner)
 {
-    const int period = connection_view(tuner->setup.connection)->period;
-    tuner->target.rate = tuner_rate(tuner->setup.connection);
+    const int period = backend_view(tuner->setup.backend)->period;
+    tuner->target.rate = tuner_rate(tuner->setup.backend);
     tuner->target.period = period ? period : GUESSED_PERIOD;
 }
 
@@ -259,6 +346,7 @@ struct tuner *tuner_create(const struct tuner_setup *setup, struct gj_error *err
         return NULL;
     }
     tuner->setup = *setup;
+    tuner->scene = setup->scene;
     tuner->target = (struct build_target){.state_dir = setup->store->folder, .demo = setup->demo};
     tuner->timer = loop_timer(setup->loop, tidy, tuner);
     if (!tuner->timer)

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "daemon/audio/builder.h"
-#include "daemon/jack/connection.h"
+#include "daemon/jack/backend.h"
 #include "daemon/state/store.h"
+#include "lab/scene/demo.h"
 
 // Until a server has been seen.
 enum { GUESSED_RATE = 48000, GUESSED_PERIOD = 256 };
@@ -12,8 +13,9 @@ enum { GUESSED_RATE = 48000, GUESSED_PERIOD = 256 };
 struct tuner_setup {
     struct loop *loop;
     struct store *store; // holds the values in force, and the calibration
-    struct connection *connection;
+    struct backend *backend;
     bool demo;
+    enum gj_demo_scene scene;
     // Called when tuner_pipeline has changed; the old one lasts until this returns.
     loop_callback *on_pipeline;
     // A trained set has changed other values than those committed. Takes over the change.
@@ -32,13 +34,26 @@ bool tuner_stop(struct tuner *tuner);
 void tuner_destroy(struct tuner *tuner);
 
 // JACK's rate, the last one known, or a guess.
-int tuner_rate(const struct connection *connection);
+int tuner_rate(const struct backend *backend);
 
-// Call when the connection's view has changed.
+// Call when the backend's view has changed.
 void tuner_follow_jack(struct tuner *tuner);
 
-// See struct gj_host.
+// See struct gj_provider.
 void tuner_commit(struct tuner *tuner, const struct gj_values *values, struct gj_reply *reply);
+
+// In the demo only.
+void tuner_set_scene(struct tuner *tuner, enum gj_demo_scene scene, struct gj_reply *reply);
+enum gj_demo_scene tuner_scene(const struct tuner *tuner);
+
+// Makes the filter and the calibration start afresh.
+void tuner_reset(struct tuner *tuner);
+
+// Until a voice is heard within the beam again, none is removed.
+void tuner_forget_talker(struct tuner *tuner);
+
+// The engine's, or the store's while the engine has yet to learn of a change to that.
+const struct gj_calibration *tuner_calibration(const struct tuner *tuner);
 
 // NULL while nothing can run at JACK's rate.
 struct pipeline *tuner_pipeline(const struct tuner *tuner);

@@ -3,47 +3,60 @@
 #include "daemon/config/config.h"
 #include "protocol/control/text.h"
 
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { HELP_COLUMN = 24 };
+enum { HELP_COLUMN = 26, FIRST_ROW = 256 };
 
-// `argument` is "--NAME" or "--NAME=VALUE".
-static const struct option_row *find_row(const char *argument, struct gj_error *error)
+static bool refuse_word(const char *word, struct gj_error *error)
 {
-    if (strcmp(argument, "-h") == 0)
-        argument = "--help";
     char typed[64], known[64];
-    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(argument, "="), argument);
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
     struct gj_suggestion suggestion = {.typed = typed};
     for (const struct option_row *row = option_rows; row->name; row++) {
         snprintf(known, sizeof known, "--%s", row->name);
-        if (strcmp(known, typed) == 0)
-            return row;
         gj_suggestion_offer(&suggestion, known);
     }
-    gj_fail(error, "unknown option '%s'%s", typed,
-            suggestion.hint[0] ? suggestion.hint : "; --help lists them");
-    return NULL;
+    return gj_fail(error, "unknown option '%s'%s", typed,
+                   suggestion.hint[0] ? suggestion.hint : "; --help lists them");
+}
+
+static bool set_row(const struct option_row *row, const char *value, struct options *options,
+                    struct gj_error *error)
+{
+    if (!value[0])
+        return gj_fail(error, "--%s needs a value: %s", row->name,
+                       row->value_name ? row->value_name : "yes or no");
+    return row->set(options, value, error) || gj_fail(error, "--%s: %s", row->name, error->text);
 }
 
 static bool read_arguments(char *const *argv, struct options *options, struct gj_error *error)
 {
-    for (char *const *argument = argv + 1; *argument; argument++) {
-        const struct option_row *row = find_row(*argument, error);
-        if (!row)
+    struct option table[MAX_OPTIONS] = {0};
+    for (int i = 0; option_rows[i].name; i++)
+        table[i] = (struct option){
+            option_rows[i].name, option_rows[i].value_name ? required_argument : optional_argument,
+            NULL, FIRST_ROW + i};
+    int argc = 0;
+    while (argv[argc])
+        argc++;
+
+    optind = 0; // starts afresh
+    for (int word = 1, found; (found = getopt_long(argc, argv, "+:h", table, NULL)) != -1;
+         word = optind) {
+        if (found == 'h')
+            options->help = true;
+        else if (found == ':')
+            return set_row(&option_rows[optopt - FIRST_ROW], "", options, error);
+        else if (found < FIRST_ROW)
+            return refuse_word(argv[word], error);
+        else if (!set_row(&option_rows[found - FIRST_ROW], optarg ? optarg : "yes", options, error))
             return false;
-        const char *equals = strchr(*argument, '=');
-        const char *value = equals ? equals + 1 : row->value_name ? *++argument : "yes";
-        if (!value || !value[0])
-            return gj_fail(error, "--%s needs a value: %s", row->name,
-                           row->value_name ? row->value_name : "yes or no");
-        if (!row->set(options, value, error))
-            return gj_fail(error, "--%s: %s", row->name, error->text);
     }
-    return true;
+    return optind == argc || refuse_word(argv[optind], error);
 }
 
 // Leaves `path` empty if the user has no such file.
@@ -97,6 +110,7 @@ void command_line_print_help(void)
     }
     puts("\nExamples:\n"
          "  gjbeamd --demo\n"
+         "  gjbeamd --microphone\n"
          "  gjbeamd --lan --output system:playback_1\n"
          "  gjbeamd --input system:capture_3,system:capture_4 --set filter=fir");
 }

@@ -166,7 +166,8 @@ bool config_parse(const char *text, size_t size, const char *path, struct option
 
     options->configured = options->wiring;
     options->wiring = (struct wiring){0};
-    options->inputs_given = false;
+    memset(options->side_given, 0, sizeof options->side_given);
+    options->microphone_given = false;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/config/options.h"
 
+#include "daemon/jack/backend.h"
 #include "protocol/control/text.h"
 #include "protocol/stored/locate.h"
 
@@ -130,22 +131,53 @@ static bool set_name(struct options *options, const char *value, struct gj_error
     return read_name(options->name, sizeof options->name, value, error);
 }
 
+static bool set_scene(struct options *options, const char *value, struct gj_error *error)
+{
+    options->demo = true;
+    return options_find_scene(value, &options->scene, error);
+}
+
+static bool set_osc_prefix(struct options *options, const char *value, struct gj_error *error)
+{
+    return server_options_set_osc_prefix(&options->server, value, error);
+}
+
+static bool read_pair(struct options *options, enum wiring_side side, const char *value,
+                      struct gj_error *error)
+{
+    struct port_list *ports = &options->wiring.sides[side];
+    options->side_given[side] = true;
+    *ports = (struct port_list){.count = strcasecmp(value, "none") == 0 ? 2 : 0};
+    return ports->count || strcasecmp(value, "auto") == 0 ||
+           port_list_add_text(ports, value, error);
+}
+
 static bool set_input(struct options *options, const char *value, struct gj_error *error)
 {
-    struct port_list *inputs = &options->wiring.sides[WIRING_INPUTS];
-    options->inputs_given = true;
-    inputs->count = 0;
-    if (strcasecmp(value, "auto") == 0)
-        return true;
-    if (!port_list_add_text(inputs, value, error))
-        return false;
-    return inputs->count == 2 ||
-           gj_fail(error, "must be two ports, such as system:capture_1,system:capture_2");
+    const struct port_list *ports = &options->wiring.sides[WIRING_INPUTS];
+    return read_pair(options, WIRING_INPUTS, value, error) &&
+           (ports->count == 0 || ports->count == 2 ||
+            gj_fail(error, "must be two ports, such as system:capture_1,system:capture_2"));
+}
+
+static bool set_speakers(struct options *options, const char *value, struct gj_error *error)
+{
+    return read_pair(options, WIRING_SPEAKERS, value, error) &&
+           (options->wiring.sides[WIRING_SPEAKERS].count <= 2 ||
+            gj_fail(error, "must be one port or two, such as system:playback_1,system:playback_2"));
 }
 
 static bool set_output(struct options *options, const char *value, struct gj_error *error)
 {
-    return port_list_add_text(&options->wiring.sides[WIRING_OUTPUTS], value, error);
+    options->side_given[WIRING_OUTPUTS] = true;
+    return strcasecmp(value, "none") == 0 ||
+           port_list_add_text(&options->wiring.sides[WIRING_OUTPUTS], value, error);
+}
+
+static bool set_microphone(struct options *options, const char *value, struct gj_error *error)
+{
+    options->microphone_given = true;
+    return read_switch(&options->wiring.microphone, value, error);
 }
 
 static bool set_preset(struct options *options, const char *value, struct gj_error *error)
@@ -166,6 +198,9 @@ const struct option_row option_rows[] = {
     {"demo", NULL, OPTION_IN_FILE, set_demo,
      "clean a simulated room in place of the inputs; leaves\n"
      "the saved tuning, wiring and calibration alone"},
+    {"scene", "NAME", OPTION_IN_FILE, set_scene,
+     "the demo, starting with that scene: rival, cafe,\n"
+     "keyboard, walking or loudspeaker"},
     {"lan", NULL, OPTION_IN_FILE, set_lan,
      "open the page, not OSC, to the network, unless --http\n"
      "gives an address"},
@@ -174,6 +209,8 @@ const struct option_row option_rows[] = {
     {"osc", "ADDR:PORT", OPTION_IN_FILE, set_osc, "where OSC listens (default " GJ_DEFAULT_OSC ")"},
     {"osc-allow", "SUBNET", OPTION_IN_FILE | OPTION_REPEATS, set_osc_allow,
      "take OSC from there too, such as 192.168.1.0/24"},
+    {"osc-prefix", "PREFIX", OPTION_IN_FILE, set_osc_prefix,
+     "where OSC's addresses start (default /gjbeam)"},
     {"host", "NAME", OPTION_IN_FILE | OPTION_REPEATS, set_host,
      "a further name under which browsers may reach the page"},
     {"tls-cert", "FILE", OPTION_IN_FILE | OPTION_IS_PATH, set_tls_cert,
@@ -183,7 +220,13 @@ const struct option_row option_rows[] = {
      "the microphones' JACK ports, or auto for the first two\n"
      "of one device; remembered"},
     {"output", "PORT", OPTION_IN_FILE | OPTION_REPEATS, set_output,
-     "a JACK port that gets the voice; remembered"},
+     "a JACK port that gets the voice, or none; remembered"},
+    {"speakers", "PORT[,PORT]", OPTION_IN_FILE, set_speakers,
+     "what the loudspeakers are sent, to cancel their echo:\n"
+     "ports, none, or auto for the desktop's; remembered"},
+    {"microphone", NULL, OPTION_IN_FILE, set_microphone,
+     "under PipeWire, offer the voice as the microphone\n"
+     "NAME-voice; remembered until --microphone=no"},
     {"preset", "NAME", 0, set_preset, "start with this preset, on top of the saved tuning"},
     {"set", "NAME=VALUE", OPTION_REPEATS, set_assignment, "then set a parameter"},
     {"name", "NAME", OPTION_IN_FILE, set_name,
@@ -216,6 +259,21 @@ bool options_complete(struct options *options, struct gj_error *error)
     if (!server->tls_cert[0] != !server->tls_key[0])
         return gj_fail(error, "tls-cert and tls-key go together: give both or neither");
     if (options->lan && !options->http_given)
-        server->http.v4.sin_addr.s_addr = htonl(INADDR_ANY);
+        server->http = net_address_any(net_address_port(&server->http));
+    if (!backend_check_name(options->name, error))
+        return gj_fail(error, "name: %s", error->text);
     return options->state_dir[0] || gj_user_state_dir(options->state_dir, options->name, error);
+}
+
+bool options_find_scene(const char *name, enum gj_demo_scene *scene, struct gj_error *error)
+{
+    char all[128] = "";
+    for (enum gj_demo_scene known = 0; known < GJ_DEMO_SCENES; known++) {
+        if (strcasecmp(name, gj_demo_scene_names[known]) == 0) {
+            *scene = known;
+            return true;
+        }
+        gj_text_list(all, sizeof all, gj_demo_scene_names[known]);
+    }
+    return gj_fail(error, "the scene must be one of %s; not '%.64s'", all, name);
 }

@@ -2,22 +2,24 @@
 #pragma once
 
 #include "daemon/net/server.h"
-#include "daemon/state/wiring.h"
+#include "daemon/wiring/wiring.h"
+#include "lab/scene/demo.h"
 
-enum { MAX_ASSIGNMENTS = 256, DAEMON_NAME_SIZE = 49, MAX_OPTIONS = 24 };
+enum { MAX_ASSIGNMENTS = 256, DAEMON_NAME_SIZE = 49, MAX_OPTIONS = 32 };
 
 // Plain data, but for what points into the command line.
 struct options {
     bool check, help, version;
     bool demo, lan;
+    enum gj_demo_scene scene;
     char name[DAEMON_NAME_SIZE];
     char state_dir[PATH_MAX];
     char config[PATH_MAX]; // empty if there is no file
     struct server_options server;
     bool http_given;
-    struct wiring wiring;     // from the command line
-    bool inputs_given;        // if only as "auto"
-    struct wiring configured; // from the file
+    struct wiring wiring;                              // from the command line
+    bool side_given[N_WIRING_SIDES], microphone_given; // there, if only as "auto" or "no"
+    struct wiring configured;                          // from the file
     const char *preset;
     const char *assignments[MAX_ASSIGNMENTS];
     size_t n_assignments;
@@ -44,3 +46,5 @@ void options_init(struct options *options);
 
 // Once all options are set: checks them together, and fills in what follows from them.
 bool options_complete(struct options *options, struct gj_error *error);
+
+bool options_find_scene(const char *name, enum gj_demo_scene *scene, struct gj_error *error);

@@ -17,8 +17,8 @@ bool overrides_tune(const struct options *options, int rate, struct state *state
         return gj_fail(error, "--set: %s", error->text);
 
     struct gj_settings settings = gj_values_settings(&values);
-    struct gj_tuning *tuning = values_tuning(&values, settings.filter);
-    if (strcmp(tuning->weights, values_tuning(&state->values, settings.filter)->weights) != 0 &&
+    struct gj_tuning *tuning = gj_values_tuning(&values);
+    if (strcmp(tuning->weights, state->values.tunings[gj_values_filter(&values)].weights) != 0 &&
         !builder_shape_to_weights(options->state_dir, &settings, error))
         return false;
     *tuning = settings.tuning;
@@ -50,23 +50,26 @@ json_t *overrides_lambdas(const struct options *options, const struct state *sta
     return NULL;
 }
 
-bool overrides_follow_file(const struct options *options, enum wiring_side side,
-                           struct state *state)
+void overrides_follow_file(const struct options *options, struct state *state,
+                           bool edited[N_WIRING_SIDES])
 {
-    const struct port_list *ports = &options->configured.sides[side];
-    if (port_list_equal(ports, &state->configured.sides[side]))
-        return false;
-    state->wiring.sides[side] = state->configured.sides[side] = *ports;
-    return true;
+    const struct wiring *file = &options->configured;
+    for (int side = 0; side < N_WIRING_SIDES; side++) {
+        edited[side] = !port_list_equal(&file->sides[side], &state->configured.sides[side]);
+        if (edited[side])
+            state->wiring.sides[side] = file->sides[side];
+    }
+    if (file->microphone != state->configured.microphone)
+        state->wiring.microphone = file->microphone;
+    state->configured = *file;
 }
 
 void overrides_wire(const struct options *options, struct state *state)
 {
-    const bool given[N_WIRING_SIDES] = {options->inputs_given,
-                                        options->wiring.sides[WIRING_OUTPUTS].count > 0};
-    for (int side = 0; side < N_WIRING_SIDES; side++) {
-        overrides_follow_file(options, side, state);
-        if (given[side])
+    overrides_follow_file(options, state, (bool[N_WIRING_SIDES]){0});
+    for (int side = 0; side < N_WIRING_SIDES; side++)
+        if (options->side_given[side])
             state->wiring.sides[side] = options->wiring.sides[side];
-    }
+    if (options->microphone_given)
+        state->wiring.microphone = options->wiring.microphone;
 }

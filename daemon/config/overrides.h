@@ -11,10 +11,10 @@ bool overrides_tune(const struct options *options, int rate, struct state *state
 // The part of --set whose meaning depends on the sample rate, as a change; NULL if there is none.
 json_t *overrides_lambdas(const struct options *options, const struct state *state);
 
-// Takes the configuration file's ports for that side if they were edited since they were last
-// seen, so that whichever came last holds: the edit, or a choice on the page. True if they were.
-bool overrides_follow_file(const struct options *options, enum wiring_side side,
-                           struct state *state);
+// Takes those parts of the configuration file's wiring that were edited since it was last seen, so
+// that whichever came last holds: the edit, or a choice on the page. Tells which sides were.
+void overrides_follow_file(const struct options *options, struct state *state,
+                           bool edited[N_WIRING_SIDES]);
 
 // The file's ports as above, and then those of the command line.
 void overrides_wire(const struct options *options, struct state *state);

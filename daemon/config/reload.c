@@ -2,7 +2,9 @@
 
 #include "daemon/config/command_line.h"
 #include "daemon/config/overrides.h"
+#include "daemon/daemon.h"
 #include "daemon/log.h"
+#include "daemon/net/certificate.h"
 
 #include <string.h>
 #include <systemd/sd-daemon.h>
@@ -26,31 +28,59 @@ static void keep_what_needs_restart(const struct options *running, struct option
     memcpy(read->state_dir, running->state_dir, sizeof read->state_dir);
 }
 
-static bool take_options(struct daemon *daemon, struct gj_error *error)
+static void read_files(struct job *job)
 {
-    struct options options;
-    if (!command_line_read(daemon->argv, &options, error) ||
-        !server_reconfigure(daemon->server, &options.server, error))
+    struct reload *reload = (struct reload *)job;
+    const struct server_options *server = &reload->options.server;
+    reload->certificate = NULL;
+    if (command_line_read(reload->daemon->argv, &reload->options, &reload->error) &&
+        (!server->tls_cert[0] || (reload->certificate = certificate_read(
+                                      server->tls_cert, server->tls_key, &reload->error))))
+        reload->error.text[0] = '\0';
+}
+
+static bool take_options(struct daemon *daemon, struct reload *reload)
+{
+    struct options *options = &reload->options;
+    if (reload->error.text[0] ||
+        !server_take_options(daemon->server, &options->server, reload->certificate, &reload->error))
         return false;
-    keep_what_needs_restart(&daemon->options, &options);
-    daemon->options = options;
-    pairing_announce(&daemon->pairing, daemon->server, options.server.tls_cert[0]);
-    for (int side = 0; side < N_WIRING_SIDES; side++)
-        if (overrides_follow_file(&options, side, &daemon->store.state))
-            connection_rewire(daemon->connection, side);
+    keep_what_needs_restart(&daemon->options, options);
+    daemon->options = *options;
+    pairing_announce(&daemon->pairing, daemon->server, options->server.tls_cert[0]);
+    bool edited[N_WIRING_SIDES];
+    overrides_follow_file(options, &daemon->store.state, edited);
+    backend_rewire(daemon->backend, edited);
     store_touch(&daemon->store, STATE_WIRING);
     return true;
 }
 
-void reload_options(struct daemon *daemon)
+static void files_read(struct job *job)
 {
-    struct gj_error error;
-    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%.0f", 1e6 * loop_now_s());
-    if (take_options(daemon, &error)) {
+    struct reload *reload = (struct reload *)job;
+    struct daemon *daemon = reload->daemon;
+    reload->reading = false;
+    if (take_options(daemon, reload)) {
         log_addresses(daemon);
         log_text(LOG_NOTICE, "reloaded the configuration");
     } else {
-        log_say(LOG_ERR, "keeping the old configuration: %s", error.text);
+        log_say(LOG_ERR, "keeping the old configuration: %s", reload->error.text);
     }
-    sd_notify(0, "READY=1");
+    if (reload->asked_again)
+        reload_options(daemon);
+    else
+        sd_notify(0, "READY=1");
+}
+
+void reload_options(struct daemon *daemon)
+{
+    struct reload *reload = &daemon->reload;
+    reload->asked_again = reload->reading;
+    if (reload->reading)
+        return;
+    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%.0f", 1e6 * loop_now_s());
+    reload->job = (struct job){.run = read_files, .finish = files_read};
+    reload->daemon = daemon;
+    reload->reading = true;
+    worker_submit(daemon->disk, &reload->job);
 }

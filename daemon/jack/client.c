@@ -1,6 +1,8 @@
 #include "daemon/jack/client.h"
 
-#include <dlfcn.h>
+#include "daemon/jack/backend.h"
+#include "daemon/jack/library.h"
+
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
@@ -9,7 +11,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static const char *const port_names[N_OWN_PORTS] = {"in_1", "in_2", "out", "noise"};
+// A pause this long loses audio, even if the whole server paused and so counts none as missed.
+static const int64_t long_pause_us = 1000000;
 
 // Asked for as each of JACK's threads starts, to keep the system call out of the callback.
 static _Thread_local pid_t own_tid;
@@ -20,35 +23,60 @@ static void on_thread_start(void *context)
     own_tid = gettid();
 }
 
+GJ_REALTIME static void note_missed_audio(struct client *client, jack_nframes_t n_frames)
+{
+    GJ_TRUST_REALTIME(const jack_nframes_t frame = jack_last_frame_time(client->jack);)
+    GJ_TRUST_REALTIME(const jack_time_t now_us = jack_get_time();)
+    const int rate = client->rate;
+    const int64_t late_us = (int64_t)(now_us - client->next_us);
+    // The frame count tells whether, and the clock how much: the count leaps with a new driver.
+    if (client->next_us && late_us > (frame == client->next_frame ? long_pause_us : 0))
+        client->missed_us += late_us;
+    client->next_frame = frame + n_frames;
+    client->next_us = rate ? now_us + UINT64_C(1000000) * n_frames / rate : 0;
+}
+
+GJ_REALTIME static float *buffer_of(const struct client *client, enum own_port port,
+                                    jack_nframes_t n_frames)
+{
+    GJ_TRUST_REALTIME(return jack_port_get_buffer(client->ports[port], n_frames);)
+}
+
 GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
 {
     struct client *client = context;
     // Counted before the pipeline is read, so that whoever replaces it knows to wait.
     client->steps++;
     atomic_store_explicit(&client->audio_tid, own_tid, memory_order_relaxed);
+    note_missed_audio(client, n_frames);
     struct pipeline *pipeline = client->pipeline;
-    float *buffers[N_OWN_PORTS];
-    for (int port = 0; port < N_OWN_PORTS; port++)
-        buffers[port] = jack_port_get_buffer(client->ports[port], n_frames);
+    struct gj_buffers buffers = {.out = buffer_of(client, PORT_OUT, n_frames),
+                                 .noise = buffer_of(client, PORT_NOISE, n_frames)};
+    for (int i = 0; i < 2; i++) {
+        buffers.in[i] = buffer_of(client, PORT_IN_1 + i, n_frames);
+        if (client->speaker_fed[i])
+            buffers.speakers[i] = buffer_of(client, PORT_SPEAKER_1 + i, n_frames);
+    }
 
     // PipeWire may have no buffer for a port while the graph changes.
-    if (pipeline && buffers[PORT_IN_1] && buffers[PORT_IN_2] && buffers[PORT_OUT] &&
-        buffers[PORT_NOISE]) {
-        pipeline_process(pipeline, (const float *[]){buffers[PORT_IN_1], buffers[PORT_IN_2]},
-                         buffers[PORT_OUT], buffers[PORT_NOISE], n_frames);
+    if (pipeline && buffers.in[0] && buffers.in[1] && buffers.out && buffers.noise) {
+        pipeline_process(pipeline, &buffers, n_frames);
     } else {
-        for (int port = PORT_OUT; port < N_OWN_PORTS; port++)
-            if (buffers[port])
-                memset(buffers[port], 0, n_frames * sizeof(float));
+        if (buffers.out)
+            memset(buffers.out, 0, n_frames * sizeof(float));
+        if (buffers.noise)
+            memset(buffers.noise, 0, n_frames * sizeof(float));
     }
     client->steps++;
     return 0;
 }
 
+// PipeWire 0.3.65 also calls this whenever some program's port comes and goes quickly.
 static void on_shutdown(void *context)
 {
     struct client *client = context;
-    client->lost = true;
+    *(client->under_pipewire ? &client->maybe_lost : &client->lost) = true;
+    client->graph_changed = true;
     eventfd_write(client->event_fd, 1);
 }
 
@@ -75,8 +103,9 @@ static int on_xrun(void *context)
     return 0;
 }
 
-static void note_graph_change(struct client *client)
+static void note_graph_change(void *context)
 {
+    struct client *client = context;
     client->graph_changed = true;
     eventfd_write(client->event_fd, 1);
 }
@@ -136,34 +165,10 @@ void client_update_latency(struct client *client)
     }
 }
 
-// libjack prints five lines for each attempt to reach an absent server.
-static void ignore_message(const char *message)
-{
-    (void)message;
-}
-
-// By default PipeWire's JACK layer shuts out the process callback while any other runs. That drops
-// a period when ports come or go. Our callbacks need no such lock.
-void client_prepare_library(void)
-{
-    const char *given = getenv("PIPEWIRE_PROPS");
-    given = given ? given + strspn(given, " \t\n") : "";
-    const bool braced = given[0] == '{';
-    char *properties;
-    if (!strstr(given, "jack.locked-process") &&
-        asprintf(&properties, "{ jack.locked-process = false %s %s", given + braced,
-                 braced ? "" : "}") >= 0) {
-        setenv("PIPEWIRE_PROPS", properties, true);
-        free(properties);
-    }
-    jack_set_error_function(ignore_message);
-    jack_set_info_function(ignore_message);
-}
-
 bool client_init(struct client *client, struct gj_error *error)
 {
     *client = (struct client){.event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-                              .under_pipewire = dlsym(RTLD_DEFAULT, "pw_init")};
+                              .under_pipewire = backend_is_pipewire()};
     gj_ring_init(&client->new_ports, &client->arena, 1024, sizeof(jack_port_id_t));
     return (client->event_fd >= 0 && !client->arena.failed) ||
            gj_fail(error, "cannot prepare the JACK client: %s", strerror(errno));
@@ -183,8 +188,8 @@ static bool register_and_activate(struct client *client)
     jack_on_shutdown(jack, on_shutdown, client);
     for (int port = 0; port < N_OWN_PORTS; port++) {
         client->ports[port] =
-            jack_port_register(jack, port_names[port], JACK_DEFAULT_AUDIO_TYPE,
-                               port < PORT_OUT ? JackPortIsInput : JackPortIsOutput, 0);
+            jack_port_register(jack, own_port_names[port], JACK_DEFAULT_AUDIO_TYPE,
+                               own_port_gives(port) ? JackPortIsOutput : JackPortIsInput, 0);
         if (!client->ports[port])
             return false;
     }
@@ -204,36 +209,62 @@ static bool register_and_activate(struct client *client)
     return true;
 }
 
-bool client_open(struct client *client, const char *name, struct gj_error *error)
+bool client_open(struct client *client, const char *name, bool passive, struct gj_error *error)
 {
     jack_status_t status = 0;
-    client->lost = false;
+    client->lost = client->maybe_lost = false;
     client->latency_changed = true;
+    library_set_passive(passive);
     client->jack = jack_client_open(name, JackNoStartServer, &status);
     if (!client->jack && status & JackServerFailed)
         return gj_fail(error, "No JACK server is running.");
     if (!client->jack)
         return gj_fail(error, "The JACK server does not let the daemon in (status 0x%x).", status);
-    if (register_and_activate(client))
+    if (!register_and_activate(client))
+        gj_fail(error, "The JACK server refused the daemon's ports.");
+    else if (!client->under_pipewire ||
+             (client->registry = registry_open(note_graph_change, client, error)))
         return true;
     client_close(client);
-    return gj_fail(error, "The JACK server refused the daemon's ports.");
+    return false;
 }
 
 void client_close(struct client *client)
 {
     jack_client_close(client->jack);
     client->jack = NULL;
+    registry_close(client->registry);
+    client->registry = NULL;
+    client->microphone = (struct microphone){0};
+    client->speaker_fed[0] = client->speaker_fed[1] = false;
     client->audio_tid = 0;
     // libjack may have cancelled the audio thread within the callback.
     client->steps += client->steps % 2;
 }
 
-void client_wait_for_callback(const struct client *client)
+jack_port_t *client_port_of(const struct client *client, const struct object *port)
 {
-    const unsigned seen = client->steps;
-    while (seen % 2 && client->steps == seen)
-        usleep(500);
+    uint32_t serial;
+    return port->type == OBJECT_PORT &&
+                   spa_atou32(object_text(port, PW_KEY_OBJECT_SERIAL), &serial, 10)
+               ? jack_port_by_id(client->jack, serial)
+               : NULL;
+}
+
+bool client_is_alive(struct client *client)
+{
+    if (!atomic_exchange(&client->maybe_lost, false))
+        return !client->lost;
+    bool listed = false;
+    const struct object *port;
+    registry_lock(client->registry);
+    registry_catch_up(client->registry);
+    spa_list_for_each(port, &client->registry->objects, link) listed |=
+        client_port_of(client, port) == client->ports[PORT_OUT];
+    client->lost = !listed || client->registry->broken;
+    registry_unlock(client->registry);
+    eventfd_write(client->event_fd, 1);
+    return !client->lost;
 }
 
 bool client_is_realtime(const struct client *client)

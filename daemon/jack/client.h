@@ -4,10 +4,10 @@
 #pragma once
 
 #include "daemon/audio/pipeline.h"
+#include "daemon/jack/microphone.h"
+#include "daemon/wiring/wiring.h"
 
 #include <jack/jack.h>
-
-enum own_port { PORT_IN_1, PORT_IN_2, PORT_OUT, PORT_NOISE, N_OWN_PORTS };
 
 struct client {
     // For the thread that opens and closes.
@@ -17,37 +17,46 @@ struct client {
     atomic_bool new_ports_overflowed;
     struct gj_arena arena;
     bool under_pipewire;
+    struct registry *registry; // while open under PipeWire
+    struct microphone microphone;
 
-    // From the control thread.
+    // For the audio thread.
     _Atomic(struct pipeline *) pipeline; // NULL gives silence
+    atomic_bool speaker_fed[2];
     atomic_int delay_frames;
     atomic_bool latency_changed;
 
     // From the callbacks.
     int event_fd;
-    atomic_bool lost, graph_changed;
+    atomic_bool lost, maybe_lost, graph_changed;
     atomic_int rate, period;
     atomic_uint xruns;
     atomic_uint steps;    // of the audio thread into and out of the callback: odd while inside
     atomic_int audio_tid; // 0 until it has run
-};
+    _Atomic uint64_t missed_us;
 
-// Once, before any thread starts.
-void client_prepare_library(void);
+    // The audio thread's own: where the next cycle should start.
+    jack_nframes_t next_frame;
+    jack_time_t next_us;
+};
 
 // Release it after a failure too.
 bool client_init(struct client *client, struct gj_error *error);
 void client_release(struct client *client);
 
-// These two may block for ever. Opening fails quickly if there is no server.
-bool client_open(struct client *client, const char *name, struct gj_error *error);
+// These two may block for ever. Opening fails quickly if there is no server. PipeWire runs a
+// passive client, and the devices that it is connected to, only while something else needs them.
+bool client_open(struct client *client, const char *name, bool passive, struct gj_error *error);
 void client_close(struct client *client);
+
+// Turns `maybe_lost` into `lost`, or clears it. On the thread that opens and closes.
+bool client_is_alive(struct client *client);
+
+// The JACK port that one of PipeWire's objects stands for, or NULL. Likewise.
+jack_port_t *client_port_of(const struct client *client, const struct object *port);
 
 // Tells JACK of the latencies, if `latency_changed`. On the thread that opens and closes.
 void client_update_latency(struct client *client);
-
-// After `pipeline` has been replaced: returns once the audio thread has left the old one.
-void client_wait_for_callback(const struct client *client);
 
 // Whether the audio thread really has a realtime policy, which jack_is_realtime does not tell.
 bool client_is_realtime(const struct client *client);

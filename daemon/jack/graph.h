@@ -1,19 +1,11 @@
-// What the JACK server says of other programs' ports. On the thread that owns the open client.
+// What the sound server says of other programs' ports. On the thread that owns the open client.
 #pragma once
 
 #include "daemon/jack/client.h"
-#include "daemon/state/wiring.h"
+#include "daemon/wiring/survey.h"
 
-enum { GRAPH_MAX_PORTS = 256 };
+// NULL if out of memory.
+struct survey *graph_survey(const struct client *client);
 
-// The port of that name or alias, if it is another program's audio port that suits that side.
-jack_port_t *graph_find(const struct client *client, enum wiring_side side, const char *name);
-
-// The names of such ports, as an array.
-json_t *graph_list(const struct client *client, enum wiring_side side);
-
-// The names of the ports that one of ours is connected to, as an array.
-json_t *graph_peers(const struct client *client, enum own_port port);
-
-// See wiring_choose_inputs.
-bool graph_choose_inputs(const struct client *client, struct port_list *inputs);
+// The names of the ports that a port is connected to, as an array. The port may be NULL.
+json_t *graph_peers(const struct client *client, const jack_port_t *port);

@@ -1,21 +1,19 @@
 #include "daemon/jack/patchbay.h"
 
+#include "dsp/base/clock.h"
+
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-static enum wiring_side side_of(enum own_port port)
-{
-    return port == PORT_OUT ? WIRING_OUTPUTS : WIRING_INPUTS;
-}
 
 // `change` is jack_connect or jack_disconnect.
 static int patch(struct client *client, enum own_port own, const char *peer,
                  int (*change)(jack_client_t *, const char *, const char *))
 {
     const char *own_name = jack_port_name(client->ports[own]);
-    return own == PORT_OUT ? change(client->jack, own_name, peer)
-                           : change(client->jack, peer, own_name);
+    return own_port_gives(own) ? change(client->jack, own_name, peer)
+                               : change(client->jack, peer, own_name);
 }
 
 static struct cable *find_cable(struct patchbay *bay, enum own_port own, const char *peer)
@@ -26,13 +24,15 @@ static struct cable *find_cable(struct patchbay *bay, enum own_port own, const c
     return NULL;
 }
 
-static void add_cable(struct patchbay *bay, enum own_port own, const char *peer)
+// Only the voice may go to the daemon's own microphone, and nothing come from it.
+static void add_cable(struct patchbay *bay, enum own_port own, const struct foreign_port *peer)
 {
-    if (!peer[0] || find_cable(bay, own, peer))
+    if (!peer || peer->gives == own_port_gives(own) || (peer->own && !peer->voice) ||
+        bay->n_cables == MAX_CABLES || find_cable(bay, own, peer->texts[TEXT_NAME]))
         return;
     struct cable *cable = &bay->cables[bay->n_cables++];
     *cable = (struct cable){.own = own};
-    snprintf(cable->peer, sizeof cable->peer, "%s", peer);
+    snprintf(cable->peer, sizeof cable->peer, "%s", peer->texts[TEXT_NAME]);
 }
 
 // Counts the connections of our port that are none of the bay's, and breaks them if asked to.
@@ -40,7 +40,7 @@ static int visit_strangers(struct patchbay *bay, struct client *client, enum own
                            bool unplug)
 {
     int count = 0;
-    json_t *peers = graph_peers(client, own);
+    json_t *peers = graph_peers(client, client->ports[own]);
     for (size_t i = 0; i < json_array_size(peers); i++) {
         const char *peer = json_string_value(json_array_get(peers, i));
         if (find_cable(bay, own, peer))
@@ -67,62 +67,135 @@ static void forget_new_ports(struct patchbay *bay, struct client *client)
     }
 }
 
-static void plan(struct patchbay *next, struct patchbay *bay, struct client *client,
-                 const struct patch_request *request)
+// What goes into making the next set of cables.
+struct planning {
+    struct patchbay *next, *last;
+    struct client *client;
+    const struct survey *survey;
+    const struct patch_request *request;
+};
+
+static bool is_wired_by_hand(const struct planning *plan, enum own_port first)
 {
-    const struct port_list *inputs = &request->wiring.sides[WIRING_INPUTS];
-    const struct port_list *outputs = &request->wiring.sides[WIRING_OUTPUTS];
-    if (inputs->count == 0 && request->choose_inputs) {
-        const bool wired_by_hand =
-            !request->picked[WIRING_INPUTS] && (visit_strangers(bay, client, PORT_IN_1, false) ||
-                                                visit_strangers(bay, client, PORT_IN_2, false));
-        if (wired_by_hand)
-            next->chosen_inputs = bay->chosen_inputs;
-        else
-            graph_choose_inputs(client, &next->chosen_inputs);
-        inputs = &next->chosen_inputs;
+    return !plan->request->picked[wiring_side_of(first)] &&
+           (visit_strangers(plan->last, plan->client, first, false) ||
+            visit_strangers(plan->last, plan->client, first + 1, false));
+}
+
+static void plan_inputs(const struct planning *plan)
+{
+    const struct port_list *inputs = &plan->request->wiring.sides[WIRING_INPUTS];
+    struct choice *choice = &plan->next->choice;
+    if (inputs->count == 0 && plan->request->choose_inputs) {
+        if (!plan->request->picked[WIRING_INPUTS])
+            *choice = plan->last->choice;
+        if (!is_wired_by_hand(plan, PORT_IN_1))
+            choice_update(choice, plan->survey, jack_get_client_name(plan->client->jack),
+                          gj_now_s());
+        inputs = &choice->inputs;
     }
     for (int i = 0; i < inputs->count; i++)
-        add_cable(next, PORT_IN_1 + i, inputs->names[i]);
+        add_cable(plan->next, PORT_IN_1 + i, survey_find(plan->survey, inputs->names[i]));
+}
+
+static void plan_outputs(const struct planning *plan)
+{
+    const struct port_list *outputs = &plan->request->wiring.sides[WIRING_OUTPUTS];
+    const int n_cables = plan->next->n_cables;
+    for (size_t i = 0; i < plan->survey->count; i++)
+        if (plan->survey->ports[i].voice)
+            add_cable(plan->next, PORT_OUT, &plan->survey->ports[i]);
+    plan->next->has_microphone = plan->next->n_cables > n_cables;
     for (int i = 0; i < outputs->count; i++)
-        add_cable(next, PORT_OUT, outputs->names[i]);
+        add_cable(plan->next, PORT_OUT, survey_find(plan->survey, outputs->names[i]));
+}
+
+// jackd has no monitor ports, so a loudspeaker's own port stands for all that feeds it.
+static void plan_speaker(const struct planning *plan, enum own_port own,
+                         const struct foreign_port *port)
+{
+    if (!port || port->gives) {
+        add_cable(plan->next, own, port);
+        return;
+    }
+    json_t *feeds =
+        graph_peers(plan->client, jack_port_by_name(plan->client->jack, port->texts[TEXT_NAME]));
+    for (size_t i = 0; i < json_array_size(feeds); i++)
+        add_cable(plan->next, own,
+                  survey_find(plan->survey, json_string_value(json_array_get(feeds, i))));
+    json_decref(feeds);
+}
+
+static void plan_speakers(const struct planning *plan)
+{
+    const struct port_list *speakers = &plan->request->wiring.sides[WIRING_SPEAKERS];
+    for (int i = 0; i < speakers->count; i++)
+        plan_speaker(plan, PORT_SPEAKER_1 + i, survey_find(plan->survey, speakers->names[i]));
+    if (speakers->count > 0 || !plan->request->wiring.microphone)
+        return;
+    enum own_port own = PORT_SPEAKER_1;
+    for (size_t i = 0; i < plan->survey->count && own <= PORT_SPEAKER_2; i++)
+        if (plan->survey->ports[i].default_monitor)
+            add_cable(plan->next, own++, &plan->survey->ports[i]);
+}
+
+static void heed_mute(struct client *client, const struct survey *survey, const char *name)
+{
+    const struct foreign_port *port = survey_find(survey, name);
+    if (!client->registry || !port || !port->node)
+        return;
+    registry_lock(client->registry);
+    microphone_heed_mute(registry_find(client->registry, port->node));
+    registry_unlock(client->registry);
+}
+
+// Of the virtual sources that get the voice, or are about to.
+static void heed_mutes(const struct patchbay *bay, struct client *client,
+                       const struct survey *survey)
+{
+    for (int i = 0; i < bay->n_cables; i++)
+        if (bay->cables[i].own == PORT_OUT)
+            heed_mute(client, survey, bay->cables[i].peer);
+    json_t *peers = graph_peers(client, client->ports[PORT_OUT]);
+    for (size_t i = 0; i < json_array_size(peers); i++)
+        heed_mute(client, survey, json_string_value(json_array_get(peers, i)));
+    json_decref(peers);
 }
 
 static bool plug(struct cable *cable, struct client *client)
 {
-    const jack_port_t *port = graph_find(client, side_of(cable->own), cable->peer);
-    if (!port) {
-        cable->plugged = false;
-        return true;
-    }
     if (!cable->plugged) {
-        const char *name = jack_port_name(port);
-        const int result = jack_port_connected_to(client->ports[cable->own], name)
+        const int result = jack_port_connected_to(client->ports[cable->own], cable->peer)
                                ? 0
-                               : patch(client, cable->own, name, jack_connect);
+                               : patch(client, cable->own, cable->peer, jack_connect);
         cable->plugged = result == 0 || result == EEXIST;
     }
     return cable->plugged;
 }
 
-bool patchbay_update(struct patchbay *bay, struct client *client,
+bool patchbay_update(struct patchbay *bay, struct client *client, const struct survey *survey,
                      const struct patch_request *request)
 {
-    struct patchbay next = {0};
+    struct patchbay next = {.choice.made_s = -INFINITY};
+    const struct planning plan = {&next, bay, client, survey, request};
     forget_new_ports(bay, client);
-    plan(&next, bay, client, request);
+    plan_inputs(&plan);
+    plan_outputs(&plan);
+    if (!request->feed_paused)
+        plan_speakers(&plan);
     for (const struct cable *old = bay->cables; old < bay->cables + bay->n_cables; old++) {
         struct cable *kept = find_cable(&next, old->own, old->peer);
         if (kept)
-            kept->plugged = old->plugged && !request->picked[side_of(old->own)];
+            kept->plugged = old->plugged && !request->picked[wiring_side_of(old->own)];
         else if (old->plugged)
             patch(client, old->own, old->peer, jack_disconnect);
     }
     *bay = next;
 
-    for (enum own_port own = PORT_IN_1; own <= PORT_OUT; own++)
-        if (request->picked[side_of(own)])
+    for (enum own_port own = 0; own < N_OWN_PORTS; own++)
+        if (own != PORT_NOISE && request->picked[wiring_side_of(own)])
             visit_strangers(bay, client, own, true);
+    heed_mutes(bay, client, survey);
     bool settled = true;
     for (int i = 0; i < bay->n_cables; i++)
         settled &= plug(&bay->cables[i], client);

@@ -4,27 +4,32 @@
 #pragma once
 
 #include "daemon/jack/graph.h"
+#include "daemon/wiring/choice.h"
+
+enum { MAX_CABLES = 64 };
 
 struct cable {
     enum own_port own;
-    char peer[PORT_NAME_SIZE];
+    char peer[PORT_NAME_SIZE]; // as the server calls it now
     bool plugged;
 };
 
-// Starts zeroed, and is zeroed again for each new server.
+// Starts zeroed. For each new client, `n_cables` is zeroed again.
 struct patchbay {
-    struct cable cables[2 + MAX_OUTPUTS];
+    struct cable cables[MAX_CABLES];
     int n_cables;
-    struct port_list chosen_inputs; // the automatic choice
+    struct choice choice;
+    bool has_microphone; // one of the cables leads to it
 };
 
 struct patch_request {
     struct wiring wiring;
     bool choose_inputs; // if the wiring names none
+    bool feed_paused;   // leave the speakers unconnected
     // The user has just picked that side: connect it anew, and to nothing else.
     bool picked[N_WIRING_SIDES];
 };
 
 // False if a port that exists could not be connected yet.
-bool patchbay_update(struct patchbay *bay, struct client *client,
+bool patchbay_update(struct patchbay *bay, struct client *client, const struct survey *survey,
                      const struct patch_request *request);

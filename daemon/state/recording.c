@@ -1,5 +1,6 @@
 #include "daemon/state/recording.h"
 
+#include "protocol/control/text.h"
 #include "protocol/stored/files.h"
 
 #include <errno.h>
@@ -11,9 +12,27 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SPARE_MEGABYTES = 16 };
+enum { SPARE_MEGABYTES = 16, COMMENT_LENGTH = 320 };
 
-static const char version_tag[] = "gjbeam recording, version 1: in_1, in_2, out";
+#define COMMENT_START "gjbeam recording, version "
+#define FAULT_START "; "
+
+// The file says this for as long as it is open.
+static const char unfinished[] = "It ended early: the daemon was killed, or the power failed.";
+
+// Always of one length, so that the last can take the place of the first.
+static void format_comment(const struct recording *recording, const char *fault,
+                           char comment[COMMENT_LENGTH + 1])
+{
+    memset(comment, ' ', COMMENT_LENGTH);
+    snprintf(comment, COMMENT_LENGTH, COMMENT_START "%s%s%s",
+             recording->n_channels == RECORDING_PLAIN_CHANNELS
+                 ? "1: in_1, in_2, out"
+                 : "2: in_1, in_2, out, speaker_1, speaker_2",
+             fault[0] ? FAULT_START : "", fault);
+    comment[strlen(comment)] = ' ';
+    comment[COMMENT_LENGTH] = '\0';
+}
 
 static bool has_room(int fd, size_t n_bytes, struct gj_error *error)
 {
@@ -33,7 +52,7 @@ static bool create_file(struct recording *recording, const char *folder, char pa
     strftime(stamp, sizeof stamp, "%Y-%m-%d_%H-%M-%S", localtime_r(&now, &(struct tm){0}));
     snprintf(recording->name, sizeof recording->name, "%s" RECORDING_SUFFIX, stamp);
     for (int number = 2; gj_path_join(path, folder, recording->name, error); number++) {
-        recording->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        recording->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (recording->fd >= 0)
             return true;
         if (errno != EEXIST)
@@ -46,7 +65,7 @@ static bool create_file(struct recording *recording, const char *folder, char pa
 static bool write_header(struct recording *recording, int rate, struct gj_error *error)
 {
     SF_INFO format = {.samplerate = rate,
-                      .channels = RECORDING_CHANNELS,
+                      .channels = recording->n_channels,
                       .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
     // libsndfile closes the descriptor when it fails, whatever it is told, so it gets a copy.
     recording->file =
@@ -54,14 +73,17 @@ static bool write_header(struct recording *recording, int rate, struct gj_error 
     if (!recording->file)
         return gj_fail(error, "cannot write %s: %s", recording->name, sf_strerror(NULL));
     sf_command(recording->file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
-    sf_set_string(recording->file, SF_STR_COMMENT, version_tag);
+    char comment[COMMENT_LENGTH + 1];
+    format_comment(recording, unfinished, comment);
+    sf_set_string(recording->file, SF_STR_COMMENT, comment);
     sf_command(recording->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     return true;
 }
 
-bool recording_create(struct recording *recording, const char *folder, int rate,
+bool recording_create(struct recording *recording, const char *folder, int rate, int n_channels,
                       struct gj_error *error)
 {
+    recording->n_channels = n_channels;
     char path[PATH_MAX];
     if (!gj_folder_make(folder, error) || !create_file(recording, folder, path, error))
         return false;
@@ -75,7 +97,7 @@ bool recording_create(struct recording *recording, const char *folder, int rate,
 bool recording_append(struct recording *recording, const float *frames, size_t n_frames,
                       struct gj_error *error)
 {
-    if (!has_room(recording->fd, n_frames * RECORDING_CHANNELS * sizeof *frames, error))
+    if (!has_room(recording->fd, n_frames * recording->n_channels * sizeof *frames, error))
         return false;
     if (sf_writef_float(recording->file, frames, (sf_count_t)n_frames) != (sf_count_t)n_frames)
         return gj_fail(error, "cannot write %s: %s", recording->name, sf_strerror(recording->file));
@@ -85,11 +107,38 @@ bool recording_append(struct recording *recording, const float *frames, size_t n
     return true;
 }
 
-void recording_close(struct recording *recording)
+// libsndfile would append a new comment, for which a full disk has no room.
+static bool replace_comment(const struct recording *recording, const char *fault)
+{
+    char header[RECORDING_HEADER_BYTES] = "", comment[COMMENT_LENGTH + 1];
+    format_comment(recording, fault, comment);
+    const char *old = pread(recording->fd, header, sizeof header, 0) > 0
+                          ? memmem(header, sizeof header, COMMENT_START, strlen(COMMENT_START))
+                          : NULL;
+    return old && pwrite(recording->fd, comment, COMMENT_LENGTH, old - header) == COMMENT_LENGTH;
+}
+
+void recording_close(struct recording *recording, const char *fault)
 {
     sf_close(recording->file);
+    replace_comment(recording, fault);
     fsync(recording->fd);
     close(recording->fd);
+}
+
+static void describe_contents(json_t *entry, SNDFILE *file, const SF_INFO *format)
+{
+    const double seconds = (double)format->frames / format->samplerate;
+    json_object_set_new(entry, "seconds", json_real(round(seconds * 1000) / 1000));
+    const char *comment = sf_get_string(file, SF_STR_COMMENT);
+    if (!comment || strncmp(comment, COMMENT_START, strlen(COMMENT_START)) != 0)
+        return;
+    if (format->channels == RECORDING_FULL_CHANNELS)
+        json_object_set_new(entry, "speakers", json_true());
+    char fault[COMMENT_LENGTH];
+    const char *start = strstr(comment, FAULT_START);
+    if (start && gj_text_trim(fault, sizeof fault, start + strlen(FAULT_START)))
+        json_object_set_new(entry, "cut_short", gj_text_to_json(fault));
 }
 
 json_t *recording_describe(const char *path, const char *name)
@@ -97,11 +146,13 @@ json_t *recording_describe(const char *path, const char *name)
     struct stat status;
     if (stat(path, &status) != 0)
         return NULL;
+    json_t *entry = json_pack("{ss sf sI sb}", "name", name, "seconds", 0.0, "bytes",
+                              (json_int_t)status.st_size, "active", false);
     SF_INFO format = {0};
     SNDFILE *file = sf_open(path, SFM_READ, &format);
-    const double seconds = file ? (double)format.frames / format.samplerate : 0;
-    if (file)
+    if (file) {
+        describe_contents(entry, file, &format);
         sf_close(file);
-    return json_pack("{ss sf sI sb}", "name", name, "seconds", round(seconds * 1000) / 1000,
-                     "bytes", (json_int_t)status.st_size, "active", false);
+    }
+    return entry;
 }

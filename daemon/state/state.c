@@ -10,8 +10,6 @@ enum { FORMAT_VERSION = 1 };
 // The daemon saves memory as a time, so the rate matters only to a lambda that was typed in.
 static const double typed_lambda_rate = 48000;
 
-static const char *const side_names[N_WIRING_SIDES] = {"inputs", "outputs"};
-
 static json_t *write_settings(const struct state *state)
 {
     return gj_values_to_json(&state->values);
@@ -28,18 +26,30 @@ static bool read_settings(const json_t *json, struct state *state, struct gj_err
 
 static json_t *write_sides(const struct wiring *wiring)
 {
-    json_t *json = json_object();
+    json_t *json = json_pack("{sb}", "microphone", wiring->microphone);
     for (int side = 0; side < N_WIRING_SIDES; side++)
-        json_object_set_new(json, side_names[side], port_list_to_json(&wiring->sides[side]));
+        json_object_set_new(json, wiring_side_names[side], port_list_to_json(&wiring->sides[side]));
     return json;
+}
+
+// For a member that not every file has.
+static bool read_optional_ports(const json_t *names, enum wiring_side side, struct port_list *list,
+                                struct gj_error *error)
+{
+    list->count = 0;
+    return !names || port_list_from_json(list, side, names, error);
 }
 
 static bool read_sides(const json_t *json, struct wiring *wiring, struct gj_error *error)
 {
-    for (int side = 0; side < N_WIRING_SIDES; side++)
-        if (!port_list_from_json(&wiring->sides[side], side,
-                                 json_object_get(json, side_names[side]), error))
+    wiring->microphone = json_is_true(json_object_get(json, "microphone"));
+    for (enum wiring_side side = 0; side < N_WIRING_SIDES; side++) {
+        const json_t *names = json_object_get(json, wiring_side_names[side]);
+        if (side == WIRING_SPEAKERS
+                ? !read_optional_ports(names, side, &wiring->sides[side], error)
+                : !port_list_from_json(&wiring->sides[side], side, names, error))
             return false;
+    }
     return true;
 }
 
@@ -47,17 +57,21 @@ static json_t *write_wiring(const struct state *state)
 {
     json_t *json = write_sides(&state->wiring);
     json_object_set_new(json, "configured", write_sides(&state->configured));
+    json_object_set_new(json, "chosen", port_list_to_json(&state->chosen));
     return json;
 }
 
 static bool read_wiring(const json_t *json, struct state *state, struct gj_error *error)
 {
     struct wiring wiring, configured;
+    struct port_list chosen;
     if (!read_sides(json, &wiring, error) ||
-        !read_sides(json_object_get(json, "configured"), &configured, error))
+        !read_sides(json_object_get(json, "configured"), &configured, error) ||
+        !read_optional_ports(json_object_get(json, "chosen"), WIRING_INPUTS, &chosen, error))
         return false;
     state->wiring = wiring;
     state->configured = configured;
+    state->chosen = chosen;
     return true;
 }
 
@@ -98,7 +112,9 @@ static bool read_leak(const json_t *json, float *leak)
 static json_t *write_calibration(const struct state *state)
 {
     const struct gj_calibration *calibration = &state->calibration;
-    return json_pack("{sb sf so so}", "reversed", calibration->reversed, "spacing_cm",
+    return json_pack("{sb sb so sf so so}", "reversed", calibration->reversed, "talker_established",
+                     calibration->talker_established, "inputs",
+                     port_list_to_json(&state->calibrated), "spacing_cm",
                      round(calibration->spacing_cm * 100.0) / 100, "leak_re",
                      write_leak(calibration->leak_re), "leak_im", write_leak(calibration->leak_im));
 }
@@ -108,13 +124,18 @@ static bool read_calibration(const json_t *json, struct state *state, struct gj_
     const json_t *reversed = json_object_get(json, "reversed");
     const json_t *spacing = json_object_get(json, "spacing_cm");
     const double spacing_cm = json_is_number(spacing) ? json_number_value(spacing) : -1;
-    struct gj_calibration calibration = {.reversed = json_is_true(reversed)};
+    struct gj_calibration calibration = {
+        .reversed = json_is_true(reversed),
+        .talker_established = json_is_true(json_object_get(json, "talker_established"))};
+    struct port_list inputs;
     if (!json_is_boolean(reversed) || spacing_cm < 0 || spacing_cm > GJ_MAX_SPACING_CM ||
         !read_leak(json_object_get(json, "leak_re"), calibration.leak_re) ||
-        !read_leak(json_object_get(json, "leak_im"), calibration.leak_im))
+        !read_leak(json_object_get(json, "leak_im"), calibration.leak_im) ||
+        !read_optional_ports(json_object_get(json, "inputs"), WIRING_INPUTS, &inputs, error))
         return gj_fail(error, "a value is missing or out of range");
     calibration.spacing_cm = (float)spacing_cm;
     state->calibration = calibration;
+    state->calibrated = inputs;
     return true;
 }
 
@@ -187,12 +208,4 @@ char *state_format(const struct state *state, enum state_part part)
     char *text = json_dumps(file, JSON_INDENT(2) | precision);
     json_decref(file);
     return text;
-}
-
-struct gj_tuning *values_tuning(struct gj_values *values, const struct gj_filter *filter)
-{
-    size_t index = 0;
-    while (gj_filters[index] != filter)
-        index++;
-    return &values->tunings[index];
 }

@@ -2,7 +2,7 @@
 // that damage to one costs no other. Nothing here touches the disk.
 #pragma once
 
-#include "daemon/state/wiring.h"
+#include "daemon/wiring/wiring.h"
 #include "dsp/analysis/reports/report.h"
 #include "protocol/control/values.h"
 
@@ -14,8 +14,10 @@ struct state {
     struct gj_values values;
     struct wiring wiring;
     struct wiring configured; // what the configuration file last said, to tell when it is edited
+    struct port_list chosen;  // the last automatic choice of inputs
     json_t *presets;          // as in protocol/control/presets.h
     struct gj_calibration calibration;
+    struct port_list calibrated; // the inputs that it was learned on, if known
 };
 
 void state_init(struct state *state);
@@ -31,6 +33,3 @@ enum state_verdict state_parse(const char *text, size_t size, enum state_part pa
 
 // The file's text, to be freed. NULL if out of memory.
 char *state_format(const struct state *state, enum state_part part);
-
-// The values that one filter keeps for itself.
-struct gj_tuning *values_tuning(struct gj_values *values, const struct gj_filter *filter);

@@ -76,6 +76,11 @@ static void load_part(struct store *store, enum state_part part)
     if (verdict == STATE_GOOD)
         return;
 
+    // The file may have held a mute, or a low gain. The mark comes before the evidence goes.
+    if (part == STATE_SETTINGS) {
+        store->muted_in_doubt = true;
+        mute_mark_write(store->folder, true, &failure);
+    }
     const char *name = state_file_name(part);
     const char *reason = verdict == STATE_NEWER ? "newer" : "damaged";
     char path[PATH_MAX];
@@ -180,6 +185,13 @@ void store_touch(struct store *store, enum state_part part)
     loop_timer_set(store->timer, gather_s);
 }
 
+void store_confirm(struct store *store, struct gj_reply *reply)
+{
+    const bool muted = store->state.values.globals.mute;
+    store->muted_in_doubt &= muted;
+    mute_mark_set(&store->mute, muted, reply);
+}
+
 static void on_presets_timer(void *store)
 {
     answer_presets(store, NULL);
@@ -215,7 +227,8 @@ void store_offer_calibration(struct store *store, const struct gj_calibration *c
                        fabsf(calibration->spacing_cm - saved->spacing_cm) > 1 ||
                        leak_distance(calibration, saved) > 0.03;
     const double now_s = loop_now_s();
-    if (!is_last && (!moved || now_s < store->calibration_allowed_s))
+    const bool urgent = is_last || calibration->talker_established != saved->talker_established;
+    if (!urgent && (!moved || now_s < store->calibration_allowed_s))
         return;
     const double full_burst_s = now_s - (calibration_burst - 1) * calibration_interval_s;
     if (!store->files[STATE_CALIBRATION].dirty)
@@ -269,7 +282,10 @@ bool store_open(struct store *store, const char *folder, bool demo, struct loop 
         if (store->files[part].kept)
             load_part(store, part);
     }
-    return true;
+    if (!kept_by(STATE_SETTINGS, demo))
+        return true;
+    store->state.values.globals.mute |= store->muted_in_doubt || mute_mark_read(folder);
+    return mute_mark_open(&store->mute, store->folder, loop, error);
 }
 
 void store_close(struct store *store)
@@ -279,6 +295,7 @@ void store_close(struct store *store)
     for (int part = 0; part < N_STATE_PARTS; part++)
         free(store->files[part].on_disk);
     state_release(&store->state);
+    mute_mark_close(&store->mute);
     loop_cancel(store->timer);
     loop_cancel(store->presets_timer);
     if (store->lock_fd >= 0)

@@ -2,9 +2,8 @@
 // thread only; a worker does the writing.
 #pragma once
 
+#include "daemon/state/mute_mark.h"
 #include "daemon/state/state.h"
-#include "daemon/worker.h"
-#include "protocol/control/host.h"
 
 #include <limits.h>
 
@@ -25,6 +24,8 @@ struct store {
     char folder[PATH_MAX];
     struct gj_error set_aside; // which files could not be used, or empty
     struct gj_error failure;   // why saving fails, or empty
+    bool muted_in_doubt;       // the saved settings could not be read
+    struct mute_mark mute;
 
     int lock_fd;
     struct worker *disk;
@@ -40,7 +41,7 @@ struct store {
 bool store_open(struct store *store, const char *folder, bool demo, struct loop *loop,
                 struct worker *disk, struct gj_error *error);
 
-// Once the worker is idle.
+// Once the worker and that of `mute` are idle.
 void store_close(struct store *store);
 
 // Reads the state and changes nothing on disk. For --check.
@@ -48,6 +49,9 @@ void store_peek(const char *folder, bool demo, struct state *state);
 
 // Has that part saved within about a second.
 void store_touch(struct store *store, enum state_part part);
+
+// After a change of the values. Answers, unless `reply` is NULL, once a new mute is safe on disk.
+void store_confirm(struct store *store, struct gj_reply *reply);
 
 // Starts to save now whatever has changed.
 void store_flush(struct store *store);

@@ -44,6 +44,12 @@ WRAP(int, fsync, (int fd))
     return real_fsync(fd);
 }
 
+WRAP(ssize_t, pread, (int fd, void *bytes, size_t size, off_t offset))
+{
+    hang_during("hang-in-read");
+    return real_pread(fd, bytes, size, offset);
+}
+
 // Writes a few bytes at a time, so that a kill is likely to find a file half written.
 WRAP(ssize_t, write, (int fd, const void *bytes, size_t size))
 {

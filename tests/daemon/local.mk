@@ -3,6 +3,7 @@ JS_LOG_COMPILER = $(top_srcdir)/tests/support/run-js.sh
 AM_TESTS_ENVIRONMENT = GJBEAM_BUILD='$(abs_top_builddir)'; export GJBEAM_BUILD;
 EXTRA_DIST += \
 	tests/support/daemon.js \
+	tests/support/desktop.js \
 	tests/support/jack.js \
 	tests/support/osc.js \
 	tests/support/processes.js \
@@ -18,10 +19,11 @@ tests_daemon_gjbeamd_faulty_SOURCES = daemon/main.c tests/daemon/faults.c
 tests_daemon_gjbeamd_faulty_LDADD = $(DAEMON_LIBS)
 tests_daemon_gjbeamd_faulty_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=jack_client_close,--wrap=jack_port_get_buffer,--wrap=sd_notify \
-	-Wl,--wrap=fsync,--wrap=write
+	-Wl,--wrap=fsync,--wrap=pread,--wrap=write
 
 DAEMON_JS_TESTS = \
 	tests/daemon/audio.test.js \
+	tests/daemon/devices.test.js \
 	tests/daemon/microphone.test.js \
 	tests/daemon/options.test.js \
 	tests/daemon/recording.test.js \

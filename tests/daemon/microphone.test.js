@@ -1,37 +1,171 @@
-// The manual's virtual microphone, under a headless PipeWire.
+// The microphone for calls, under WirePlumber and the Pulse layer.
 import assert from 'node:assert/strict';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { describe, test } from 'node:test';
 import { startDaemon } from '../support/daemon.js';
-import { PipeWire } from '../support/jack.js';
+import { noDesktop, startDesktop } from '../support/desktop.js';
+import { startJackd } from '../support/jack.js';
 import { temporaryFolder, until } from '../support/processes.js';
-import { peak, playLoop, readWav } from './rig.js';
+import { anySound, check, peak, playLoop, probeInputs, saved, writeWav } from './rig.js';
+import { twoMicrophones } from './rig.js';
 
-const skip = !(await PipeWire.installed()) && 'PipeWire is not installed';
+/** @typedef {import('../support/desktop.js').Desktop} Desktop */
+/** @typedef {import('node:test').TestContext} TestContext */
 
-test('a program that knows nothing of JACK hears the voice', { skip }, async (t) => {
-  const manual = readFileSync(new URL('../../docs/daemon.md', import.meta.url), 'utf8');
-  const server = await PipeWire.create(t);
-  server.configure('pipewire', 'gjbeam-mic', /```pipewire\n(.*?)```/s.exec(manual)[1]);
-  await server.start();
-  await startDaemon(t, { server, args: /^pw-jack gjbeamd (.*)$/m.exec(manual)[1].split(' ') });
-  playLoop(t, server);
+/**
+ * Records as a calling program does. `hears` waits for a tenth of a second whose peak fits.
+ * @param {TestContext} t
+ * @param {Desktop} desktop
+ * @param {string} source
+ */
+function call(t, desktop, source) {
+  const file = join(temporaryFolder(t), 'call.raw');
+  const format = ['--format=float32le', '--channels=1', '--rate=48000', '--latency-msec=50'];
+  const child = desktop.client(t, 'parec', '-d', source, '--raw', ...format, file);
+  const size = () => (existsSync(file) ? statSync(file).size & ~3 : 0);
+  const hears = (/** @type {(peak: number) => boolean} */ fits) => {
+    const start = size();
+    return until(() => {
+      const end = size();
+      if (end < start + 19200) return false;
+      const bytes = Uint8Array.from(readFileSync(file).subarray(end - 19200, end));
+      return fits(peak(new Float32Array(bytes.buffer)));
+    }, `${fits}`);
+  };
+  return { hears, hangUp: () => child.stop() };
+}
 
-  const nodes = JSON.parse((await server.run('pw-dump')).stdout).map(({ info }) => info?.props);
-  const microphone = nodes.find((node) => node?.['node.name'] === 'gjbeam-mic');
-  assert.match(microphone['media.class'], /^Audio\/Source/);
+/**
+ * @param {TestContext} t
+ * @param {Desktop} desktop
+ * @param {string} source
+ */
+async function assertDesktopMutes(t, desktop, source) {
+  const { hears } = call(t, desktop, source);
+  await hears((level) => level > 0.05);
+  await desktop.pactl('set-source-mute', source, '1');
+  await hears((level) => level === 0);
+  await desktop.pactl('set-source-mute', source, '0');
+  await hears((level) => level > 0.05);
+}
 
-  // With no session manager, the test makes the stream's ports and its link.
-  const file = join(temporaryFolder(t), 'call.wav');
-  const stream =
-    '{ node.name = call adapter.auto-port-config = { mode = dsp position = preserve } }';
-  const call = server.client(t, 'pw-record', '-P', stream, '--format=f32', '--channels=1', file);
-  const link = () => server.run('pw-link', 'gjbeam-mic:capture_MONO', 'call:input_MONO');
-  await until(async () => (await link()).code === 0, 'the link');
-  await until(async () => (await server.connections('gjbeam:in_2')).length > 0, 'the inputs');
-  const size = statSync(file).size;
-  await until(() => statSync(file).size > size + 4 * 48000, 'a second of the call');
-  await call.stop();
-  assert(peak(readWav(file)[0]) > 0.05);
+/** @param {Desktop} desktop */
+const hasVoice = async (desktop) =>
+  /\tgjbeam-voice\t/.test(await desktop.pactl('list', 'short', 'sources'));
+
+describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
+  test('one option gives a microphone that the desktop can mute', async (t) => {
+    const desktop = await startDesktop(t);
+    playLoop(t, desktop);
+    // With no pw-jack in front, as on a system whose JACK library is jackd's.
+    const server = { env: { ...desktop.env, JACK_DEFAULT_SERVER: 'absent' }, prefix: [] };
+    const daemon = await startDaemon(t, { server, args: ['--microphone', ...anySound] });
+    await until(() => hasVoice(desktop), 'the source');
+    await assertDesktopMutes(t, desktop, 'gjbeam-voice');
+
+    const client = await daemon.connect();
+    const status = await client.statusWhen(({ microphone }) => microphone.in_use);
+    assert(!check(status, 'output_unconnected'));
+    assert(!JSON.stringify([status.ports, status.wiring]).includes('gjbeam-voice'));
+    const loop = { inputs: ['gjbeam-voice:capture_MONO', ''] };
+    await assert.rejects(client.call('wire', loop), /own ports/);
+  });
+
+  test('it is switched while the daemon runs, and is remembered', async (t) => {
+    const desktop = await startDesktop(t);
+    playLoop(t, desktop);
+    const daemon = await startDaemon(t, { server: desktop, args: anySound });
+    assert(!(await hasVoice(desktop)));
+    assert.equal((await daemon.gjbeam('wire', '--microphone', 'on')).code, 0);
+    await until(() => hasVoice(desktop), 'the source');
+    const { hears, hangUp } = call(t, desktop, 'gjbeam-voice');
+    await hears((level) => level > 0.05);
+    await hangUp();
+
+    await daemon.stop();
+    await until(async () => !(await hasVoice(desktop)), 'the source to go with the daemon');
+    await daemon.start();
+    await until(() => hasVoice(desktop), 'the source to come back');
+    await (await daemon.connect()).call('wire', { microphone: false });
+    await until(async () => !(await hasVoice(desktop)), 'the source to go');
+    await desktop.wired({ in_1: ['probe:capture_1'], out: [] });
+  });
+
+  test('the real microphones run only while somebody listens', async (t) => {
+    const desktop = await startDesktop(t);
+    await desktop.source(t, { 'node.name': 'real' });
+    await desktop.sink('desk');
+    await desktop.sink('hall');
+    await desktop.pactl('set-default-sink', 'desk');
+    const daemon = await startDaemon(t, { server: desktop, args: ['--microphone'] });
+    const client = await daemon.connect();
+    const feed = (/** @type {string} */ sink) => ({
+      speaker_1: [`${sink}:monitor_FL`],
+      speaker_2: [`${sink}:monitor_FR`],
+    });
+    const runs = (/** @type {boolean} */ expected) =>
+      until(
+        async () => ((await desktop.node('real')).state === 'running') === expected,
+        `the microphones to ${expected ? 'run' : 'rest'}`,
+      );
+    await desktop.wired({ in_1: ['real:capture_FL'], ...feed('desk') });
+    await until(async () => (await desktop.node('real')).state === 'suspended', 'suspension');
+
+    await client.call('subscribe', { topics: ['meters'] });
+    await client.notified('meters');
+    await runs(true);
+    // It asks for a short quantum, and stands in nobody's way.
+    await client.statusWhen(({ jack }) => jack.period === 256);
+    assert.equal(`${(await desktop.node('gjbeam')).props['node.lock-quantum']}`, 'false');
+    await client.call('subscribe', { topics: [] });
+    await runs(false);
+    await until(async () => (await desktop.node('real')).state === 'suspended', 'suspension');
+    const status = await client.call('status');
+    assert(status.jack.resting);
+    assert.deepEqual(status.checks, []);
+
+    await client.call('recordings.start', { seconds: 0.2 });
+    await until(async () => !(await client.call('status')).recording, 'the recording to end');
+    await client.call('wire', { outputs: ['hall:playback_FL'] });
+    await client.statusWhen(({ jack }) => !jack.resting);
+    await runs(true);
+    await client.call('wire', { outputs: [] });
+    await runs(false);
+
+    // Music is no listener, though it reaches the daemon through the feed.
+    const music = writeWav(join(temporaryFolder(t), 'music.wav'), twoMicrophones(48000 * 20));
+    desktop.client(t, 'paplay', music);
+    await desktop.wired({ speaker_1: [] });
+    await runs(false);
+    call(t, desktop, 'gjbeam-voice');
+    await runs(true);
+    await desktop.wired(feed('desk'));
+    await desktop.pactl('set-default-sink', 'hall');
+    await desktop.wired(feed('hall'));
+    assert.doesNotMatch(daemon.child.log, /No JACK server|no audio/);
+  });
+
+  test("the desktop's mute also silences a virtual source that was made without it", async (t) => {
+    const recipe = `context.objects = [ { factory = adapter args = {
+      factory.name = support.null-audio-sink node.name = gjbeam-mic node.description = gjbeam-mic
+      media.class = Audio/Source/Virtual audio.position = [ MONO ]
+      adapter.auto-port-config = { mode = dsp monitor = true position = preserve } } } ]`;
+    const desktop = await startDesktop(t, (it) => it.configure('pipewire', 'mic', recipe));
+    playLoop(t, desktop);
+    const args = [...probeInputs, ...anySound, '--output', 'gjbeam-mic:input_MONO'];
+    await startDaemon(t, { server: desktop, args });
+    await assertDesktopMutes(t, desktop, 'gjbeam-mic');
+  });
+});
+
+test('under jackd the daemon says why there is no microphone', async (t) => {
+  const daemon = await startDaemon(t, { server: await startJackd(t), args: ['--microphone'] });
+  await daemon.child.logged(/no microphone for calls: only PipeWire/);
+  assert.equal((await daemon.gjbeam('status', '--check')).code, 1);
+  assert.equal((await daemon.gjbeam('wire', '--microphone', 'off')).code, 0);
+  const { code, stderr } = await daemon.gjbeam('wire', '--microphone', 'on');
+  assert.deepEqual([code, /only PipeWire/.test(stderr)], [1, true]);
+  await daemon.stop();
+  assert.equal(saved(daemon, 'wiring').microphone, false);
 });

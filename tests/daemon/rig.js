@@ -12,7 +12,9 @@ export const long = Boolean(process.env.GJBEAM_LONG);
 
 export const probe = built('tests/daemon/probe');
 export const probeInputs = ['--input', 'probe:capture_1,probe:capture_2'];
-export const probeWiring = [...probeInputs, '--output', 'probe-sink:in'];
+/** The test signals are noise, which by default is removed from every direction. */
+export const anySound = ['--set', 'wanted=any'];
+export const probeWiring = [...probeInputs, ...anySound, '--output', 'probe-sink:in'];
 
 /**
  * Seeded, from -1 to 1.

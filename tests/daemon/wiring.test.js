@@ -1,35 +1,19 @@
 // Which ports the daemon connects, and when.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { isDeepStrictEqual } from 'node:util';
 import { startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
 import { until } from '../support/processes.js';
 import { check, playLoop, saved } from './rig.js';
 
-/**
- * Waits until the server itself shows these connections.
- * @param {import('../support/jack.js').Jackd} server
- * @param {Record<string, string[]>} expected
- */
-async function wired(server, expected) {
-  for (const [port, peers] of Object.entries(expected)) {
-    let seen;
-    await until(
-      async () => isDeepStrictEqual((seen = await server.connections(`gjbeam:${port}`)), peers),
-      () => `${port} to be connected to [${peers}], not [${seen}]`,
-    );
-  }
-}
-
 test('the inputs go to one device, a USB one for choice, and the output nowhere', async (t) => {
   const server = await startJackd(t);
   await startDaemon(t, { server });
-  await wired(server, { in_1: ['system:capture_1'], in_2: ['system:capture_2'], out: [] });
+  await server.wired({ in_1: ['system:capture_1'], in_2: ['system:capture_2'], out: [] });
   const usb = playLoop(t, server, undefined, 'Some USB Audio');
-  await wired(server, { in_1: ['Some USB Audio:capture_1'], in_2: ['Some USB Audio:capture_2'] });
+  await server.wired({ in_1: ['Some USB Audio:capture_1'], in_2: ['Some USB Audio:capture_2'] });
   await usb.stop();
-  await wired(server, { in_1: ['system:capture_1'], in_2: ['system:capture_2'], out: [] });
+  await server.wired({ in_1: ['system:capture_1'], in_2: ['system:capture_2'], out: [] });
 });
 
 test('picked ports are waited for, reconnected and remembered', async (t) => {
@@ -38,18 +22,18 @@ test('picked ports are waited for, reconnected and remembered', async (t) => {
   const client = await daemon.connect();
   const inputs = ['probe:capture_2', 'probe:capture_1'];
   await client.call('wire', { inputs, outputs: ['system:playback_2'] });
-  await wired(server, { in_1: [], in_2: [], out: ['system:playback_2'] });
+  await server.wired({ in_1: [], in_2: [], out: ['system:playback_2'] });
   await client.statusWhen((status) =>
     /probe:capture_2/.test(check(status, 'input_1_unconnected')?.text),
   );
 
   const picked = { in_1: [inputs[0]], in_2: [inputs[1]], out: ['system:playback_2'] };
   const interfaceOnce = playLoop(t, server);
-  await wired(server, picked);
+  await server.wired(picked);
   await interfaceOnce.stop();
-  await wired(server, { in_1: [] });
+  await server.wired({ in_1: [] });
   playLoop(t, server);
-  await wired(server, picked);
+  await server.wired(picked);
 
   await until(() => saved(daemon, 'wiring')?.outputs.length, 'the wiring to be saved');
   await daemon.stop('SIGKILL');
@@ -58,23 +42,23 @@ test('picked ports are waited for, reconnected and remembered', async (t) => {
     'jackd to notice',
   );
   await daemon.start();
-  await wired(server, picked);
+  await server.wired(picked);
   await (await daemon.connect()).call('wire', { inputs: [], outputs: [] });
-  await wired(server, { in_1: ['system:capture_1'], in_2: ['system:capture_2'], out: [] });
+  await server.wired({ in_1: ['system:capture_1'], in_2: ['system:capture_2'], out: [] });
 });
 
 test('what the user unplugs with another tool stays unplugged', async (t) => {
   const server = await startJackd(t);
   const daemon = await startDaemon(t, { server, args: ['--output', 'system:playback_1'] });
   const client = await daemon.connect();
-  await wired(server, { out: ['system:playback_1'] });
+  await server.wired({ out: ['system:playback_1'] });
   await server.run('jack_disconnect', 'gjbeam:out', 'system:playback_1');
   playLoop(t, server);
   const status = await client.statusWhen(({ ports }) => ports.sources.includes('probe:capture_2'));
   assert(check(status, 'output_unconnected'));
   assert.deepEqual(await server.connections('gjbeam:out'), []);
   await client.call('wire', { outputs: ['system:playback_1'] });
-  await wired(server, { out: ['system:playback_1'] });
+  await server.wired({ out: ['system:playback_1'] });
 });
 
 test('ports that cannot be meant are refused, and nothing changes', async (t) => {

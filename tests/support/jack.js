@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Child, defer, run, temporaryFolder, until } from './processes.js';
 
 /** @typedef {import('./processes.js').Scope} Scope */
@@ -42,6 +43,20 @@ class SoundServer {
   async connections(port) {
     const { stdout } = await this.run('jack_lsp', '-c', port);
     return [...stdout.matchAll(/^ +(.+)$/gm)].map((match) => match[1]).sort();
+  }
+
+  /**
+   * Waits until the server itself shows these connections of a daemon's ports.
+   * @param {Record<string, string[]>} expected
+   */
+  async wired(expected, client = 'gjbeam') {
+    for (const [port, peers] of Object.entries(expected)) {
+      let seen;
+      await until(
+        async () => isDeepStrictEqual((seen = await this.connections(`${client}:${port}`)), peers),
+        () => `${port} to be connected to [${peers}], not [${seen}]`,
+      );
+    }
   }
 
   /** @param {NodeJS.Signals} [signal] */
@@ -123,7 +138,7 @@ export class PipeWire extends SoundServer {
    * @param {Scope} scope
    */
   static async create(scope) {
-    const pipewire = new PipeWire();
+    const pipewire = new this();
     const folder = temporaryFolder(scope);
     pipewire.env = { XDG_RUNTIME_DIR: folder, XDG_CONFIG_HOME: folder, XDG_STATE_HOME: folder };
     // The JACK layer of PipeWire 0.3.65 never frees a client's ports.
@@ -148,10 +163,10 @@ export class PipeWire extends SoundServer {
     writeFileSync(join(folder, `${name}.conf`), text);
   }
 
-  /** @param {Clock} clock */
-  async start({ rate = 48000, period = 1024 } = {}) {
+  /** @param {Clock & {leastPeriod?: number}} clock */
+  async start({ rate = 48000, period = 1024, leastPeriod = period } = {}) {
     const properties = `default.clock.rate = ${rate} default.clock.allowed-rates = [ ${rate} ]
-      default.clock.quantum = ${period} default.clock.min-quantum = ${period}`;
+      default.clock.quantum = ${period} default.clock.min-quantum = ${leastPeriod}`;
     this.configure('pipewire', 'clock', `context.properties = { ${properties} }`);
     const socket = join(this.env.XDG_RUNTIME_DIR, 'pipewire-0');
     rmSync(socket, { force: true });

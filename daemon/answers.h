@@ -3,4 +3,4 @@
 
 #include "daemon/daemon.h"
 
-struct gj_host host_of(struct daemon *daemon);
+struct gj_provider answers_of(struct daemon *daemon);

@@ -8,5 +8,9 @@
 // Returns only if it fails.
 void relaunch(char *const *argv, const struct state *state);
 
+// Before anything has changed: runs `wrapper` with our command line. Returns if that fails, or was
+// done before.
+void relaunch_through(const char *wrapper, char *const *argv);
+
 // Takes what the last life passed on. False if this is the first.
 bool relaunch_resume(struct state *state);

@@ -1,0 +1,227 @@
+#include "daemon/answers.h"
+
+#include "daemon/checks.h"
+#include "daemon/status.h"
+
+#include <string.h>
+
+static double rate(void *context)
+{
+    const struct daemon *daemon = context;
+    return tuner_rate(daemon->backend);
+}
+
+static void commit(void *context, const struct gj_values *values, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    tuner_commit(daemon->tuner, values, reply);
+}
+
+static json_t *status(void *context)
+{
+    return status_to_json(context);
+}
+
+static json_t *weights(void *context)
+{
+    const struct daemon *daemon = context;
+    return json_copy(daemon->weights.entries);
+}
+
+static json_t *saved_presets(void *context)
+{
+    const struct daemon *daemon = context;
+    return json_incref(daemon->store.state.presets);
+}
+
+static json_t *recordings(void *context)
+{
+    const struct daemon *daemon = context;
+    return recorder_list(&daemon->recorder);
+}
+
+static void save_presets(void *context, json_t *saved, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    store_set_presets(&daemon->store, saved, reply);
+}
+
+static void save_token(void *context, const struct gj_token *token, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    pairing_replace_token(&daemon->pairing, token, reply);
+}
+
+// Refuses the call if there is none.
+static struct pipeline *running_pipeline(const struct daemon *daemon, struct gj_reply *reply)
+{
+    struct pipeline *pipeline = tuner_pipeline(daemon->tuner);
+    if (!backend_view(daemon->backend)->connected)
+        gj_reply_refuse(reply, "there is no JACK server");
+    else if (!pipeline || backend_pulse(daemon->backend).stalled)
+        gj_reply_refuse(reply, "no audio is flowing");
+    else
+        return pipeline;
+    return NULL;
+}
+
+// Without a server, the reset waits in the engine for the first audio.
+static void reset(void *context, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    tuner_reset(daemon->tuner);
+    gj_reply_result(reply, NULL);
+}
+
+static void aim(void *context, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    if (running_pipeline(daemon, reply))
+        monitor_aim(&daemon->monitor, reply);
+}
+
+static bool has_prefix(const char *port, const char *client_name)
+{
+    const size_t length = strlen(client_name);
+    return strncmp(port, client_name, length) == 0 && port[length] == ':';
+}
+
+static bool check_port(const struct daemon *daemon, enum wiring_side side, const char *name,
+                       bool must_exist, struct gj_error *error)
+{
+    const struct backend_view *jack = backend_view(daemon->backend);
+    const struct foreign_port *port = survey_find(jack->survey, name);
+    if (has_prefix(name, jack->connected ? jack->client_name : daemon->options.name) ||
+        (port && port->own))
+        return gj_fail(error, "%s is one of the daemon's own ports", name);
+    if (port && side == WIRING_INPUTS && !port->gives)
+        return gj_fail(error, "%s takes audio, so it cannot feed an input", name);
+    if (port && side == WIRING_OUTPUTS && port->gives)
+        return gj_fail(error, "%s gives audio, so it cannot take the output", name);
+    // Otherwise a port that is not there may yet come.
+    if (port || !must_exist)
+        return true;
+    char candidates[sizeof error->text * 3 / 4];
+    survey_suggest(jack->survey, side, name, candidates, sizeof candidates);
+    return gj_fail(error, "there is no port %.100s. %s", name,
+                   jack->connected ? candidates : jack->absence.text);
+}
+
+static bool read_wish(const struct daemon *daemon, const json_t *wish, struct wiring *wiring,
+                      bool picked[N_WIRING_SIDES], struct gj_error *error)
+{
+    const bool must_exist = json_is_true(json_object_get(wish, "must_exist"));
+    for (enum wiring_side side = 0; side < N_WIRING_SIDES; side++) {
+        const json_t *names = json_object_get(wish, wiring_side_names[side]);
+        struct port_list *list = &wiring->sides[side];
+        picked[side] = names != NULL;
+        if (names && !port_list_from_json(list, side, names, error))
+            return false;
+        for (int i = 0; names && i < list->count; i++)
+            if (list->names[i][0] && !check_port(daemon, side, list->names[i], must_exist, error))
+                return false;
+    }
+    return true;
+}
+
+static void rewire(void *context, const json_t *wish, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    const json_t *microphone = json_object_get(wish, "microphone");
+    struct wiring wiring = daemon->store.state.wiring;
+    bool picked[N_WIRING_SIDES];
+    struct gj_error error;
+    if (!read_wish(daemon, wish, &wiring, picked, &error)) {
+        gj_reply_invalid(reply, error.text);
+        return;
+    }
+    if (json_is_true(microphone) && !backend_is_pipewire()) {
+        gj_reply_refuse(reply, CHECKS_NO_MICROPHONE);
+        return;
+    }
+    if (microphone)
+        wiring.microphone = json_is_true(microphone);
+    daemon->store.state.wiring = wiring;
+    store_touch(&daemon->store, STATE_WIRING);
+    backend_rewire(daemon->backend, picked);
+    gj_reply_result(reply, NULL);
+}
+
+static void set_scene(void *context, const char *name, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    enum gj_demo_scene scene;
+    struct gj_error error;
+    if (!daemon->options.demo)
+        gj_reply_refuse(reply, "only the demo has scenes; start gjbeamd with --demo");
+    else if (!options_find_scene(name, &scene, &error))
+        gj_reply_invalid(reply, error.text);
+    else
+        tuner_set_scene(daemon->tuner, scene, reply);
+}
+
+// A file cannot gain channels, so it also has room for a feed that is yet to come.
+static bool has_feed(const struct daemon *daemon)
+{
+    const struct backend_view *jack = backend_view(daemon->backend);
+    const struct wiring *wiring = &daemon->store.state.wiring;
+    const struct port_list *wished = &wiring->sides[WIRING_SPEAKERS];
+    if (daemon->options.demo)
+        return tuner_scene(daemon->tuner) == GJ_DEMO_LOUDSPEAKER;
+    for (int i = 0; i < 2; i++)
+        if (json_array_size(jack->peers[PORT_SPEAKER_1 + i]) > 0 || port_list_name(wished, i)[0])
+            return true;
+    return wished->count == 0 && jack->has_microphone;
+}
+
+static void start_recording(void *context, double seconds, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    const struct pipeline *pipeline = running_pipeline(daemon, reply);
+    if (!pipeline)
+        return;
+    monitor_poll(&daemon->monitor);
+    recorder_start(&daemon->recorder, pipeline->rate, has_feed(daemon), seconds, reply);
+}
+
+static void stop_recording(void *context, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    monitor_poll(&daemon->monitor);
+    recorder_stop(&daemon->recorder, reply);
+}
+
+static void delete_recording(void *context, const char *name, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    recorder_delete(&daemon->recorder, name, reply);
+}
+
+static void open_recording(void *context, const char *name, struct gj_reply *reply)
+{
+    struct daemon *daemon = context;
+    recorder_open_for_reading(&daemon->recorder, name, reply);
+}
+
+struct gj_provider answers_of(struct daemon *daemon)
+{
+    return (struct gj_provider){
+        .context = daemon,
+        .rate = rate,
+        .commit = commit,
+        .status = status,
+        .weights = weights,
+        .saved_presets = saved_presets,
+        .recordings = recordings,
+        .save_presets = save_presets,
+        .save_token = save_token,
+        .reset = reset,
+        .aim = aim,
+        .rewire = rewire,
+        .set_scene = set_scene,
+        .start_recording = start_recording,
+        .stop_recording = stop_recording,
+        .delete_recording = delete_recording,
+        .open_recording = open_recording,
+    };
+}

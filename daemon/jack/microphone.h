@@ -1,0 +1,27 @@
+// The source that a PipeWire desktop lists as a microphone. The caller holds the registry's lock.
+//
+// While it exists the daemon's links are passive, so the real microphones run only while a program
+// records from it. To run them for another reason, a second node listens to it.
+#pragma once
+
+#include "daemon/jack/registry.h"
+
+// Starts zeroed. Its objects go with the registry.
+struct microphone {
+    struct pw_proxy *source, *listener, *listener_link;
+};
+
+// Makes the source `name` if it is not there yet, and adds or removes the listener. Call it again
+// whenever the registry has changed.
+void microphone_arrange(struct microphone *microphone, struct registry *registry, const char *name,
+                        bool listening);
+
+bool microphone_is_source(const struct microphone *microphone, const struct object *node);
+bool microphone_is_listener(const struct microphone *microphone, const struct object *node);
+
+// Whether another program records from it now.
+bool microphone_is_in_use(const struct microphone *microphone, const struct registry *registry);
+
+// A virtual source that was made without monitor.channel-volumes shows as muted and yet passes the
+// voice. This mends it, and leaves any other node alone.
+void microphone_heed_mute(struct object *node);
