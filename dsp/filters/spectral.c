@@ -61,7 +61,7 @@ static void tick(struct spectral *self, size_t index, const struct gj_cues *cues
     const bool correcting = adapting && !cues->noise_moved;
     const bool predicting = adapting && observation->transition;
     if (correcting)
-        gj_learner_update(&self->learner, &self->convolver, observation);
+        gj_learner_update(&self->learner, &self->convolver, observation, 0);
     if (predicting)
         gj_learner_predict(&self->learner, &self->convolver, observation->transition);
     if (correcting || predicting)

@@ -60,21 +60,25 @@ static struct gj_spectrum reference_for(const struct gj_learner *learner,
     return learner->past[input][(learner->frames + ring - (size_t)partition) % ring];
 }
 
-void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convolver *convolver,
-                               const float *const *frames)
+void gj_learner_transform(const struct gj_learner *learner, const struct gj_convolver *convolver,
+                          const float *frame, struct gj_spectrum to, size_t bins)
 {
     // Turned round by the half hop that the frame is early, which puts the lags back in place.
     const struct gj_transform *transform = &convolver->transforms[0];
     const size_t size = transform->size, turn = size / 4;
     const float *window = learner->window;
+    transform->array->multiply(transform->samples, frame + turn, window + turn, size - turn);
+    transform->array->multiply(transform->samples + size - turn, frame, window, turn);
+    gj_transform_forward(transform, to, bins);
+}
+
+void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convolver *convolver,
+                               const float *const *frames)
+{
     learner->frames++;
-    for (int in = 0; in < convolver->live_inputs; in++) {
-        transform->array->multiply(transform->samples, frames[in] + turn, window + turn,
-                                   size - turn);
-        transform->array->multiply(transform->samples + size - turn, frames[in], window, turn);
-        gj_transform_forward(transform, reference_for(learner, convolver, in, 0),
-                             convolver->grid.bins);
-    }
+    for (int in = 0; in < convolver->live_inputs; in++)
+        gj_learner_transform(learner, convolver, frames[in],
+                             reference_for(learner, convolver, in, 0), convolver->grid.bins);
 }
 
 static struct gj_kalman_state state_of(const struct gj_learner *learner,
@@ -92,11 +96,11 @@ static struct gj_kalman_state state_of(const struct gj_learner *learner,
 }
 
 void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
-                       const struct gj_observation *observations)
+                       const struct gj_observation *observations, int watched)
 {
     const struct gj_kalman_kernels *kernels = learner->kernels;
     const size_t bins = convolver->grid.bins;
-    gj_process_noise_estimate(&learner->process_noise, observations,
+    gj_process_noise_estimate(&learner->process_noise, &observations[watched],
                               reference_for(learner, convolver, 0, 0));
 
     memset(learner->misalignment, 0, bins * sizeof(float));
@@ -105,8 +109,8 @@ void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolve
             kernels->expect(learner->misalignment, learner->covariance[in][i],
                             reference_for(learner, convolver, in, i), convolver->bins[i]);
     memcpy(learner->inverse, learner->misalignment, bins * sizeof(float));
-    kernels->invert(learner->inverse, observations->variance, learner->model.margin, learner->mu,
-                    bins);
+    kernels->invert(learner->inverse, observations[watched].variance, learner->model.margin,
+                    learner->mu, bins);
 
     struct gj_kalman_news news = {
         .inverse = learner->inverse,

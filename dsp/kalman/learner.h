@@ -40,16 +40,21 @@ void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
 // Sets the error covariance to the prior.
 GJ_REALTIME void gj_learner_reset(struct gj_learner *learner, const struct gj_convolver *convolver);
 
+// Two hops of an input, as the learner sees them.
+GJ_REALTIME void gj_learner_transform(const struct gj_learner *learner,
+                                      const struct gj_convolver *convolver, const float *frame,
+                                      struct gj_spectrum to, size_t bins);
+
 // Once a hop: two hops of each input. They end half a hop before the error's frame does, which
 // centres each partition's lags in the window.
 GJ_REALTIME void gj_learner_take_reference(struct gj_learner *learner,
                                            const struct gj_convolver *convolver,
                                            const float *const *frames);
 
-// One observation for each output; the variance and the trust are the first's. Changes the
-// convolver's weights, and leaves them to be trimmed.
+// One observation for each output; the variance and the process noise come from the `watched` one.
+// Changes the convolver's weights, and leaves them to be trimmed.
 GJ_REALTIME void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
-                                   const struct gj_observation *observations);
+                                   const struct gj_observation *observations, int watched);
 
 // The state transition w = a w, P = a² P + (1 - a²) prior, with `a` given by bin.
 GJ_REALTIME void gj_learner_predict(struct gj_learner *learner, struct gj_convolver *convolver,

@@ -1,5 +1,6 @@
 #include "dsp/kernels/echo.h"
 
+#include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
 
 #define BEST_FIT 0.01F
@@ -7,6 +8,47 @@
 #define DOUBT_SHARE 2.0F
 #define RECENT_RATE 0.6F
 #define MEAN_SHARE 0.004F
+
+static inline float beyond(float sample, float limit)
+{
+    return sample - gj_clip(sample, -limit, limit);
+}
+
+static inline float bent(const struct gj_curve *curve, float inverse_reach, float sample)
+{
+    const float *amounts = curve->amounts, reach = curve->reach;
+    const float clipped = gj_clip(sample, -reach, reach);
+    return amounts[GJ_SHAPE_LINE] * sample +
+           clipped * inverse_reach *
+               (amounts[GJ_SHAPE_EVEN] * clipped + amounts[GJ_SHAPE_ODD] * fabsf(clipped)) +
+           amounts[GJ_SHAPE_HIGH] * beyond(sample, reach / 2) +
+           amounts[GJ_SHAPE_MIDDLE] * beyond(sample, reach / 4) +
+           amounts[GJ_SHAPE_LOW] * beyond(sample, reach / 8);
+}
+
+GJ_REALTIME static void bend(float *to_mid, float *to_side, const float *mid, const float *side,
+                             const struct gj_curve *curve, size_t count)
+{
+    const struct gj_curve own = *curve;
+    const float inverse_reach = 1 / own.reach;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const float left = bent(&own, inverse_reach, mid[i] + side[i]);
+        const float right = bent(&own, inverse_reach, mid[i] - side[i]);
+        to_mid[i] = 0.5F * (left + right);
+        to_side[i] = 0.5F * (left - right);
+    }
+}
+
+GJ_REALTIME static float weigh(struct gj_spectrum a, struct gj_spectrum b, const float *variance,
+                               size_t count)
+{
+    float total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t k = 0; k < count; k++)
+        total += (a.re[k] * b.re[k] + a.im[k] * b.im[k]) / variance[k];
+    return total;
+}
 
 GJ_REALTIME static float accumulate(struct gj_spectrum cross, struct gj_spectrum a,
                                     struct gj_spectrum b, float keep, size_t count)
@@ -36,9 +78,9 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
     const float *misalignment = frame->misalignment;
     float *usual = frame->usual;
     float g_product = 0, g_energy = 0, g_chance = 0, t_product = 0, t_energy = 0, t_chance = 0;
-    float benefit = 0, heard_power = 0, error_power = 0, estimate_power = 0;
+    float benefit = 0, heard_power = 0, error_power = 0;
 #pragma omp simd reduction(+ : g_product, g_energy, g_chance, t_product, t_energy, t_chance, \
-                               benefit, heard_power, error_power, estimate_power)
+                               benefit, heard_power, error_power)
     for (int k = (int)first; k < (int)end; k++) {
         const float u_re = gain * u.re[k], u_im = gain * u.im[k];
         const float v_re = gain * v.re[k], v_im = gain * v.im[k];
@@ -62,14 +104,12 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
         benefit += (heard - error) / (heard + error + GJ_TINY_POWER);
         heard_power += heard;
         error_power += error;
-        estimate_power += estimate;
     }
     return (struct gj_echo_fit){{g_product, g_energy, g_chance},
                                 {t_product, t_energy, t_chance},
-                                benefit,
+                                benefit / (float)(end - first),
                                 heard_power,
-                                error_power,
-                                estimate_power};
+                                error_power};
 }
 
 GJ_REALTIME static void innovate(const struct gj_echo_innovation *innovation,
@@ -98,4 +138,4 @@ GJ_REALTIME static void innovate(const struct gj_echo_innovation *innovation,
     }
 }
 
-const struct gj_echo_kernels GJ_FOR_ISA(gj_echo_kernels) = {accumulate, fit, innovate};
+const struct gj_echo_kernels GJ_FOR_ISA(gj_echo_kernels) = {bend, weigh, accumulate, fit, innovate};

@@ -19,8 +19,8 @@ struct gj_echo_fit {
         float energy;
         float chance; // the variance that `product` would have if the two were unrelated
     } gain, timing;
-    float benefit; // each bin adds from -1, for all harm, to 1, for all removed
-    float heard_power, error_power, estimate_power;
+    float benefit; // the mean over the bins of -1, for all harm, to 1, for all removed
+    float heard_power, error_power;
 };
 
 struct gj_echo_innovation {
@@ -29,7 +29,29 @@ struct gj_echo_innovation {
     float *variance;
 };
 
+// The shapes of a loudspeaker's curve. With c the sample clipped at the curve's reach, they are:
+enum {
+    GJ_SHAPE_LINE,   // the sample itself
+    GJ_SHAPE_EVEN,   // c² / reach
+    GJ_SHAPE_ODD,    // c |c| / reach
+    GJ_SHAPE_HIGH,   // what the sample has beyond 1/2 of the reach
+    GJ_SHAPE_MIDDLE, // beyond 1/4
+    GJ_SHAPE_LOW,    // beyond 1/8
+    GJ_SHAPES,
+};
+
+struct gj_curve {
+    float reach;
+    float amounts[GJ_SHAPES];
+};
+
 struct gj_echo_kernels {
+    // Passes mid + side and mid - side through the curve, and gives the mid and side of those.
+    GJ_REALTIME void (*bend)(float *to_mid, float *to_side, const float *mid, const float *side,
+                             const struct gj_curve *curve, size_t count);
+    // The sum of Re(a conj(b)) / variance.
+    GJ_REALTIME float (*weigh)(struct gj_spectrum a, struct gj_spectrum b, const float *variance,
+                               size_t count);
     // cross = keep * cross + a * conj(b). Returns its energy.
     GJ_REALTIME float (*accumulate)(struct gj_spectrum cross, struct gj_spectrum a,
                                     struct gj_spectrum b, float keep, size_t count);

@@ -120,30 +120,34 @@ static struct peak highest_peak(const struct gj_delay_finder *finder)
     return best;
 }
 
-void gj_delay_finder_run(struct gj_delay_finder *finder, struct gj_spectrum feed,
-                         struct gj_spectrum heard)
+void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed,
+                          struct gj_spectrum heard)
 {
     const size_t lags = finder->lags, newest = ++finder->frames % lags;
     finder->past_level[newest] = whiten(finder, finder->past[newest], feed, finder->mean[0]);
-    const float level = whiten(finder, finder->heard, heard, finder->mean[1]);
+    finder->found = false;
+    finder->heard_level = whiten(finder, finder->heard, heard, finder->mean[1]);
     for (size_t lag = 0; lag < lags; lag++) {
         const size_t then = (newest + lags - lag) % lags;
         finder->energy[lag] = finder->kernels->accumulate(
             finder->cross[lag], finder->heard, finder->past[then], FINDER_KEEP, GJ_FINDER_BINS);
     }
+}
 
+void gj_delay_finder_search(struct gj_delay_finder *finder)
+{
     const struct peak peak = highest_peak(finder);
     const double point = (double)finder->grid.hop / POINTS_PER_HOP;
     const bool steady = fabs(peak.delay - finder->delay) < 2 * point;
     // A peak that only lingers from before is no news.
     const bool rising = peak.height >= finder->height;
-    const float fed = finder->past_level[(newest + lags - peak.lag) % lags];
+    const float fed = finder->past_level[(finder->frames + finder->lags - peak.lag) % finder->lags];
     if (!steady || peak.crest < CLEAR_CREST || peak.delay < -2 * point) {
         finder->agreed = 0;
     } else if (rising && fed > 0) {
         // A talker adds to what is heard, so the least ratio is the truest.
-        finder->gain =
-            finder->agreed ? gj_smaller(GAIN_RISE * finder->gain, level / fed) : level / fed;
+        const float ratio = finder->heard_level / fed;
+        finder->gain = finder->agreed ? gj_smaller(GAIN_RISE * finder->gain, ratio) : ratio;
         finder->agreed += finder->agreed < AGREED_HOPS;
     }
     finder->found = rising && finder->agreed >= AGREED_HOPS;

@@ -21,6 +21,7 @@ struct gj_delay_finder {
     struct gj_spectrum heard;
     struct gj_spectrum past[GJ_MOST_FINDER_LAGS]; // the whitened feed: a ring
     float past_level[GJ_MOST_FINDER_LAGS];        // its level before that
+    float heard_level;
     struct gj_spectrum cross[GJ_MOST_FINDER_LAGS];
     float energy[GJ_MOST_FINDER_LAGS]; // of each of those
     float height;                      // of the last peak
@@ -38,5 +39,8 @@ void gj_delay_finder_init(struct gj_delay_finder *finder, struct gj_arena *arena
 GJ_REALTIME void gj_delay_finder_reset(struct gj_delay_finder *finder);
 
 // Once a hop, with frames of the feed and of a microphone that end together.
-GJ_REALTIME void gj_delay_finder_run(struct gj_delay_finder *finder, struct gj_spectrum feed,
-                                     struct gj_spectrum heard);
+GJ_REALTIME void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed,
+                                      struct gj_spectrum heard);
+
+// After that, if the results are wanted.
+GJ_REALTIME void gj_delay_finder_search(struct gj_delay_finder *finder);

@@ -19,20 +19,20 @@ void gj_drift_reset(struct gj_drift *drift, float doubt_us)
     *drift = (struct gj_drift){.delay = doubt_us * doubt_us, .rate = FIRST_RATE};
 }
 
-static void predict(struct gj_drift *drift)
+void gj_drift_wait(struct gj_drift *drift, float hops)
 {
     if (drift->delay > MOST_DELAY_DOUBT)
         return;
-    drift->delay += 2 * drift->cross + drift->rate + DELAY_NOISE;
-    drift->cross += drift->rate;
-    drift->rate += RATE_NOISE;
+    drift->delay += hops * (2 * drift->cross + hops * drift->rate + DELAY_NOISE);
+    drift->cross += hops * drift->rate;
+    drift->rate += hops * RATE_NOISE;
 }
 
 void gj_drift_follow(struct gj_drift *drift, const struct gj_regression *timing,
                      struct gj_feeds *feeds)
 {
-    predict(drift);
-    if (!(timing->energy > 1))
+    gj_drift_wait(drift, 1);
+    if (!(timing->energy > 1) || !gj_feeds_adjustable(feeds))
         return;
     const struct gj_grid *grid = &feeds->grid;
     const float radians_per_us = (float)(2e-6 * M_PI * grid->bin_hz); // in the first bin
@@ -47,6 +47,5 @@ void gj_drift_follow(struct gj_drift *drift, const struct gj_regression *timing,
     const double late = 1e-6 * late_us * grid->rate;
     const double rate = feeds->drift + rate_gain * late / (double)grid->hop;
     feeds->drift = gj_clip((float)rate, (float)-MOST_DRIFT, (float)MOST_DRIFT);
-    feeds->delay += delay_gain * late;
-    gj_feeds_drift(feeds, 0);
+    gj_feeds_shift(feeds, delay_gain * late);
 }

@@ -1,48 +1,39 @@
 // Cancels the loudspeakers' echo in both microphones, with no delay.
 #pragma once
 
-#include "dsp/base/arena.h"
-#include "dsp/base/buffers.h"
 #include "dsp/base/fade.h"
-#include "dsp/base/grid.h"
-#include "dsp/base/history.h"
-#include "dsp/kalman/learner.h"
-#include "dsp/stages/echo/delay_finder.h"
 #include "dsp/stages/echo/drift.h"
-#include "dsp/stages/echo/feeds.h"
+#include "dsp/stages/echo/path.h"
 #include "dsp/stages/echo/report.h"
+#include "dsp/stages/echo/supervisor.h"
 
 struct gj_echo {
     struct gj_echo_report report;
-    const struct gj_echo_kernels *kernels;
     struct gj_grid grid;
-    bool awake, frozen, forgetting;
-    size_t slept_frames;
     struct gj_feeds feeds;
     struct gj_delay_finder finder;
     struct gj_drift drift;
-    struct gj_convolver convolver;
-    struct gj_learner learner;
-    struct gj_history heard[2], estimate[2];
-    struct gj_echo_frame frame;
-    struct gj_spectrum feed;
-    struct gj_echo_innovation innovation;
-    bool locked, updated;
+    struct gj_echo_path path;
+    struct gj_supervisor supervisor;
+
+    bool awake;  // a feed has sounded, and may still be in a filter
+    bool locked; // the delay has been found, so the path runs
+    bool frozen, forgetting;
+    size_t slept_frames;
     double lead;          // frames from the start of the filter to the echo's peak
-    float gain;           // of the path; the weights are for a gain of 1
-    float good_gain;      // the last that worked
-    struct gj_fade share; // of the estimate that is subtracted, times the gain
-    float peaks[2 * GJ_TICKS_PER_HOP];
-    float loudest;
-    float evidence, benefit;
-    int failing, quiet_hops, unheard_hops;
-    float power[2], feed_power[2], heard_power, error_power;
-    int mic, source;
-    size_t trims;
-    float *transition;
+    struct gj_fade share; // the gain at which the estimate is subtracted
+    struct gj_history heard[2];
+    float peaks[2 * GJ_TICKS_PER_HOP], loudest; // of that, by tick and in all
+    struct gj_echo_choice {
+        int chosen;
+        float power[2];
+    } mic, source;           // the microphone, and the mid or side, that the delay is found in
+    struct gj_spectrum feed; // a frame of the latter
+    double playing_s;        // for which the report will still say so
+    double unheard_s;        // of sound since an echo was last heard
 };
 
-// A failure shows in the arena.
+// The stage must stay where it is. A failure shows in the arena.
 void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid);
 
 // Whether it has work for the ticks.

@@ -81,13 +81,20 @@ int gj_feeds_live(const struct gj_feeds *feeds)
     return feeds->silent_frames[GJ_FEED_MID] < feeds->remembered_frames;
 }
 
-void gj_feeds_drift(struct gj_feeds *feeds, size_t n_frames)
+bool gj_feeds_shift(struct gj_feeds *feeds, double frames)
 {
-    const double delay = feeds->delay + feeds->drift * (double)n_frames;
+    const double delay = feeds->delay + frames;
     feeds->delay = delay < 0 ? 0 : delay > feeds->most_delay ? feeds->most_delay : delay;
+    return feeds->delay == delay;
 }
 
-// A windowed sinc. A delay too short for its taps is rounded.
+void gj_feeds_drift(struct gj_feeds *feeds, size_t n_frames)
+{
+    if (gj_feeds_adjustable(feeds))
+        gj_feeds_shift(feeds, feeds->drift * (double)n_frames);
+}
+
+// A windowed sinc.
 static void start_tick(struct gj_feeds *feeds)
 {
     struct gj_feed_tap *tap = &feeds->tap;

@@ -45,6 +45,15 @@ GJ_REALTIME void gj_feeds_take(struct gj_feeds *feeds, const float *const speake
 // 0 if both are long silent, 1 if the side is, else 2.
 GJ_REALTIME int gj_feeds_live(const struct gj_feeds *feeds);
 
+// A delay shorter than the interpolator's taps is rounded to whole frames, and does not drift.
+GJ_REALTIME static inline bool gj_feeds_adjustable(const struct gj_feeds *feeds)
+{
+    return 2 * feeds->delay >= GJ_FEED_TAPS;
+}
+
+// Adds to the delay. False if that met a limit.
+GJ_REALTIME bool gj_feeds_shift(struct gj_feeds *feeds, double frames);
+
 // Lets the delay drift for so many frames.
 GJ_REALTIME void gj_feeds_drift(struct gj_feeds *feeds, size_t n_frames);
 

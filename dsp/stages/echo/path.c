@@ -1,0 +1,181 @@
+#include "dsp/stages/echo/path.h"
+
+#include <string.h>
+
+#define PRIOR_TAIL 0.15F
+#define LOCAL_SHARE 0.003F
+#define COMMON_SHARE 0.1F
+#define PRIOR_DECAY 0.65F
+#define LEARNED 0.7F
+#define GROWTH 1.002F
+#define WANDER 1e-5F
+#define EARLY_WANDER 0.0F
+#define EARLY_HOPS 60.0F
+#define MARGIN 1.1F
+#define WIDE 2.0F
+#define MIDDLE 11.0F
+#define NARROW 8.0F
+#define HEAD_TRIMS 4.0F
+#define TAIL_TRIMS 6.0F
+#define BEND_HOPS 4.0F
+#define BEND_AFTER 30.0F
+
+// From about 125 Hz to 6 kHz.
+enum { FIT_FIRST_BIN = 4, FIT_BINS = 196 };
+
+void gj_echo_path_init(struct gj_echo_path *path, struct gj_arena *arena,
+                       const struct gj_grid *grid)
+{
+    const struct gj_partitioning partitioning = {
+        .inputs = 2,
+        .outputs = 2,
+        .paths = 1,
+        .tiers = {{(int)WIDE, 512}, {(int)MIDDLE, 256}, {(int)NARROW, 128}}};
+    const struct gj_state_model model = {
+        PRIOR_TAIL, PRIOR_DECAY, MARGIN, {LEARNED, GROWTH, WANDER}, {LOCAL_SHARE, COMMON_SHARE}};
+    const size_t bins = grid->bins;
+    *path = (struct gj_echo_path){
+        .kernels = gj_echo_kernels_for(gj_isa_best()),
+        .frame.usual = GJ_TAKE(arena, float, bins),
+        .innovation = {.recent = GJ_TAKE(arena, float, bins),
+                       .mean = GJ_TAKE(arena, float, bins),
+                       .variance = GJ_TAKE(arena, float, bins)},
+        .transition = GJ_TAKE(arena, float, bins),
+    };
+    gj_distortion_init(&path->distortion, arena, grid);
+    gj_convolver_init(&path->convolver, arena, grid, &partitioning);
+    gj_learner_init(&path->learner, arena, &path->convolver, &model);
+    path->frame.misalignment = path->learner.misalignment;
+    for (int mic = 0; mic < 2; mic++) {
+        gj_history_init(&path->estimate[mic], arena, 2 * grid->hop);
+        path->frame.heard[mic] = gj_spectrum_take(arena, bins);
+        path->frame.estimate[mic] = gj_spectrum_take(arena, bins);
+        path->innovation.error[mic] = gj_spectrum_take(arena, bins);
+    }
+}
+
+void gj_echo_path_reset(struct gj_echo_path *path)
+{
+    gj_convolver_reset(&path->convolver);
+    gj_learner_reset(&path->learner, &path->convolver);
+    gj_distortion_reset(&path->distortion);
+    memset(path->frame.usual, 0, path->convolver.grid.bins * sizeof(float));
+    for (int mic = 0; mic < 2; mic++)
+        gj_history_clear(&path->estimate[mic]);
+    path->updates = 0;
+}
+
+void gj_echo_path_doubt(struct gj_echo_path *path, float kept)
+{
+    for (size_t k = 0; k < path->convolver.grid.bins; k++)
+        path->transition[k] = kept;
+    gj_learner_predict(&path->learner, &path->convolver, path->transition);
+    for (int i = 0; i < 2; i++) {
+        gj_convolver_trim(&path->convolver, i, 0);
+        gj_history_clear(&path->estimate[i]);
+    }
+    path->updates = 0;
+}
+
+void gj_echo_path_run(struct gj_echo_path *path, struct gj_feeds *feeds, size_t phase,
+                      size_t n_frames)
+{
+    const struct gj_history *played = path->distortion.played;
+    if (!path->convolver.foreseen) {
+        gj_feeds_align(feeds, phase, n_frames);
+        gj_distortion_play(&path->distortion, feeds->aligned, n_frames);
+    }
+    const float *const inputs[2] = {gj_history_last(&played[0], n_frames),
+                                    gj_history_last(&played[1], n_frames)};
+    float estimates[2][GJ_MAX_CHUNK];
+    gj_convolver_run(&path->convolver, 0, inputs, (float *const[]){estimates[0], estimates[1]},
+                     phase, n_frames);
+    for (int mic = 0; mic < 2; mic++)
+        gj_history_push(&path->estimate[mic], estimates[mic], n_frames);
+}
+
+void gj_echo_path_transform(const struct gj_echo_path *path, const struct gj_history *history,
+                            struct gj_spectrum to, size_t bins)
+{
+    const struct gj_transform *transform = &path->convolver.transforms[0];
+    gj_transform_frame(transform, gj_history_last(history, transform->size), path->learner.window,
+                       to, bins);
+}
+
+void gj_echo_path_start_hop(struct gj_echo_path *path, struct gj_feeds *feeds)
+{
+    const struct gj_history *played = path->distortion.played;
+    const size_t hop = feeds->grid.hop;
+    const bool foreseen = gj_feeds_foresee(feeds);
+    if (foreseen)
+        gj_distortion_play(&path->distortion, feeds->aligned, hop);
+    const float *const coming[2] = {gj_history_last(&played[0], hop),
+                                    gj_history_last(&played[1], hop)};
+    path->convolver.live_inputs = gj_feeds_live(feeds);
+    gj_convolver_start_hop(&path->convolver, foreseen ? coming : NULL);
+    path->updated = false;
+}
+
+// The two hops before this one, as seen from a tick of it.
+static const float *reference_frame(const struct gj_echo_path *path,
+                                    const struct gj_history *history, size_t tick)
+{
+    const struct gj_grid *grid = &path->convolver.grid;
+    return gj_history_last(history, 2 * grid->hop +
+                                        (path->convolver.foreseen ? grid->hop : tick * grid->tick));
+}
+
+void gj_echo_path_take_reference(struct gj_echo_path *path)
+{
+    const struct gj_history *played = path->distortion.played;
+    const float *const frames[2] = {reference_frame(path, &played[0], 1),
+                                    reference_frame(path, &played[1], 1)};
+    gj_learner_take_reference(&path->learner, &path->convolver, frames);
+}
+
+struct gj_echo_fit gj_echo_path_fit(struct gj_echo_path *path, float gain)
+{
+    const size_t bins = path->convolver.grid.bins;
+    for (int mic = 0; mic < 2; mic++)
+        gj_echo_path_transform(path, &path->estimate[mic], path->frame.estimate[mic], bins);
+    return path->kernels->fit(&path->frame, gain, FIT_FIRST_BIN, bins < FIT_BINS ? bins : FIT_BINS);
+}
+
+static struct gj_observation observation_at(const struct gj_echo_path *path, int mic)
+{
+    return (struct gj_observation){
+        .error = path->innovation.error[mic], .variance = path->innovation.variance, .trust = 1};
+}
+
+void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic)
+{
+    path->kernels->innovate(&path->innovation, &path->frame, gain, path->convolver.grid.bins);
+    const struct gj_observation observations[2] = {observation_at(path, 0),
+                                                   observation_at(path, 1)};
+    const float youth = EARLY_HOPS / (EARLY_HOPS + (float)path->updates);
+    path->learner.model.rates.wander = WANDER + EARLY_WANDER * youth * youth * youth;
+    gj_learner_update(&path->learner, &path->convolver, observations, mic);
+    path->updates++;
+    path->updated = true;
+}
+
+void gj_echo_path_finish_hop(struct gj_echo_path *path, const struct gj_feeds *feeds, int mic)
+{
+    struct gj_convolver *convolver = &path->convolver;
+    if (!path->updated)
+        return;
+    for (int in = 0; in < convolver->live_inputs; in++) {
+        for (int i = 0; i < convolver->partitions; i++) {
+            const size_t turn = path->updates + (size_t)(i + 2 * in);
+            if (turn % (size_t)(i == 0 ? HEAD_TRIMS : TAIL_TRIMS) == 1)
+                gj_convolver_trim(convolver, in, i);
+        }
+    }
+    if (path->updates > BEND_AFTER && path->updates % (size_t)BEND_HOPS == 0) {
+        const float *const frames[2] = {reference_frame(path, &feeds->aligned[0], 3),
+                                        reference_frame(path, &feeds->aligned[1], 3)};
+        const struct gj_observation observation = observation_at(path, mic);
+        gj_distortion_learn(&path->distortion, &path->learner, convolver, frames, &observation,
+                            mic);
+    }
+}

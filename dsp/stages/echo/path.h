@@ -1,0 +1,53 @@
+// The echo's path from the aligned feeds to the two microphones: the loudspeakers' distortion, then
+// 350 ms of the room in a partitioned Kalman filter.
+#pragma once
+
+#include "dsp/stages/echo/distortion.h"
+#include "dsp/stages/echo/feeds.h"
+
+struct gj_echo_path {
+    const struct gj_echo_kernels *kernels;
+    struct gj_distortion distortion;
+    struct gj_convolver convolver;
+    struct gj_learner learner;
+    struct gj_history estimate[2]; // of the echo, at a gain of 1
+    struct gj_echo_frame frame;
+    struct gj_echo_innovation innovation;
+    float *transition;
+    size_t updates;
+    bool updated; // in this hop
+};
+
+// The path must stay where it is. A failure shows in the arena.
+void gj_echo_path_init(struct gj_echo_path *path, struct gj_arena *arena,
+                       const struct gj_grid *grid);
+
+GJ_REALTIME void gj_echo_path_reset(struct gj_echo_path *path);
+
+// Keeps only this share of the weights, and doubts them as much more.
+GJ_REALTIME void gj_echo_path_doubt(struct gj_echo_path *path, float kept);
+
+// Adds to `estimate` for the chunk that the feeds took last, which lies within one tick.
+GJ_REALTIME void gj_echo_path_run(struct gj_echo_path *path, struct gj_feeds *feeds, size_t phase,
+                                  size_t n_frames);
+
+// Two hops of a signal, up to the present.
+GJ_REALTIME void gj_echo_path_transform(const struct gj_echo_path *path,
+                                        const struct gj_history *history, struct gj_spectrum to,
+                                        size_t bins);
+
+// The work of a hop. At tick 0:
+GJ_REALTIME void gj_echo_path_start_hop(struct gj_echo_path *path, struct gj_feeds *feeds);
+
+// At tick 1:
+GJ_REALTIME void gj_echo_path_take_reference(struct gj_echo_path *path);
+
+// At tick 2, once `frame.heard` is filled in:
+GJ_REALTIME struct gj_echo_fit gj_echo_path_fit(struct gj_echo_path *path, float gain);
+
+// Then, to learn from it; `mic` is the one that hears the echo well.
+GJ_REALTIME void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic);
+
+// At tick 3:
+GJ_REALTIME void gj_echo_path_finish_hop(struct gj_echo_path *path, const struct gj_feeds *feeds,
+                                         int mic);

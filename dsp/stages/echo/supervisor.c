@@ -1,0 +1,100 @@
+#include "dsp/stages/echo/supervisor.h"
+
+#include "dsp/base/scalar.h"
+
+// The finder's gain includes the reverberation.
+#define FIRST_GAIN 0.7F
+
+// The gain moves only for an error this many variances from chance.
+#define GAIN_SURPRISE 12.0F
+#define THEORY 1.0F
+#define LEAST_GAIN 1e-3F
+#define GOOD_GAIN_RATE 0.02F
+#define BENEFIT_RATE 0.15F
+
+#define EVIDENCE_COST 0.02F
+#define ENOUGH_EVIDENCE 0.3F
+#define MOST_EVIDENCE 3.0F
+
+// Of the good gain.
+#define FALLEN 0.7F
+#define HALVED 0.5F
+#define GONE 0.2F
+
+#define POOR_BENEFIT 0.5F
+#define NO_BENEFIT 0.05F
+#define FAILURES 3.0F
+
+#define MOVED_S 1e-4
+#define ASTRAY_S 3e-3
+
+static void follow_gain(struct gj_supervisor *supervisor, const struct gj_regression *gain)
+{
+    const float chance = gj_larger(gain->chance, THEORY * gain->energy) + GJ_TINY_POWER;
+    const float surprise = gain->product * gain->product / chance;
+    if (!(surprise > GAIN_SURPRISE))
+        return;
+    const float change = gain->product / gain->energy * (1 - GAIN_SURPRISE / surprise);
+    supervisor->gain = gj_larger(supervisor->gain * gj_clip(1 + change, 0.1F, 10),
+                                 LEAST_GAIN * supervisor->good_gain);
+}
+
+// A frame with the talker in it shows less than was removed, so the emptiest count most.
+static void meter(struct gj_supervisor *supervisor, const struct gj_echo_fit *fit, float playing)
+{
+    const float share = gj_larger(0.05F, fit->benefit), keep = 1 - 0.02F * playing;
+    const float weight = playing * share * share * share * share;
+    const float ratio = (fit->heard_power + GJ_TINY_POWER) / (fit->error_power + GJ_TINY_POWER);
+    supervisor->removed_db = keep * supervisor->removed_db + weight * 10 * log10f(ratio);
+    supervisor->removed_weight = keep * supervisor->removed_weight + weight;
+}
+
+void gj_supervisor_observe(struct gj_supervisor *supervisor, const struct gj_echo_fit *fit,
+                           float playing)
+{
+    const float benefit = fit->benefit;
+    supervisor->benefit += BENEFIT_RATE * playing * (benefit - supervisor->benefit);
+    supervisor->evidence =
+        gj_clip(supervisor->evidence + playing * (benefit - EVIDENCE_COST), 0, MOST_EVIDENCE);
+    supervisor->helping = supervisor->evidence > (supervisor->helping ? 0 : ENOUGH_EVIDENCE);
+    supervisor->good_gain +=
+        GOOD_GAIN_RATE * gj_larger(0, benefit) * (supervisor->gain - supervisor->good_gain);
+    meter(supervisor, fit, playing);
+    follow_gain(supervisor, &fit->gain);
+}
+
+void gj_supervisor_restart(struct gj_supervisor *supervisor, const struct gj_delay_finder *finder)
+{
+    supervisor->gain = supervisor->good_gain = FIRST_GAIN * finder->gain;
+    supervisor->benefit = 0;
+    supervisor->failures = 0;
+}
+
+enum gj_remedy gj_supervisor_advise(struct gj_supervisor *supervisor,
+                                    const struct gj_delay_finder *finder, double offset_s)
+{
+    // A gain that has fallen with the benefit as high as before is only a turned knob.
+    const float kept = supervisor->gain / supervisor->good_gain;
+    const bool poor = kept < FALLEN && supervisor->benefit < POOR_BENEFIT;
+    const bool astray = fabs(offset_s) > ASTRAY_S && supervisor->benefit < NO_BENEFIT;
+    const int failures = poor || astray ? supervisor->failures + 1 : 0;
+    supervisor->failures = 0;
+    if (failures > 0 && fabs(offset_s) > MOVED_S && (kept < HALVED || astray)) {
+        supervisor->gain = supervisor->good_gain;
+        return GJ_REMEDY_SHIFT;
+    }
+    if (failures < FAILURES) {
+        supervisor->failures = failures;
+        return GJ_REMEDY_NONE;
+    }
+    if (kept < GONE)
+        return GJ_REMEDY_RESTART;
+    supervisor->gain = supervisor->good_gain =
+        gj_clip(FIRST_GAIN * finder->gain, supervisor->gain, supervisor->good_gain);
+    return GJ_REMEDY_DOUBT;
+}
+
+float gj_supervisor_removed_db(const struct gj_supervisor *supervisor)
+{
+    return gj_larger(0, supervisor->removed_db / (supervisor->removed_weight + GJ_TINY_POWER));
+}

@@ -1,0 +1,40 @@
+// Watches how well the estimate fits the microphones, and decides what the filter cannot: the gain
+// of the path, whether to subtract at all, and what to do when the path has changed.
+//
+// The weights are kept for a gain of 1. A turned knob then changes one number, and a muted
+// loudspeaker or a jump of the delay takes the gain to nothing and leaves the weights as they were.
+#pragma once
+
+#include "dsp/stages/echo/delay_finder.h"
+
+enum gj_remedy {
+    GJ_REMEDY_NONE,
+    GJ_REMEDY_SHIFT,   // try the same weights at the delay that was found
+    GJ_REMEDY_DOUBT,   // keep a share of the weights, and learn the rest again
+    GJ_REMEDY_RESTART, // at the delay that was found
+};
+
+struct gj_supervisor {
+    float gain;
+    float good_gain; // at which it has lately helped
+    float benefit;   // the share of the bins that it has lately emptied
+    float evidence;  // a cumulative sum of that, less a cost
+    bool helping;
+    int failures;
+    float removed_db, removed_weight; // a weighted sum of the first, and the sum of the weights
+};
+
+// Once a hop. `playing`, from 0 to 1, says how far the feed sounds in the frame.
+GJ_REALTIME void gj_supervisor_observe(struct gj_supervisor *supervisor,
+                                       const struct gj_echo_fit *fit, float playing);
+
+// When the finder has found the echo `offset_s` from where the filter has it. Changes the gain to
+// suit the remedy.
+GJ_REALTIME enum gj_remedy gj_supervisor_advise(struct gj_supervisor *supervisor,
+                                                const struct gj_delay_finder *finder,
+                                                double offset_s);
+
+GJ_REALTIME void gj_supervisor_restart(struct gj_supervisor *supervisor,
+                                       const struct gj_delay_finder *finder);
+
+GJ_REALTIME float gj_supervisor_removed_db(const struct gj_supervisor *supervisor);
