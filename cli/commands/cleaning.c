@@ -133,7 +133,8 @@ static enum status run(struct cleaning *cleaning, const char *input, const char 
         return STATUS_FAILED;
     const struct gj_engine_setup setup = {.rate = in->rate,
                                           .n_paths = 1,
-                                          .limiter = !cleaning->out.format.has_headroom,
+                                          .limiter = request->keep_delay ||
+                                                     !cleaning->out.format.has_headroom,
                                           .settings = &cleaning->tuning.settings,
                                           .weights = cleaning->tuning.weights};
     cleaning->engine = gj_engine_create(&setup, error);

@@ -112,7 +112,7 @@ static enum status run(struct call *call)
     const struct option_spec options[] = {
         PRESET_OPTION(&request->tuning),
         SET_OPTION(&request->tuning),
-        {"keep-delay", NULL, "leave the engine's delay in, as it is live",
+        {"keep-delay", NULL, "give exactly the live output, with its delay and its limiter",
          .flag = &request->keep_delay},
         CHANNELS_OPTION(&channels),
         SPEAKERS_OPTION(&speakers),

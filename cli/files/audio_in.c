@@ -263,7 +263,7 @@ static bool check_end(struct audio_in *in, struct gj_error *error)
     in->damage = ffmpeg_complaint(&in->decoder);
     if (in->contents.wrapper == WRAPPER_FLAC && in->seconds > 0 &&
         seconds > in->seconds + LENGTH_SLACK_S)
-        gj_fail(&in->damage, "FLAC loses a frame where cat joins it");
+        gj_fail(&in->damage, "FLAC may lose a frame where cat joins it");
     if (is_cut_short(in))
         return gj_fail(error, "%s is truncated: it ends after %.2f of %.2f s", in->name, seconds,
                        in->seconds);

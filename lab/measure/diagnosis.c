@@ -66,8 +66,7 @@ static const struct {
                  "With headphones that is as it should be. Otherwise pick the ports that feed the "
                  "loudspeakers.",
                  "With headphones that is as it should be. Otherwise check --speakers."},
-    [LIMITED] = {"output_limited", GJ_SEVERITY_WARNING, "Lower the output gain.",
-                 "Lower gain_db, or add --format float."},
+    [LIMITED] = {"output_limited", GJ_SEVERITY_WARNING, "Lower the output gain.", "Lower gain_db."},
 };
 
 struct examination {

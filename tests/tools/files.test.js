@@ -90,9 +90,9 @@ test('files that were joined with cat come out whole', (t) => {
   const outputs = (name) => endings.map((ending) => `${name}.${ending}`).join(' ');
   bench.succeeds(`${FFMPEG} -i in.wav ${outputs('a')} ${outputs('b')}`);
   for (const ending of endings) bench.succeeds(`cat a.${ending} b.${ending} >both.${ending}`);
-  // FLAC cannot be joined so: a frame is lost, and that is said.
+  // FLAC is not made to be joined so: FFmpeg 5 loses a frame, and that is said.
   assert.deepEqual(bench.checks(`gjbeam process both.flac x.wav ${PLAIN}`), ['undecodable']);
-  assertNear(bench.read('x.wav').channels[0].length / 16000, 3.8, 0.1);
+  assertNear(bench.read('x.wav').channels[0].length / 16000, 3.9, 0.11);
   for (const ending of endings.slice(0, -1)) {
     const { samples, seconds } = cleaned(bench, `both.${ending}`);
     assertNear(seconds, 4.05, 0.1, ending);

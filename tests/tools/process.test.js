@@ -79,14 +79,14 @@ test('the samples keep their format unless --format says otherwise', (t) => {
   bench.fails('gjbeam process in.wav x.txt', 1, /must end in one of \.wav, \.flac/);
 });
 
-test('integer output is limited and never wraps; float output is left alone', (t) => {
+test('integer and live output is limited and never wraps; float output is left alone', (t) => {
   const bench = new Workbench(t);
   const tone = Float32Array.from({ length: 8000 }, (_, i) => 4 * Math.sin(i / 5));
   bench.write('in.wav', [tone, tone]);
   bench.succeeds(`gjbeam process in.wav float.wav ${PLAIN_SUM}`);
   assertSamples(bench.read('float.wav').channels[0], tone, 1e-5);
-  for (const format of ['pcm16', 'pcm24']) {
-    bench.succeeds(`gjbeam process in.wav out.wav --format ${format} ${PLAIN_SUM}`);
+  for (const format of ['pcm16', 'pcm24', 'float --keep-delay --set delay_ms=0']) {
+    bench.succeeds(`gjbeam process in.wav out.wav ${PLAIN_SUM} --format ${format}`);
     const out = bench.read('out.wav').channels[0];
     assert.ok(out.every((x, i) => x * tone[i] >= 0));
     assertNear(levelDb(out.subarray(2000)), -3.5, 1, 'the level of a sine, not of a square wave');
