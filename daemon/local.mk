@@ -17,6 +17,7 @@ libdaemon_a_SOURCES = \
 	daemon/daemon.c daemon/daemon.h \
 	daemon/jack/backend.c daemon/jack/backend.h \
 	daemon/jack/client.c daemon/jack/client.h \
+	daemon/jack/errand.c daemon/jack/errand.h \
 	daemon/jack/graph.c daemon/jack/graph.h \
 	daemon/jack/library.c daemon/jack/library.h \
 	daemon/jack/microphone.c daemon/jack/microphone.h \

@@ -17,8 +17,10 @@ static void show_list(json_t *result)
     const json_t *preset;
     json_array_foreach (json_object_get(result, "presets"), i, preset)
         printf("%-16s  %s\n", text_in(preset, "name"),
-               json_is_true(json_object_get(preset, "builtin")) ? text_in(preset, "summary")
-                                                                : "(saved)");
+               is_set(preset, "builtin") ? text_in(preset, "summary") : "(saved)");
+    if (text_in(result, "loaded")[0])
+        printf("\nLoaded: %s%s\n", text_in(result, "loaded"),
+               is_set(result, "modified") ? ", and changed since" : "");
 }
 
 static void show_list_names(json_t *result)

@@ -20,10 +20,11 @@ void log_addresses(const struct daemon *daemon)
 
 static void keep_what_needs_restart(const struct options *running, struct options *read)
 {
-    if (read->demo != running->demo || strcmp(read->name, running->name) != 0 ||
-        strcmp(read->state_dir, running->state_dir) != 0)
-        log_text(LOG_WARNING, "demo, name and state-dir change only with a restart");
+    if (read->demo != running->demo || read->scene != running->scene ||
+        strcmp(read->name, running->name) != 0 || strcmp(read->state_dir, running->state_dir) != 0)
+        log_text(LOG_WARNING, "demo, scene, name and state-dir change only with a restart");
     read->demo = running->demo;
+    read->scene = running->scene;
     memcpy(read->name, running->name, sizeof read->name);
     memcpy(read->state_dir, running->state_dir, sizeof read->state_dir);
 }

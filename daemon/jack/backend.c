@@ -1,6 +1,6 @@
 #include "daemon/jack/backend.h"
 
-#include "daemon/jack/patchbay.h"
+#include "daemon/jack/errand.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -29,21 +29,8 @@ static const char no_answer[] = "The JACK server does not answer.";
 static const double first_attempt_s = 1;
 static const double closing_s = 2;
 
-// The one job that may be with the worker.
-struct errand {
-    struct job job;
-    struct backend *backend;
-    struct patchbay bay;
-    struct patch_request request;
-    bool microphone; // the client is passive, and offers it
-    bool listening;  // to the microphone
-    bool succeeded;
-    struct backend_view seen;
-};
-
 struct backend {
     struct backend_setup setup;
-    char name[PORT_NAME_SIZE / 2]; // for the worker
     struct client client;
     struct worker *worker;
     struct loop_watch *timer, *events;
@@ -110,21 +97,6 @@ static bool wants_listener(const struct backend *backend)
             json_array_size(view->peers[PORT_NOISE]) > 0);
 }
 
-// Also for opening it anew, since only then does PipeWire ask whether it is passive.
-static void open_client(struct job *job)
-{
-    struct errand *errand = (struct errand *)job;
-    struct client *client = &errand->backend->client;
-    if (client->jack)
-        client_close(client);
-    errand->bay.n_cables = 0;
-    errand->succeeded =
-        client_open(client, errand->backend->name, errand->microphone, &errand->seen.absence);
-    if (errand->succeeded)
-        snprintf(errand->seen.client_name, PORT_NAME_SIZE, "%s",
-                 jack_get_client_name(client->jack));
-}
-
 static void give_up_server(struct backend *backend, const char *reason)
 {
     backend->view.connected = false;
@@ -159,12 +131,7 @@ static void send_opening(struct backend *backend)
 {
     backend->errand.microphone = wants_microphone(backend);
     backend->view.resting = false;
-    send_errand(backend, open_client, client_opened);
-}
-
-static void close_client(struct job *job)
-{
-    client_close(&((struct errand *)job)->backend->client);
+    send_errand(backend, errand_open, client_opened);
 }
 
 static void client_closed(struct job *job)
@@ -175,49 +142,6 @@ static void client_closed(struct job *job)
         !backend->closing)
         backend->setup.on_spent(backend->setup.context,
                                 "holds on to the memory of many old connections");
-}
-
-static void arrange_microphone(struct errand *errand, struct client *client)
-{
-    char name[PORT_NAME_SIZE];
-    snprintf(name, sizeof name, "%s" MICROPHONE_SUFFIX, errand->backend->name);
-    registry_lock(client->registry);
-    microphone_arrange(&client->microphone, client->registry, name, errand->listening);
-    errand->seen.microphone_in_use = microphone_is_in_use(&client->microphone, client->registry);
-    registry_unlock(client->registry);
-}
-
-// The virtual microphone is not the user's wiring, and is told of apart.
-static void look_at_peers(struct backend_view *seen, struct client *client)
-{
-    for (int own = 0; own < N_OWN_PORTS; own++) {
-        json_t *peers = seen->peers[own] = graph_peers(client, client->ports[own]);
-        for (size_t i = json_array_size(peers); i-- > 0;) {
-            const struct foreign_port *peer =
-                survey_find(seen->survey, json_string_value(json_array_get(peers, i)));
-            if (own == PORT_OUT && peer && peer->voice)
-                json_array_remove(peers, i);
-        }
-    }
-    for (int i = 0; i < 2; i++)
-        client->speaker_fed[i] = json_array_size(seen->peers[PORT_SPEAKER_1 + i]) > 0;
-}
-
-static void update_ports(struct job *job)
-{
-    struct errand *errand = (struct errand *)job;
-    struct client *client = &errand->backend->client;
-    struct backend_view *seen = &errand->seen;
-    *seen = (struct backend_view){0};
-    if (!client_is_alive(client))
-        return;
-    if (errand->microphone)
-        arrange_microphone(errand, client);
-    seen->survey = graph_survey(client);
-    errand->succeeded =
-        seen->survey && patchbay_update(&errand->bay, client, seen->survey, &errand->request);
-    client_update_latency(client);
-    look_at_peers(seen, client);
 }
 
 static void ports_updated(struct job *job)
@@ -257,7 +181,7 @@ static void send_port_update(struct backend *backend)
     memcpy(errand->request.picked, backend->picked, sizeof backend->picked);
     memset(backend->picked, 0, sizeof backend->picked);
     backend->stale = false;
-    send_errand(backend, update_ports, ports_updated);
+    send_errand(backend, errand_update, ports_updated);
 }
 
 static void advance(struct backend *backend)
@@ -266,7 +190,7 @@ static void advance(struct backend *backend)
     if (backend->busy || !backend->open)
         return;
     if (!backend->view.connected || backend->closing)
-        send_errand(backend, close_client, client_closed);
+        send_errand(backend, errand_close, client_closed);
     else if (errand->microphone != wants_microphone(backend))
         send_opening(backend);
     else if (backend->stale || errand->listening != wants_listener(backend) ||
@@ -382,7 +306,8 @@ struct backend *backend_create(const struct backend_setup *setup, struct gj_erro
         return NULL;
     }
     backend->setup = *setup;
-    snprintf(backend->name, sizeof backend->name, "%s", setup->name);
+    snprintf(backend->errand.name, sizeof backend->errand.name, "%s", setup->name);
+    backend->errand.client = &backend->client;
     backend->errand.backend = backend;
     backend->errand.bay.choice = (struct choice){*setup->chosen_before, -INFINITY};
     if (start(backend, error))

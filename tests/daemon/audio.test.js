@@ -157,6 +157,28 @@ test('aiming turns the beam to the voice', async (t) => {
   assert(Math.abs(aimed.steer_deg - 30) < 3, `${aimed.steer_deg}`);
 });
 
+test('the demo has scenes, and its gain is nil while it is bypassed', async (t) => {
+  const daemon = await startDaemon(t, { server: await startJackd(t), args: ['--scene', 'loudspeaker'] });
+  const client = await daemon.connect();
+  const { scene } = await client.call('status');
+  assert.deepEqual([scene.name, scene.choices.length], ['loudspeaker', 5]);
+  await client.call('subscribe', { topics: ['meters'] });
+  await client.notified('meters', (meters) => meters.echo_removed_db > 10 && meters.weighted_gain_db > 6);
+
+  // Readings come thirty to a second of audio, or fewer on a busy machine.
+  const gainAfter = async (/** @type {boolean} */ bypass) => {
+    await client.call('set', { bypass });
+    client.notifications.length = 0;
+    await until(() => client.notifications.length >= 15, 'half a second');
+    return client.notifications[14].params.weighted_gain_db;
+  };
+  assert.equal(await gainAfter(true), 0);
+  assert((await gainAfter(false)) > 4);
+
+  await client.call('scene', { name: 'cafe' });
+  assert.equal((await client.call('status')).scene.name, 'cafe');
+});
+
 test("the demo's rival keeps quiet while the beam is aimed", async (t) => {
   const daemon = await startDaemon(t, { server: await startJackd(t), args: ['--demo'] });
   const client = await daemon.connect();

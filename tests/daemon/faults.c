@@ -44,6 +44,12 @@ WRAP(int, fsync, (int fd))
     return real_fsync(fd);
 }
 
+WRAP(char *, gj_file_read, (const char *path, size_t most_bytes, size_t *size, void *error))
+{
+    hang_during("hang-in-open");
+    return real_gj_file_read(path, most_bytes, size, error);
+}
+
 WRAP(ssize_t, pread, (int fd, void *bytes, size_t size, off_t offset))
 {
     hang_during("hang-in-read");

@@ -10,7 +10,10 @@ EXTRA_DIST += \
 	tests/support/rpc.js \
 	tests/support/run-js.sh
 
-check_PROGRAMS += tests/daemon/test_config tests/daemon/probe tests/daemon/gjbeamd-faulty
+check_PROGRAMS += tests/daemon/test_choice tests/daemon/test_config
+check_PROGRAMS += tests/daemon/probe tests/daemon/gjbeamd-faulty
+tests_daemon_test_choice_SOURCES = tests/daemon/test_choice.c
+tests_daemon_test_choice_LDADD = $(DAEMON_LIBS) $(TEST_LIBS)
 tests_daemon_test_config_SOURCES = tests/daemon/test_config.c
 tests_daemon_test_config_LDADD = $(DAEMON_LIBS) $(TEST_LIBS)
 tests_daemon_probe_SOURCES = tests/daemon/probe.c
@@ -19,19 +22,22 @@ tests_daemon_gjbeamd_faulty_SOURCES = daemon/main.c tests/daemon/faults.c
 tests_daemon_gjbeamd_faulty_LDADD = $(DAEMON_LIBS)
 tests_daemon_gjbeamd_faulty_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=jack_client_close,--wrap=jack_port_get_buffer,--wrap=sd_notify \
-	-Wl,--wrap=fsync,--wrap=pread,--wrap=write
+	-Wl,--wrap=fsync,--wrap=gj_file_read,--wrap=pread,--wrap=write
 
 DAEMON_JS_TESTS = \
 	tests/daemon/audio.test.js \
 	tests/daemon/devices.test.js \
 	tests/daemon/microphone.test.js \
+	tests/daemon/mute.test.js \
 	tests/daemon/options.test.js \
 	tests/daemon/recording.test.js \
 	tests/daemon/recovery.test.js \
+	tests/daemon/speakers.test.js \
 	tests/daemon/state.test.js \
+	tests/daemon/upgrade.test.js \
 	tests/daemon/wiring.test.js
-TESTS += tests/daemon/test_config $(DAEMON_JS_TESTS)
-EXTRA_DIST += $(DAEMON_JS_TESTS) tests/daemon/rig.js
+TESTS += tests/daemon/test_choice tests/daemon/test_config $(DAEMON_JS_TESTS)
+EXTRA_DIST += $(DAEMON_JS_TESTS) tests/daemon/rig.js tests/daemon/state-0.1.0
 
 DAEMON_TEST_TOOLS = gjbeamd gjbeam tests/daemon/probe tests/daemon/gjbeamd-faulty
 

@@ -70,6 +70,14 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
     assert(!JSON.stringify([status.ports, status.wiring]).includes('gjbeam-voice'));
     const loop = { inputs: ['gjbeam-voice:capture_MONO', ''] };
     await assert.rejects(client.call('wire', loop), /own ports/);
+
+    // Ports that are replaced at once make PipeWire 0.3.65 report the server's death.
+    const serial = (await desktop.node('gjbeam-voice')).props['object.serial'];
+    const fleeting = `{ factory.name = support.null-audio-sink media.class = Audio/Sink
+      object.linger = true adapter.auto-port-config = { mode = dsp position = preserve } }`;
+    for (let i = 0; i < 5; i++) await desktop.run('pw-cli', 'create-node', 'adapter', fleeting);
+    await client.statusWhen(({ ports }) => ports.sinks.length >= 10);
+    assert.equal((await desktop.node('gjbeam-voice')).props['object.serial'], serial);
   });
 
   test('it is switched while the daemon runs, and is remembered', async (t) => {
@@ -153,7 +161,7 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
       adapter.auto-port-config = { mode = dsp monitor = true position = preserve } } } ]`;
     const desktop = await startDesktop(t, (it) => it.configure('pipewire', 'mic', recipe));
     playLoop(t, desktop);
-    const args = [...probeInputs, ...anySound, '--output', 'gjbeam-mic:input_MONO'];
+    const args = [...probeInputs, '--output', 'gjbeam-mic:input_MONO'];
     await startDaemon(t, { server: desktop, args });
     await assertDesktopMutes(t, desktop, 'gjbeam-mic');
   });

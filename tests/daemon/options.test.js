@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { Daemon, startDaemon } from '../support/daemon.js';
 import { Child, built, defer, run, temporaryFolder } from '../support/processes.js';
+import { FaultyDaemon } from './rig.js';
 
 const noServer = { JACK_DEFAULT_SERVER: 'gjbeam-test-absent' };
 const freePorts = ['--http', '127.0.0.1:0', '--osc', '127.0.0.1:0'];
@@ -20,6 +21,12 @@ test('a mistake ends with status 2 and its cause, and leaves no state', async (t
     [['--http'], /--http needs a value/],
     [['--http', 'nowhere'], /--http: /],
     [['--name', '../up'], /--name: must be/],
+    [['--name', 'default'], /a JACK server's name/],
+    [['--name', noServer.JACK_DEFAULT_SERVER], /a JACK server's name/],
+    [['--lan', 'yes'], /unknown option 'yes'/],
+    [['--speakers', 'a:1,a:2,a:3'], /one port or two/],
+    [['--scene', 'beach'], /one of rival, cafe/],
+    [['--osc-prefix', '/a b'], /--osc-prefix: /],
     [['--input', 'system:capture_1'], /two ports/],
     [['--tls-cert', 'a.pem'], /both or neither/],
     [['--tls-cert', 'a.pem', '--tls-key', 'b.pem'], /a\.pem/],
@@ -105,6 +112,23 @@ test('SIGHUP takes a good configuration and keeps the old one over a bad one', a
   writeFileSync(file, '');
   client = await (await daemon.restart()).connect();
   assert.deepEqual(await now(), [false, false]);
+});
+
+test('a reload that the disk holds up delays no call', async (t) => {
+  const daemon = await new FaultyDaemon(t).start();
+  const client = await daemon.connect();
+  const file = join(daemon.stateDir, 'gjbeam', 'gjbeam.conf');
+  mkdirSync(join(daemon.stateDir, 'gjbeam'));
+  writeFileSync(file, 'speakers = late:out\nosc-prefix = /stage\n');
+  daemon.fault('hang-in-open', true);
+  daemon.child.process.kill('SIGHUP');
+  await client.call('set', { gain_db: -1 });
+  assert.deepEqual((await client.call('status')).wiring.speakers, []);
+  daemon.fault('hang-in-open', false);
+  await client.statusWhen(({ wiring }) => wiring.speakers[0] === 'late:out');
+  const osc = await daemon.osc();
+  osc.send('/stage/gain_db');
+  assert.deepEqual(await osc.received('/stage/gain_db'), [-1]);
 });
 
 test('in the journal a line has its priority, and no name can forge another', (t) => {

@@ -1,6 +1,6 @@
 // A sound card for tests: probe NAME IN [OUT]
 //
-// Plays the two channels of IN from the physical ports NAME:capture_1 and NAME:capture_2, over and
+// Plays two to four channels of IN from the physical ports NAME:capture_1 and so on, over and
 // over. With OUT it waits until its ports are connected, plays IN once, records as many frames from
 // NAME-sink:in into OUT, and exits. The sink is a second client, so that the graph has no loop.
 #include <jack/jack.h>
@@ -12,7 +12,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static jack_port_t *sources[2], *sink;
+enum { MOST_CHANNELS = 4 };
+
+static jack_port_t *sources[MOST_CHANNELS], *sink;
+static int n_channels;
 static float *played, *recorded;
 static size_t n_frames;
 static atomic_size_t n_played, n_recorded;
@@ -32,10 +35,10 @@ static int play(jack_nframes_t period, void *context)
     const bool playing = !recorded || n_played > 0 ||
                          (jack_port_connected(sources[0]) && jack_port_connected(sources[1]) &&
                           jack_port_connected(sink));
-    for (int c = 0; c < 2; c++) {
+    for (int c = 0; c < n_channels; c++) {
         float *out = jack_port_get_buffer(sources[c], period);
         for (size_t i = 0; out && i < period; i++)
-            out[i] = playing ? played[2 * ((n_played + i) % n_frames) + c] : 0;
+            out[i] = playing ? played[n_channels * ((n_played + i) % n_frames) + c] : 0;
     }
     n_played += playing ? period : 0;
     return 0;
@@ -90,17 +93,22 @@ int main(int argc, char **argv)
     require(argc == 3 || argc == 4, "run without NAME IN [OUT]");
     SF_INFO format = {0};
     SNDFILE *file = sf_open(argv[2], SFM_READ, &format);
-    require(file && format.channels == 2 && format.frames > 0, "read two channels");
+    require(file && format.channels >= 2 && format.channels <= MOST_CHANNELS && format.frames > 0,
+            "read two to four channels");
+    n_channels = format.channels;
     n_frames = format.frames;
-    played = calloc(n_frames, 2 * sizeof *played);
+    played = calloc(n_frames, n_channels * sizeof *played);
     recorded = argc == 4 ? calloc(n_frames, sizeof *recorded) : NULL;
     require(played && sf_readf_float(file, played, format.frames) == format.frames, "read");
     sf_close(file);
 
     signal(SIGTERM, on_signal);
     jack_client_t *player = open_client(argv[1], "", play), *recorder = NULL;
-    sources[0] = add_port(player, "capture_1", JackPortIsOutput | JackPortIsPhysical);
-    sources[1] = add_port(player, "capture_2", JackPortIsOutput | JackPortIsPhysical);
+    for (int c = 0; c < n_channels; c++) {
+        char name[32];
+        snprintf(name, sizeof name, "capture_%d", c + 1);
+        sources[c] = add_port(player, name, JackPortIsOutput | JackPortIsPhysical);
+    }
     if (recorded) {
         recorder = open_client(argv[1], "-sink", record);
         sink = add_port(recorder, "in", JackPortIsInput);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
-import { built, run, temporaryFolder, until } from '../support/processes.js';
+import { built, run, sleep, temporaryFolder, until } from '../support/processes.js';
 import { check, peak, playLoop, probeInputs, readWav, twoMicrophones } from './rig.js';
 
 const microphones = twoMicrophones(65536);
@@ -54,10 +54,33 @@ test('a recording cut off by a kill still opens', async (t) => {
 
   const [entry] = (await (await daemon.connect()).call('recordings.list')).recordings;
   assert(entry.seconds >= 0.5 && !entry.active);
+  assert.match(entry.cut_short, /^It ended early: the daemon was killed.*\.$/);
   const out = join(temporaryFolder(t), 'out.wav');
   const tool = await run(built('gjbeam'), ['process', '--channels', '1,2', path(name), out]);
   assert.equal(tool.code, 0, tool.stderr);
-  assert.equal(readWav(out)[0].length, readWav(path(name))[0].length);
+  // The tool also takes what was written after the header last was.
+  assert(readWav(out)[0].length >= readWav(path(name))[0].length);
+});
+
+test('a stall of the daemon is owned up to, and so is a restart', async (t) => {
+  const { daemon, client } = await setUp(t);
+  const recorded = (/** @type {number} */ seconds) =>
+    client.statusWhen(({ recording }) => recording.seconds > seconds);
+  const stalled = await client.call('recordings.start');
+  await recorded(0);
+  daemon.child.process.kill('SIGSTOP');
+  await sleep(2000);
+  daemon.child.process.kill('SIGCONT');
+  await recorded((await client.call('status')).recording.seconds + 0.1);
+  const { cut_short } = await client.call('recordings.stop');
+  assert(Number(/lacks ([\d.]+) s of audio/.exec(cut_short)[1]) > 1.9, cut_short);
+  assert(check(await client.call('status'), 'recording_ended').text.includes(cut_short));
+
+  const stopped = await client.call('recordings.start');
+  const { recordings } = await (await (await daemon.restart()).connect()).call('recordings.list');
+  assert.deepEqual(recordings.map(({ name }) => name), [stopped.name, stalled.name]);
+  assert.match(recordings[0].cut_short, /the daemon was stopped/);
+  assert((await daemon.gjbeam('record')).stdout.includes(cut_short));
 });
 
 test('recordings end at the cap on disk use, and with the server', async (t) => {
@@ -70,7 +93,8 @@ test('recordings end at the cap on disk use, and with the server', async (t) => 
   await until(async () => (await list()).used_bytes > 0, 'the file to be noticed');
   await client.call('recordings.start');
   await until(async () => (await list()).recordings.every(({ active }) => !active), 'the cap');
-  const { used_bytes } = await list();
+  const { used_bytes, recordings } = await list();
+  assert.match(recordings.at(-1).cut_short, /cap of 1000 MB/);
   assert(used_bytes <= max_bytes && used_bytes > max_bytes - 1000);
   await assert.rejects(client.call('recordings.start'), /delete some/);
 
@@ -79,4 +103,5 @@ test('recordings end at the cap on disk use, and with the server', async (t) => 
   await server.stop();
   const status = await client.statusWhen((status) => check(status, 'recording_ended'));
   assert.equal(status.recording, null);
+  assert.match((await list()).recordings[0].cut_short, /JACK server went away/);
 });

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Daemon } from '../support/daemon.js';
-import { built, temporaryFolder } from '../support/processes.js';
+import { Child, built, defer, run, temporaryFolder } from '../support/processes.js';
 
 /** @typedef {import('../support/processes.js').Scope} Scope */
 
@@ -11,10 +11,10 @@ import { built, temporaryFolder } from '../support/processes.js';
 export const long = Boolean(process.env.GJBEAM_LONG);
 
 export const probe = built('tests/daemon/probe');
-export const probeInputs = ['--input', 'probe:capture_1,probe:capture_2'];
 /** The test signals are noise, which by default is removed from every direction. */
 export const anySound = ['--set', 'wanted=any'];
-export const probeWiring = [...probeInputs, ...anySound, '--output', 'probe-sink:in'];
+export const probeInputs = ['--input', 'probe:capture_1,probe:capture_2', ...anySound];
+export const probeWiring = [...probeInputs, '--output', 'probe-sink:in'];
 
 /**
  * Seeded, from -1 to 1.
@@ -125,6 +125,35 @@ export function resources({ child: { pid } }) {
     sharedMaps: readFileSync(`/proc/${pid}/maps`, 'utf8').match(/ rw-s /g)?.length ?? 0,
     sanitized: field('VmSize') > 2 ** 30, // a sanitizer's shadow memory, which holds on to pages
   };
+}
+
+/** A reason to skip what needs `smallDisk`, or false. */
+export const noMounts =
+  (await run('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/mnt'])).code !== 0 &&
+  'cannot mount';
+
+/**
+ * A small disk, mounted where only its holder sees it, and reached through /proc.
+ * @param {Scope} scope
+ */
+export async function smallDisk(scope) {
+  const mountPoint = temporaryFolder(scope);
+  const script =
+    'mount -t tmpfs -o size=256k,nr_inodes=64 none "$0" && echo mounted && exec sleep 600';
+  const holder = new Child(['unshare', '-rm', 'sh', '-c', script, mountPoint]);
+  defer(scope, () => holder.stop());
+  await holder.logged(/mounted/);
+  const remount = async (/** @type {string} */ mode) => {
+    const inside = ['-t', `${holder.pid}`, '-U', '-m', '--preserve-credentials'];
+    const result = await run('nsenter', [...inside, 'mount', '-o', `remount,${mode}`, mountPoint]);
+    assert.equal(result.code, 0, result.stderr);
+  };
+  return { folder: `/proc/${holder.pid}/root${mountPoint}`, remount };
+}
+
+/** @param {string} folder Of a small disk, which gets the file `filler`. */
+export function fillDisk(folder) {
+  assert.throws(() => writeFileSync(join(folder, 'filler'), Buffer.alloc(1 << 20)), /ENOSPC/);
 }
 
 /** The daemon with the faults of faults.c. */

@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { Daemon, startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
-import { Child, built, defer, run, sleep, temporaryFolder, until } from '../support/processes.js';
+import { built, defer, run, sleep, temporaryFolder, until } from '../support/processes.js';
 import { FaultyDaemon, check, long, noiseSource, playLoop, probeInputs, saved } from './rig.js';
-import { twoMicrophones, writeWav } from './rig.js';
+import { fillDisk, noMounts, smallDisk, twoMicrophones, writeWav } from './rig.js';
 
 const parts = ['settings', 'wiring', 'presets', 'calibration'];
 
@@ -166,6 +166,36 @@ test('the calibration is saved as it is learned, and the demo leaves all alone',
   await client.statusWhen((status) => check(status, 'reversed'));
 });
 
+test('an established talker is kept for its inputs, and forgotten on others', async (t) => {
+  const server = await startJackd(t);
+  const daemon = new Daemon(t, { server, args: ['--input', 'system:capture_1,system:capture_2'] });
+  const established = () => saved(daemon, 'calibration').talker_established;
+  const startEstablished = async () => {
+    const leak = new Array(64).fill(0);
+    const inputs = ['system:capture_1', 'system:capture_2'];
+    const calibration = { reversed: true, spacing_cm: 10, leak_re: leak, leak_im: leak, inputs };
+    writeFileSync(
+      join(daemon.stateDir, 'calibration.json'),
+      JSON.stringify({ version: 1, calibration: { ...calibration, talker_established: true } }),
+    );
+    const client = await (await daemon.start()).connect();
+    await client.call('subscribe', { topics: ['meters'] });
+    await client.notified('meters');
+    return client;
+  };
+  await startEstablished();
+  await daemon.stop();
+  assert(established());
+
+  for (const [method, params] of [['reset'], ['wire', { inputs: ['system:capture_2', 'system:capture_1'] }]]) {
+    await (await startEstablished()).call(`${method}`, params);
+    await until(() => !established(), `${method} to be saved`);
+    await daemon.stop();
+    assert(!established());
+    assert.equal(saved(daemon, 'calibration').reversed, method === 'wire');
+  }
+});
+
 test('a trained set is found by name; once it is gone the default filter stands in', async (t) => {
   const daemon = await startDaemon(t);
   let client = await daemon.connect();
@@ -212,42 +242,18 @@ test('a disk that hangs delays no call', async (t) => {
   await until(() => saved(daemon, 'presets')?.later, 'the late save');
 });
 
-const noMounts = (await run('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/mnt'])).code !== 0;
-
 test(
   'a full or read-only disk costs no audio and no state',
-  { skip: noMounts && 'cannot mount' },
+  { skip: noMounts },
   async (t) => {
-    // A small disk, mounted where only its holder sees it, and reached through /proc.
-    const mountPoint = temporaryFolder(t);
-    const script = 'mount -t tmpfs -o size=256k none "$0" && echo mounted && exec sleep 600';
-    const holder = new Child(['unshare', '-rm', 'sh', '-c', script, mountPoint]);
-    defer(t, () => holder.stop());
-    await holder.logged(/mounted/);
-    const remount = async (/** @type {string} */ mode) => {
-      const inside = ['-t', `${holder.pid}`, '-U', '-m', '--preserve-credentials'];
-      const result = await run('nsenter', [
-        ...inside,
-        'mount',
-        '-o',
-        `remount,${mode}`,
-        mountPoint,
-      ]);
-      assert.equal(result.code, 0, result.stderr);
-    };
-    const stateDir = `/proc/${holder.pid}/root${mountPoint}`;
-    const filler = join(stateDir, 'filler');
+    const { folder: stateDir, remount } = await smallDisk(t);
     const server = await startJackd(t);
     playLoop(t, server);
     const daemon = await startDaemon(t, { server, stateDir, args: probeInputs });
 
     let gain_db = 0;
     for (const [cause, spoil, mend] of [
-      [
-        /No space/,
-        () => assert.throws(() => writeFileSync(filler, Buffer.alloc(1 << 20))),
-        () => rmSync(filler),
-      ],
+      [/No space/, () => fillDisk(stateDir), () => rmSync(join(stateDir, 'filler'))],
       [/Read-only/, () => remount('ro'), () => remount('rw')],
     ]) {
       await (await daemon.connect()).call('set', { gain_db: --gain_db });

@@ -125,6 +125,17 @@ test('with audio running, over TLS', async (t) => {
     assert.deepEqual([outcome.code, outcome.stderr], [0, '']);
   });
 
+  await t.test('scene, aim and reset', async () => {
+    assert.equal(await succeeded(daemon.gjbeam('scene', 'Keyboard')), '');
+    assert.match(await succeeded(daemon.gjbeam('scene')), /^ {2}rival[^]*^\* keyboard/m);
+    await refused(daemon.gjbeam('scene', 'beach'), 2, /one of rival, cafe/);
+    await succeeded(daemon.gjbeam('set', 'steer_deg=25'));
+    const [, angle] = /^steer_deg=(.*)\nspacing_cm=/.exec(await succeeded(daemon.gjbeam('aim')));
+    assert(Math.abs(Number(angle)) < 10, angle);
+    assert.equal(await succeeded(daemon.gjbeam('get', 'steer_deg')), `${angle}\n`);
+    assert.equal(await succeeded(daemon.gjbeam('reset')), '');
+  });
+
   await t.test('a recording is made, fetched whole and deleted', async () => {
     const record = (...words) => daemon.gjbeam('record', ...words);
     const name = (await succeeded(record('start'))).trim();
@@ -151,12 +162,38 @@ test('with audio running, over TLS', async (t) => {
   });
 });
 
+test('wire', async (t) => {
+  const server = await startJackd(t);
+  const daemon = await startDaemon(t, { server });
+  const wire = (...words) => daemon.gjbeam('wire', ...words);
+  const lists = (pattern) => until(async () => pattern.test(await succeeded(wire())), `${pattern}`);
+  await lists(/Inputs +system:capture_1, system:capture_2 \(automatic\)[^]*take audio:\n +system/);
+
+  const swapped = ['--input', 'system:capture_2, system:capture_1'];
+  await refused(wire(...swapped, '--output', 'system:playbak_2'), 2, /are system:playback_2, /);
+  await refused(wire('--input', 'system:capture_1'), 2, /two/);
+  await refused(wire('--microphone', 'maybe'), 2, /on or off/);
+  await refused(daemon.gjbeam('scene', 'cafe'), 1, /only the demo/);
+  await lists(/\(automatic\)\nOutputs +none/);
+
+  const outputs = ['--output', 'system:playback_1', '--output', 'system:playback_2'];
+  await succeeded(wire(...swapped, ...outputs, '--speakers', 'system:capture_1'));
+  await lists(/capture_2, system:capture_1\nSpeakers +system:capture_1, none\nOutputs .*_1, .*_2/);
+  await succeeded(wire('--input', 'none', '--speakers', 'none', '--output', 'late:in', '--later'));
+  await server.wired({ in_1: [], in_2: [], speaker_1: [], out: [] });
+  assert.match(await succeeded(daemon.gjbeam('status')), /waits for late:in/);
+});
+
 test('pair --revoke shuts out everyone at once', async (t) => {
   const daemon = await startDaemon(t);
   const [old, phone, watcher] = [daemon.token, await daemon.connect(), watch(t, daemon)];
   await watcher.logged(/JACK/);
   assert.equal(await succeeded(daemon.gjbeam('pair', '--token')), `${old}\n`);
 
+  // Until the daemon has all the clients that it takes.
+  await assert.rejects(async () => {
+    for (;;) await daemon.connect();
+  }, { code: -32003 });
   const token = (await succeeded(daemon.gjbeam('pair', '--revoke', '--token'))).trim();
   assert.notEqual(token, old);
   assert.deepEqual([await phone.closed, await watcher.exited], [4401, 4]);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { built, run } from '../support/processes.js';
+import { built, run, until } from '../support/processes.js';
 import { Container } from './container.js';
 
 const USER = 1000;
@@ -56,7 +56,8 @@ class Service {
   }
 
   /** Waits until the tone at the inputs comes out. */
-  sounds() {
+  async sounds() {
+    await this.until('gjbeam set wanted=any');
     const heard = (lines) => JSON.parse(lines.trim().split('\n').at(-1)).meters.output_db > -40;
     return this.until('timeout 10 gjbeam watch --json --count 1', heard);
   }
@@ -93,6 +94,8 @@ async function systemUnit(t, box) {
   });
 
   await t.test('it processes audio, with realtime priority, once the card is there', async () => {
+    // A user has tried the demo before.
+    await box.sh('timeout 60 jackd -n demo -r -d dummy >/dev/null 2>&1 & jack_wait -s demo -w; kill $!; wait', USER);
     await box.sh('touch /run/cards/asound/USB');
     await box.until('gjbeam status --json', (text) => JSON.parse(text).jack.connected);
     await playTone();
@@ -112,7 +115,21 @@ async function systemUnit(t, box) {
     assert.equal(stranger.code, 4);
   });
 
-  await t.test('it comes back after kill -9 with its settings', () => service.survivesKill());
+  await t.test("it comes back after kill -9 with its settings, also after that user's logout", async () => {
+    // What logind does under RemoveIPC.
+    await box.sh(`find /dev/shm -mindepth 1 -user ${USER} -delete`);
+    await box.try('ipcrm --all', USER);
+    await service.survivesKill();
+  });
+
+  await t.test('a dropout of the card, however short, restarts JACK', async () => {
+    const jackd = () => box.sh('systemctl show gjbeam-jack@USB --value --property InvocationID');
+    const before = await jackd();
+    await box.sh('rm /run/cards/asound/USB; touch /run/cards/asound/USB');
+    await box.until('journalctl -u gjbeam-jack@USB', (log) => log.includes('dropped out'));
+    await until(async () => (await jackd()) !== before, 'a new server');
+    await box.until('gjbeam status --json', (text) => JSON.parse(text).jack.connected);
+  });
 
   await t.test('it comes back after the card was unplugged', async () => {
     const pid = await service.property('MainPID');

@@ -1,0 +1,65 @@
+#include "daemon/jack/errand.h"
+
+#include <stdio.h>
+
+void errand_open(struct job *job)
+{
+    struct errand *errand = (struct errand *)job;
+    struct client *client = errand->client;
+    if (client->jack)
+        client_close(client);
+    errand->bay.n_cables = 0;
+    errand->succeeded =
+        client_open(client, errand->name, errand->microphone, &errand->seen.absence);
+    if (errand->succeeded)
+        snprintf(errand->seen.client_name, PORT_NAME_SIZE, "%s",
+                 jack_get_client_name(client->jack));
+}
+
+void errand_close(struct job *job)
+{
+    client_close(((struct errand *)job)->client);
+}
+
+static void arrange_microphone(struct errand *errand, struct client *client)
+{
+    char name[PORT_NAME_SIZE];
+    snprintf(name, sizeof name, "%s" MICROPHONE_SUFFIX, errand->name);
+    registry_lock(client->registry);
+    microphone_arrange(&client->microphone, client->registry, name, errand->listening);
+    errand->seen.microphone_in_use = microphone_is_in_use(&client->microphone, client->registry);
+    registry_unlock(client->registry);
+}
+
+// The virtual microphone is not the user's wiring, and is told of apart.
+static void look_at_peers(struct backend_view *seen, struct client *client)
+{
+    for (int own = 0; own < N_OWN_PORTS; own++) {
+        json_t *peers = seen->peers[own] = graph_peers(client, client->ports[own]);
+        for (size_t i = json_array_size(peers); i-- > 0;) {
+            const struct foreign_port *peer =
+                survey_find(seen->survey, json_string_value(json_array_get(peers, i)));
+            if (own == PORT_OUT && peer && peer->voice)
+                json_array_remove(peers, i);
+        }
+    }
+    for (int i = 0; i < 2; i++)
+        client->speaker_fed[i] = json_array_size(seen->peers[PORT_SPEAKER_1 + i]) > 0;
+}
+
+void errand_update(struct job *job)
+{
+    struct errand *errand = (struct errand *)job;
+    struct client *client = errand->client;
+    struct backend_view *seen = &errand->seen;
+    *seen = (struct backend_view){0};
+    if (!client_is_alive(client))
+        return;
+    if (errand->microphone)
+        arrange_microphone(errand, client);
+    seen->survey = graph_survey(client);
+    errand->succeeded =
+        seen->survey && patchbay_update(&errand->bay, client, seen->survey, &errand->request);
+    client_update_latency(client);
+    look_at_peers(seen, client);
+}
