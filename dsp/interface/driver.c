@@ -129,8 +129,3 @@ const struct gj_report *gj_driver_report(struct gj_driver *driver)
 {
     return gj_engine_report(driver->engine);
 }
-
-struct gj_engine *gj_driver_engine(struct gj_driver *driver)
-{
-    return driver->engine;
-}

@@ -36,5 +36,3 @@ void gj_driver_aim(struct gj_driver *driver);
 
 // As gj_engine_report. One thread at a time.
 const struct gj_report *gj_driver_report(struct gj_driver *driver);
-
-struct gj_engine *gj_driver_engine(struct gj_driver *driver);

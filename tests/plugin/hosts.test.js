@@ -1,9 +1,9 @@
 // The installed plug-ins, in hosts that others wrote.
 import assert from 'node:assert/strict';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { Installation, RATE, sanitized as skip } from '../library/installed.js';
-import { PipeWire } from '../support/jack.js';
+import { noDesktop, startDesktop } from '../support/desktop.js';
 import { until } from '../support/processes.js';
 import { assertSamples, levelDb, noise } from '../tools/tool.js';
 
@@ -63,34 +63,28 @@ test("ALSA's device records the voice", { skip }, () => {
   assertSamples(left, box.reference('--keep-delay').slice(0, RATE), ROUNDING);
 });
 
-test("PipeWire's filter-chain makes a microphone", { skip }, async (t) => {
-  const server = await PipeWire.create(t);
-  // With no session manager, the test has streams make their ports, and links them.
-  const ports = 'adapter.auto-port-config = { mode = dsp position = preserve }';
-  const chain = shipped('gjbeam-pipewire.conf')
-    .replaceAll('node.name', `${ports} audio.rate = ${RATE} node.name`)
-    .replace('control = { }', 'control = { bypass = 1 gain_db = -20 }');
-  server.configure('pipewire', 'gjbeam', chain);
-  await server.start();
+test("PipeWire's filter-chain makes a microphone", { skip: skip || noDesktop }, async (t) => {
+  const chain = shipped('gjbeam-pipewire.conf').replace(
+    'control = { }',
+    'control = { bypass = 1 gain_db = -20 }',
+  );
+  const desktop = await startDesktop(t, (server) => server.configure('pipewire', 'gjbeam', chain));
+  await desktop.source(t, { 'node.name': 'card' });
+  await desktop.pactl('set-default-source', 'gjbeam-filter');
 
-  const tone = (peak) => Float32Array.from({ length: 60 * 8000 }, (_, i) => peak * Math.sin(i));
+  const tone = (peak) => Float32Array.from({ length: 120 * 8000 }, (_, i) => peak * Math.sin(i));
   box.write('tone.wav', [tone(0.5), tone(0.3)], { rate: 8000 });
-  const stream = (name) => ['-P', `{ node.name = ${name} ${ports} }`];
-  const heard = box.path('heard.wav');
-  const call = server.client(t, 'pw-record', ...stream('call'), '--format=f32', '--channels=1', heard);
-  server.client(t, 'pw-play', ...stream('card'), box.path('tone.wav'));
-  for (const link of [
-    ['card:output_FL', 'gjbeam-filter-input:input_FL'],
-    ['card:output_FR', 'gjbeam-filter-input:input_FR'],
-    ['gjbeam-filter:capture_MONO', 'call:input_MONO'],
-  ])
-    await until(async () => (await server.run('pw-link', ...link)).code === 0, `${link}`);
-  await until(() => statSync(heard).size > 4 * RATE, 'a second of the call');
-  await call.stop();
-  // The median peak of a block, since a loaded machine drops some.
-  const [samples] = box.read('heard.wav').channels;
-  const peaks = Array.from({ length: 40 }, (_, i) =>
-    Math.max(...Array.from(samples).slice(i * 1000, (i + 1) * 1000)),
-  ).sort((a, b) => a - b);
-  assert(Math.abs(peaks[20] - 0.04) < 0.002, `the peak is ${peaks[20]}`);
+  desktop.client(t, 'pw-play', '-P', '{ node.name = tone }', '--target=0', box.path('tone.wav'));
+  const format = ['--raw', '--format=float32le', '--channels=1', '--latency-msec=50'];
+  desktop.client(t, 'parec', ...format, box.path('call.f32'));
+  let peak;
+  const hears = (expected) => async () => {
+    await desktop.run('pw-link', 'tone', 'card-room');
+    if (!existsSync(box.path('call.f32'))) return false;
+    peak = Math.max(...Array.from(box.floats('call.f32').slice(-4000)));
+    return Math.abs(peak - expected) < 0.001;
+  };
+  await until(hears(0.04), () => `a tenth of the channels' mean, not ${peak}`);
+  await desktop.pactl('set-source-mute', 'gjbeam-filter', '1');
+  await until(hears(0), () => `silence, not ${peak}`);
 });

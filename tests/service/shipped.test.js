@@ -41,7 +41,7 @@ test('the manual pages hold all of the help, and format without a warning', asyn
 test('completion knows commands, options, parameters and presets', async (t) => {
   assert.deepEqual(await completions('gjbeam wa'), ['watch']);
   assert.deepEqual(await completions('gjbeam pair --re'), ['--revoke']);
-  assert.deepEqual(await completions('gjbeamd --osc'), ['--osc', '--osc-allow']);
+  assert.deepEqual(await completions('gjbeamd --osc'), ['--osc', '--osc-allow', '--osc-prefix']);
   assert.deepEqual(await completions('gjbeam get mu lam'), ['lambda']);
   assert.deepEqual(await completions('gjbeam set lam'), ['lambda=']);
   assert.deepEqual(await completions('gjbeam set mute=on rule=r'), ['rls']);
@@ -49,10 +49,11 @@ test('completion knows commands, options, parameters and presets', async (t) => 
   assert.deepEqual(await completions('gjbeam record d'), ['download', 'delete']);
   assert.deepEqual(await completions('gjbeam process '), [], 'files are left to Bash');
 
-  const daemon = await startDaemon(t);
+  const daemon = await startDaemon(t, { args: ['--demo'] });
   await succeeded(daemon.gjbeam('preset', 'save', 'my $(room)'));
   const offered = await completions(`gjbeam preset --state-dir ${daemon.stateDir} load my`);
   assert.deepEqual(offered, ['my\\ \\$\\(room\\)']);
+  assert.deepEqual(await completions(`gjbeam scene --state-dir ${daemon.stateDir} ca`), ['cafe']);
 });
 
 test('the sample configuration is valid, also with its examples switched on', async (t) => {
