@@ -4,6 +4,8 @@
 At 1 the noise is only quieter; higher means more stray blips. See docs/rooms.md.
 """
 
+import argparse
+
 import numpy as np
 from measured_rooms import RATE, Sound, cafe, parse_arguments, run, steady_noise
 from scipy import signal
@@ -26,13 +28,13 @@ def kurtosis(sound: Sound) -> float:
 
 
 def main() -> None:
-    command, rooms = parse_arguments(__doc__)
+    arguments, rooms = parse_arguments(argparse.ArgumentParser(description=__doc__))
     print(f"{'':14}{'kurtosis ratio':>16}{'level, dB':>12}   in each room")
     for name, make in (("steady noise", steady_noise), ("café", cafe)):
         ratios, changes_db = [], []
         for room in rooms:
             noise = LEVEL * make(room, SECONDS * RATE)
-            before, after = noise.mean(1), run(command, noise)
+            before, after = noise.mean(1), run(arguments.command, noise)
             ratios.append(kurtosis(after) / kurtosis(before))
             left = after[LEARNING_S * RATE :].std() / before[LEARNING_S * RATE :].std()
             changes_db.append(20 * np.log10(left))

@@ -33,8 +33,7 @@ class Room:
     side: Sound  # and from the interferer's
 
 
-def parse_arguments(description: str) -> tuple[str, list[Room]]:
-    parser = argparse.ArgumentParser(description=description)
+def parse_arguments(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[Room]]:
     parser.add_argument("command", help="such as 'gjbeam process --keep-delay {in} {out}'")
     parser.add_argument(
         "responses",
@@ -51,7 +50,7 @@ def parse_arguments(description: str) -> tuple[str, list[Room]]:
             f"{arguments.responses} has no room with echoes and with responses "
             f"from 0 and from {LEAST_SIDE_DEG} degrees or more"
         )
-    return arguments.command, rooms
+    return arguments, rooms
 
 
 def load(path: Path) -> Sound:

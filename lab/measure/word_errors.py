@@ -1,9 +1,10 @@
 #!/usr/bin/python3
-"""Prints how many words pocketsphinx gets wrong before and after a command cleans a recording.
+"""Prints how many words pocketsphinx gets wrong after a command has cleaned a recording.
 
 Needs the packages pocketsphinx, pocketsphinx-en-us and pocketsphinx-testdata. See docs/rooms.md.
 """
 
+import argparse
 import re
 import subprocess
 import tempfile
@@ -92,13 +93,21 @@ def share_wrong(sentences: list[Sound], words: list[list[str]]) -> float:
 
 
 def main() -> None:
-    command, rooms = parse_arguments(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--average",
+        action="store_true",
+        help="also score the microphones' plain average, which takes longer than all the rest",
+    )
+    arguments, rooms = parse_arguments(parser)
     sounds, words = read_book()
     print(f"With no room: {share_wrong(sounds, words):.0%} of {sum(map(len, words))} words wrong")
     # The last sentence comes first too, as a lead-in that is not scored.
     reading = np.concatenate([sounds[-1], *sounds])
     starts = np.cumsum([len(sound) for sound in (sounds[-1], *sounds[:-1])])
-    print(f"{'Words wrong':22}{'average':>9}{'command':>9}", flush=True)
+    print(
+        f"{'Words wrong':22}{'command':>9}{'average' if arguments.average else '':>9}", flush=True
+    )
     for name, make in INTERFERERS.items():
         before: list[Sound] = []
         after: list[Sound] = []
@@ -106,8 +115,9 @@ def main() -> None:
             interferer = 10 ** (INTERFERER_DB / 20) * make(room, len(reading))
             microphones = TALKER_LEVEL * (play(reading, room.front, len(reading)) + interferer)
             before += np.split(microphones.mean(1), starts)[1:]
-            after += np.split(run(command, microphones), starts)[1:]
-        shares = (share_wrong(sentences, words * len(rooms)) for sentences in (before, after))
+            after += np.split(run(arguments.command, microphones), starts)[1:]
+        columns = (after, before) if arguments.average else (after,)
+        shares = (share_wrong(sentences, words * len(rooms)) for sentences in columns)
         print(f"{name:22}" + "".join(f"{share:9.0%}" for share in shares), flush=True)
 
 
