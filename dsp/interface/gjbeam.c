@@ -77,12 +77,6 @@ GJ_REALTIME size_t gjbeam_delay(const gjbeam *beam)
     return beam->delay;
 }
 
-void gjbeam_reset(gjbeam *beam)
-{
-    beam->calibration = (struct gj_calibration){0};
-    gj_driver_reset(beam->driver);
-}
-
 // Starts again from the first frame, with nothing to fade from. False if that cannot be built, or
 // if the audio has started, which it may do at any moment.
 static bool restart(gjbeam *beam, const struct gj_settings *settings,
@@ -97,6 +91,14 @@ static bool restart(gjbeam *beam, const struct gj_settings *settings,
     gj_driver_destroy(old);
     beam->driver = fresh;
     return true;
+}
+
+void gjbeam_reset(gjbeam *beam)
+{
+    const struct gj_settings settings = gj_values_settings(&beam->values);
+    beam->calibration = (struct gj_calibration){0};
+    if (!restart(beam, &settings, &beam->calibration))
+        gj_driver_reset(beam->driver);
 }
 
 static bool adopt(gjbeam *beam, const struct gj_values *values)

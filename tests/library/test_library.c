@@ -223,6 +223,8 @@ static void a_calibration_holds_from_the_first_frame_and_is_saved_again(void **s
     char *saved = strdup(gjbeam_save_calibration(beam));
     assert_non_null(strstr(saved, "reversed 1\n"));
     assert_non_null(strstr(saved, "spacing_cm 12.5"));
+    gjbeam_reset(beam);
+    assert_non_null(strstr(gjbeam_save_calibration(beam), "reversed 0\n"));
     assert_int_equal(gjbeam_load_calibration(beam, saved), 0);
 
     enum { BRIEF = 400 };
