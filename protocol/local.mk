@@ -7,7 +7,7 @@ libprotocol_a_SOURCES = \
 	protocol/control/commands_recordings.c \
 	protocol/control/control.c protocol/control/control.h \
 	protocol/control/describe.c protocol/control/describe.h \
-	protocol/control/host.h protocol/control/provider.h \
+	protocol/control/provider.h \
 	protocol/control/meter_reading.c protocol/control/meter_reading.h \
 	protocol/control/metrics.c protocol/control/metrics.h \
 	protocol/control/port_names.c protocol/control/port_names.h \

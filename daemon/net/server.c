@@ -251,14 +251,6 @@ bool server_options_check(const struct server_options *options, struct gj_error 
     return valid;
 }
 
-bool server_reconfigure(struct server *server, const struct server_options *options,
-                        struct gj_error *error)
-{
-    struct certificate *certificate;
-    return read_certificate(options, &certificate, error) &&
-           server_take_options(server, options, certificate, error);
-}
-
 bool server_take_options(struct server *server, const struct server_options *options,
                          struct certificate *certificate, struct gj_error *error)
 {

@@ -11,9 +11,7 @@
 struct server_setup {
     struct loop *loop;
     const struct server_options *options;
-    union {
-        const struct gj_provider *provider, *host; // copied
-    };
+    const struct gj_provider *provider; // copied
     const struct gj_values *values; // those that the provider starts with; they are not committed
     const struct gj_token *token;
     void (*log)(int priority, const char *text); // with a priority of syslog.h
@@ -29,10 +27,6 @@ struct server *server_create(const struct server_setup *setup, struct gj_error *
 
 // Accepts NULL.
 void server_destroy(struct server *server);
-
-// Takes all of the new options, and reads the certificate again, or else changes nothing.
-bool server_reconfigure(struct server *server, const struct server_options *options,
-                        struct gj_error *error);
 
 // Takes all of the new options, or else changes nothing. Takes over `certificate` in either case;
 // it is NULL for plain HTTP.

@@ -150,9 +150,6 @@ static void wire(struct gj_control *control, const json_t *params, struct gj_rep
     struct gj_error error;
     if (!check_wiring(params, &error))
         gj_reply_invalid(reply, error.text);
-    else if (control->provider.wire)
-        control->provider.wire(control->provider.context, json_object_get(params, "inputs"),
-                               json_object_get(params, "outputs"), gj_reply_announced(reply));
     else
         control->provider.rewire(control->provider.context, params, gj_reply_announced(reply));
 }

@@ -19,8 +19,6 @@ void gj_reply_refuse(struct gj_reply *reply, const char *reason);
 // The same, for a wrong name or value.
 void gj_reply_invalid(struct gj_reply *reply, const char *reason);
 
-#define gj_host gj_provider
-
 struct gj_provider {
     void *context;
 
@@ -60,9 +58,6 @@ struct gj_provider {
 
     // `name` is as the client gave it.
     void (*set_scene)(void *context, const char *name, struct gj_reply *reply);
-
-    void (*wire)(void *context, const json_t *inputs, const json_t *outputs,
-                 struct gj_reply *reply);
 
     // Both answer with the recording's entry in the list. `seconds` is 0 for as long as allowed.
     void (*start_recording)(void *context, double seconds, struct gj_reply *reply);
