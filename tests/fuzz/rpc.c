@@ -2,11 +2,14 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/protocol/fake_provider.h"
 
+static struct fake_provider *provider;
+
 static void receive(void *session, const char *text, size_t size)
 {
     fake_now_s += 1;
     if (gj_rpc_ending(session) == GJ_RPC_OPEN)
         gj_rpc_receive(session, text, size);
+    gj_ramps_advance(&provider->control);
     for (struct gj_message message; gj_rpc_next(session, &message);) {
         json_t *answer = json_loadb(message.bytes, message.size, JSON_DECODE_INT_AS_REAL, NULL);
         assert(answer || message.binary);
@@ -17,7 +20,7 @@ static void receive(void *session, const char *text, size_t size)
 static void run_session(const uint8_t *data, size_t size, bool paired)
 {
     fake_now_s = 0;
-    struct fake_provider *provider = fake_provider_create();
+    provider = fake_provider_create();
     struct gj_rpc *session = fake_provider_connect(provider, paired);
     for_each_part(data, size, "\n", receive, session);
     if (paired)

@@ -91,6 +91,14 @@ test('paired clients are limited, and a place is free again when one leaves', as
   await daemon.connect();
 });
 
+test('`gjbeam pair --revoke` works when every place is taken', async (t) => {
+  const daemon = await startDaemon(t);
+  const clients = await inTurn(64, () => daemon.connect());
+  const { code, stderr } = await daemon.gjbeam('pair', '--revoke');
+  assert.equal(code, 0, stderr);
+  for (const client of clients) assert.equal(await client.closed, 4401);
+});
+
 test('a client that does not read is held back, delays no one and loses no answer', async (t) => {
   const daemon = await startDaemon(t);
   const [slow, other] = await inTurn(2, () => daemon.connect());

@@ -1,5 +1,6 @@
 // The page, downloads, metrics and TLS.
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { copyFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { Agent } from 'node:http';
@@ -7,6 +8,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { test } from 'node:test';
+import { FaultyDaemon } from '../daemon/rig.js';
 import { Daemon, startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
 import { Child, built, defer, run, temporaryFolder, until } from '../support/processes.js';
@@ -76,6 +78,60 @@ test('downloads take the token or a ticket, and revoking ends everything', async
   assert.equal((await get(unused)).status, 403);
   assert.equal((await get(url, oldToken)).status, 401);
   await daemon.connect();
+});
+
+test('a download from a disk that hangs holds up no one else', async (t) => {
+  const daemon = await new FaultyDaemon(t).start();
+  const client = await daemon.connect();
+  const bytes = randomBytes(1_000_003);
+  writeFileSync(join(daemon.stateDir, 'recordings', 'take.wav'), bytes);
+  const size = async () => (await client.call('recordings.list')).recordings[0]?.bytes;
+  await until(async () => (await size()) === bytes.length, 'the file to be listed');
+
+  daemon.fault('hang-in-read', true);
+  let body;
+  const download = get(`${daemon.url}/recordings/take.wav`, bearer(daemon));
+  download.then((response) => (body = response.body));
+  for (let i = 0; i < 5; i++) await client.call('presets.save', { name: `${i}` });
+  assert.equal((await get(daemon.url)).status, 200);
+  assert.equal(body, undefined);
+  daemon.fault('hang-in-read', false);
+  assert((await download).body.equals(bytes));
+});
+
+test('the pairing cookie is for the page alone, and lets no one in', async (t) => {
+  const daemon = await startDaemon(t);
+  const ask = (/** @type {string} */ action, /** @type {object} */ headers) =>
+    get(`${daemon.url}/gjbeam-pairing/${action}`, { headers });
+  const kept = await ask('keep', { 'x-auth-token': daemon.token });
+  const [cookie, ...attributes] = kept.headers['set-cookie'][0].split('; ');
+  assert.equal(cookie, `gjbeam${daemon.httpPort}=${daemon.token}`);
+  assert.deepEqual(attributes, ['Max-Age=34560000', 'HttpOnly', 'SameSite=Strict']);
+
+  const asPage = { 'x-auth-token': 'none', cookie: `gjbeam1=aa; ${cookie}; other=bb` };
+  assert.equal((await ask('recall', asPage)).text, daemon.token);
+  assert.equal((await ask('recall', { 'x-auth-token': 'none' })).text, '');
+  assert.match((await ask('forget', asPage)).headers['set-cookie'][0], /=; Max-Age=0;/);
+  assert.equal((await ask('keep', asPage)).status, 403);
+  for (const action of ['keep', 'recall', 'forget'])
+    for (const headers of [{ cookie }, { ...asPage, origin: 'http://127.0.0.1:1' }])
+      assert.equal((await ask(action, headers)).status, 403);
+  assert.equal((await get(`${daemon.url}/metrics`, { headers: { cookie } })).status, 401);
+  const client = await daemon.connect({ auth: false, headers: { cookie } });
+  await assert.rejects(client.call('get'), { code: -32001 });
+});
+
+test('--lan serves IPv4 and IPv6', async (t) => {
+  // In a network of its own, which has only loopback.
+  const script = `ip link set lo up && { "$0" --lan --state-dir "$1" & } &&
+    trap 'kill $!; wait' EXIT && for host in 127.0.0.1 '[::1]'; do
+      curl -sfg --noproxy '*' --retry 50 --retry-delay 1 --retry-connrefused "$host:8740" || exit
+    done`;
+  if ((await run('unshare', ['-rn', 'ip', '-6', 'address', 'add', '::2', 'dev', 'lo'])).code !== 0)
+    return t.skip('no network namespace with IPv6 can be made here');
+  const { stateDir, env } = new Daemon(t);
+  const result = await run('unshare', ['-rn', 'sh', '-c', script, built('gjbeamd'), stateDir], env);
+  assert.equal(result.stdout.match(/<title>/g)?.length, 2, result.stderr);
 });
 
 /**

@@ -59,3 +59,45 @@ test('each source can be heard, as an unbroken stream', async (t) => {
     await client.close();
   }
 });
+
+test('a show gets sentences, fades and checks under a prefix of its own', async (t) => {
+  const args = ['--demo', '--osc-prefix', '/stage/left'];
+  const daemon = await startDaemon(t, { server: await startJackd(t), args });
+  const osc = await daemon.osc();
+  osc.send('/stage/left/subscribe', 's', '');
+  assert.deepEqual(await osc.received('/stage/left/preset'), ['speech']);
+  const sentTo = (/** @type {string} */ name) =>
+    osc.messages.filter(({ address }) => address === `/stage/left/${name}`).map((m) => m.values);
+
+  osc.send('/stage/left/fade/gain_db', 'ff', -20, 1);
+  await until(() => sentTo('gain_db').at(-1)[0] === -20, 'the end of the fade');
+  const gains = sentTo('gain_db').flat();
+  assert(gains.length > 2 && gains.every((db, i) => i === 0 || db <= gains[i - 1]), `${gains}`);
+
+  await until(() => sentTo('talking').length >= 3, 'a sentence to start and end');
+  const events = sentTo('talking').flat();
+  assert(events.every((now, i) => now !== events[i - 1]), `${events}`);
+
+  const { checks } = await (await daemon.connect()).call('status');
+  await until(
+    () => checks.every(({ id }) => sentTo('checks').some((ids) => ids.includes(id))),
+    'the checks',
+  );
+});
+
+test('a hold ends with its client, and does not survive a crash', async (t) => {
+  const daemon = await startDaemon(t);
+  const [phone, other] = [await daemon.connect(), await daemon.connect()];
+  const bypassIs = (/** @type {boolean} */ wanted) =>
+    until(async () => (await other.call('get')).bypass === wanted, `bypass to be ${wanted}`);
+  await phone.call('hold', { bypass: true });
+  await bypassIs(true);
+  await phone.close();
+  await bypassIs(false);
+
+  await other.call('hold', { bypass: true });
+  await other.call('set', { mute: true }); // which is answered once it is on disk
+  await daemon.restart('SIGKILL');
+  const { mute, bypass } = await (await daemon.connect()).call('get');
+  assert.deepEqual({ mute, bypass }, { mute: true, bypass: false });
+});

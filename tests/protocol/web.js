@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
-import { connect } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { defer } from '../support/processes.js';
 
 /**
@@ -39,4 +39,13 @@ export async function idleSocket(scope, port) {
   defer(scope, () => socket.destroy());
   await once(socket, 'connect');
   return socket.resume();
+}
+
+/** For a program that cannot pick its own. */
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
 }
