@@ -1,13 +1,20 @@
 // JSON-RPC over a WebSocket that comes back by itself. Notifications become events.
 
 import { emit } from './events.js';
+import { askCookie } from './tokens.js';
 
 const TOPICS = ['changed', 'describe', 'status', 'presets', 'recordings', 'heartbeat'];
 const BAD_TOKEN = 4401;
+const TOO_MANY_CLIENTS = 1013;
+const MAX_MESSAGE_BYTES = 65536;
 // The daemon speaks every second. After a screen lock a dead socket can still look open.
 const SILENCE_MS = 4000;
 const LONGEST_PAUSE_MS = 2000;
 const OFFLINE = 'Not connected to gjbeam.';
+const FULL = 'gjbeam has as many clients as it takes. Close some of its tabs.';
+const BLOCKED =
+  'gjbeam serves this page, but its WebSocket does not get through. A proxy in between must pass ' +
+  'on the headers Host, Upgrade and Connection. The log of gjbeamd may say more.';
 
 /** @type {WebSocket | null} */
 let socket = null;
@@ -15,6 +22,8 @@ let socket = null;
 const calls = new Map();
 let token = '';
 let online = false;
+let everOpened = false;
+let servedAt = 0; // when the daemon last answered by plain HTTP, after a failure
 let lastId = 0;
 let heardAt = 0;
 let pauseMs = 0;
@@ -35,8 +44,11 @@ export function call(method, params) {
 /** @type {typeof call} */
 function request(method, params) {
   return new Promise((resolve, reject) => {
-    calls.set(++lastId, { resolve, reject });
-    socket?.send(JSON.stringify({ jsonrpc: '2.0', id: lastId, method, params }));
+    const message = JSON.stringify({ jsonrpc: '2.0', id: ++lastId, method, params });
+    // The daemon would hang up.
+    if (new Blob([message]).size > MAX_MESSAGE_BYTES) throw new Error('That is too long.');
+    calls.set(lastId, { resolve, reject });
+    socket?.send(message);
   });
 }
 
@@ -44,10 +56,29 @@ function open() {
   drop('offline');
   socket = new WebSocket(new URL('ws', location.href.replace('http', 'ws')));
   socket.binaryType = 'arraybuffer';
-  socket.onopen = () => greet().catch(() => {}); // a close or the silence follows
+  let opened = false;
+  const wasServed = Date.now() - servedAt < 2 * LONGEST_PAUSE_MS;
+  socket.onopen = () => {
+    opened = everOpened = true;
+    greet().catch(() => {}); // a close or the silence follows
+  };
   socket.onmessage = ({ data }) => receive(data);
-  socket.onclose = ({ code }) => (code === BAD_TOKEN ? giveUp() : retry());
+  socket.onclose = ({ code }) => {
+    if (code === BAD_TOKEN) return giveUp();
+    retry();
+    if (opened) emit('obstacle', code === TOO_MANY_CLIENTS ? FULL : '');
+    else if (!everOpened) diagnose(wasServed);
+  };
   expectMore();
+}
+
+/**
+ * Browsers do not say why a WebSocket fails. If plain HTTP works before and after, it is no outage.
+ * @param {boolean} wasServed
+ */
+async function diagnose(wasServed) {
+  servedAt = await askCookie('recall').then(Date.now, () => 0);
+  if (!online) emit('obstacle', wasServed && servedAt ? BLOCKED : '');
 }
 
 async function greet() {
@@ -55,6 +86,7 @@ async function greet() {
   await subscribe();
   pauseMs = 0;
   online = true;
+  emit('obstacle', '');
   emit('link', 'online');
 }
 
@@ -68,10 +100,12 @@ function receive(data) {
   expectMore();
   if (typeof data !== 'string') return emit('audio', data);
   const { id, method, params, result, error } = JSON.parse(data);
-  if (method) emit(method, params);
-  else if (error) calls.get(id)?.reject(new Error(error.message));
-  else calls.get(id)?.resolve(result);
-  calls.delete(id);
+  if (method) return emit(method, params);
+  // A message that the daemon cannot read is refused at once, and with no id.
+  const answered = id ?? lastId;
+  if (error) calls.get(answered)?.reject(new Error(error.message));
+  else calls.get(answered)?.resolve(result);
+  calls.delete(answered);
 }
 
 function expectMore() {

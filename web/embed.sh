@@ -13,13 +13,22 @@ content_type() {
     esac
 }
 
+# Scripts lose their comment lines and indentation, a quarter of their size, and keep their line
+# numbers.
+contents() {
+    case $1 in
+    *.js) sed -E 's/^ +//; \,^/\*\*$,,\,^\*/$,s/.*//; s,^//.*,,; s,^/\*\*.*\*/$,,' "$1" ;;
+    *) cat "$1" ;;
+    esac
+}
+
 cd "$1"
 shift
 
 echo '#include "web/assets.h"'
 n=0
 for file; do
-    bytes=$(od -An -v -tx1 "$file")
+    bytes=$(contents "$file" | od -An -v -tx1)
     echo "static const unsigned char file_$((n += 1))[] = {"
     echo "$bytes" | sed 's/[0-9a-f][0-9a-f]/0x&,/g'
     echo '};'

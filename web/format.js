@@ -16,8 +16,12 @@ export function memoryTime(ms) {
   return ms < 1000 ? `${significant(ms, 3)} ms` : `${significant(ms / 1000, 3)} s`;
 }
 
-/** @param {number} lambda shown to two digits of its distance from 1 */
-export const lambdaText = (lambda) => String(Number((1 - significant(1 - lambda, 2)).toFixed(12)));
+/** @param {number} lambda as typed, or else to two digits of its distance from 1 */
+export function lambdaText(lambda) {
+  const short = Number(lambda.toFixed(9));
+  const isTyped = Math.abs(short - lambda) < 1e-14;
+  return String(isTyped ? short : Number((1 - significant(1 - lambda, 2)).toFixed(12)));
+}
 
 /** @type {(parameter: Parameter, value: Value) => string} */
 export function valueText({ name, unit }, value) {

@@ -7,7 +7,9 @@ PAGE_FILES = \
 	web/controls/compare.js \
 	web/controls/drag.js \
 	web/controls/fader.js \
+	web/controls/field.js \
 	web/controls/panel.js \
+	web/controls/picker.js \
 	web/controls/scale.js \
 	web/dom.js \
 	web/events.js \
@@ -26,13 +28,17 @@ PAGE_FILES = \
 	web/style/base.css \
 	web/style/controls.css \
 	web/style/meters.css \
+	web/tokens.js \
+	web/views/aim.js \
 	web/views/beam.js \
+	web/views/checks.js \
 	web/views/header.js \
 	web/views/listen.js \
 	web/views/live.js \
 	web/views/pairing.js \
 	web/views/presets.js \
 	web/views/recordings.js \
+	web/views/scene.js \
 	web/views/setup.js \
 	web/views/tune.js \
 	web/views/wiring.js

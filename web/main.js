@@ -3,6 +3,7 @@
 import { byId } from './dom.js';
 import { on } from './events.js';
 import './settings.js';
+import './views/aim.js';
 import './views/beam.js';
 import './views/header.js';
 import './views/listen.js';
@@ -10,6 +11,7 @@ import './views/live.js';
 import { start } from './views/pairing.js';
 import './views/presets.js';
 import './views/recordings.js';
+import './views/scene.js';
 import './views/setup.js';
 import './views/tune.js';
 import './views/wiring.js';
@@ -32,5 +34,6 @@ function showView() {
 on('link', (state) => (byId('views').inert = state !== 'online'));
 addEventListener('hashchange', showView);
 twoColumns.onchange = showView;
+byId('unstarted').remove();
 start();
 showView();

@@ -1,7 +1,9 @@
 // Telling and asking the user.
 
-import { byId } from './dom.js';
+import { byId, setText } from './dom.js';
+import { on } from './events.js';
 import { sentence } from './format.js';
+import { description } from './settings.js';
 
 const TOAST_MS = 5000;
 let timer = 0;
@@ -29,5 +31,19 @@ export function ask(title, text, action) {
   });
 }
 
+/**
+ * A refusal with the page's labels in place of the daemon's names. What the user typed is in
+ * quotes, and stays; a name that is also a plain word counts only at the start.
+ * @param {Error} error
+ */
+export function explain({ message }) {
+  /** @param {string} word */
+  const relabel = (word) => description.parameters.find(({ name }) => name === word)?.label ?? word;
+  return sentence(message.replace(/'[^']*'|\b[a-z]+_\w+|^[a-z]+(?= must| applies| is )/g, relabel));
+}
+
 /** @param {Error} error */
-export const complain = (error) => toast(sentence(error.message));
+export const complain = (error) => toast(explain(error));
+
+on('link', (state) => state === 'online' && toast(''));
+on('obstacle', (text) => setText(byId('obstacle'), text));

@@ -16,11 +16,11 @@ export let description = { filter: '', filter_rate: 0, filters: [], parameters: 
 export const parameter = (name) => description.parameters.find((each) => each.name === name);
 
 /**
- * Naming the filter keeps a drag from spilling into one that someone else switches to.
- * @param {string} name
+ * Naming the filter keeps a change from spilling into one that someone else switches to.
+ * @type {(name: string, filter?: string) => string}
  */
-const address = (name) =>
-  parameter(name)?.scope === 'filter' ? `${description.filter}.${name}` : name;
+const address = (name, filter = description.filter) =>
+  parameter(name)?.scope === 'filter' ? `${filter}.${name}` : name;
 
 /** @param {string} name */
 export const get = (name) => wishes.get(address(name)) ?? values[name];
@@ -28,16 +28,22 @@ export const get = (name) => wishes.get(address(name)) ?? values[name];
 /**
  * Shows the value at once. Each parameter has one call under way, and only its newest value waits,
  * so a drag builds no backlog. Rejects if the daemon refuses the last value.
- * @type {(name: string, value: Value) => Promise<void>}
+ * @type {(name: string, value: Value, filter?: string) => Promise<void>}
  */
-export function set(name, value) {
-  const key = address(name);
+export function set(name, value, filter) {
+  const key = address(name, filter);
   wishes.set(key, value);
-  emit('values');
+  emit('values', name);
   const outcome = underWay.get(key) ?? send(key);
   underWay.set(key, outcome);
   return outcome;
 }
+
+/** @type {(change: Values) => Promise<void>} wholly or not at all */
+export const setAll = (change) => call('set', change).then(accept);
+
+/** @type {(name: string, text: string, filter?: string) => Promise<void>} as it was typed */
+export const enter = (name, text, filter) => setAll({ [address(name, filter)]: text });
 
 /** @param {string} key */
 async function send(key) {

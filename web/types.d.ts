@@ -31,22 +31,26 @@ interface Description {
 interface Meters {
   mse_db: number;
   mse_ratio: number;
-  band_gain_db: number[];
-  weighted_gain_db: number;
+  band_gain_db: number[] | null;
+  weighted_gain_db: number | null;
   gain_exact: boolean;
   input_peak_db: number[];
   input_clip: boolean[];
   output_peak_db: number;
   output_clip: boolean;
-  talker: number;
+  talking: boolean;
+  talker_deg: number | null;
+  echo_removed_db: number | null;
   noise_deg: number | null;
   beam_db: number[];
 }
 
 interface Check {
+  id: string;
   severity: 'error' | 'warning' | 'info' | 'good';
   text: string;
   advice: string;
+  deg?: number;
 }
 
 interface Status {
@@ -59,7 +63,15 @@ interface Status {
   xruns: number;
   resets: number;
   checks: Check[];
-  wiring: { inputs: string[]; outputs: string[]; automatic: boolean };
+  wiring: {
+    inputs: string[];
+    outputs: string[];
+    speakers: string[];
+    automatic: boolean;
+    connected: Record<string, string[]>;
+  };
+  microphone: { on: boolean; name: string; available: boolean; reason: string };
+  scene: { name: string; choices: { name: string; summary: string }[] } | null;
   ports: { sources: string[]; sinks: string[] };
   recording: { name: string; seconds: number } | null;
   clients: { websocket: number; osc: number };
@@ -76,6 +88,7 @@ interface Recording {
   seconds: number;
   bytes: number;
   active: boolean;
+  cut_short?: string;
 }
 
 /** What passes through events.js. */
@@ -85,7 +98,7 @@ interface Events {
   describe: Description;
   meters: Meters;
   status: Status;
-  presets: { presets: Preset[] };
+  presets: { presets: Preset[]; loaded: string | null; modified: boolean };
   recordings: {
     recordings: Recording[];
     used_bytes: number;
@@ -96,10 +109,12 @@ interface Events {
 
   // The page's own.
   link: 'online' | 'offline' | 'unpaired' | 'rejected';
+  /** Why the daemon cannot be reached although it runs, or empty. */
+  obstacle: string;
   /** A reading to draw, or null when readings have stopped. Numbers change only `withText`. */
   reading: { meters: Meters; withText: boolean } | null;
-  /** Some value to show has changed, even if the daemon has yet to take it. */
-  values: void;
+  /** Some value to show has changed. If this page has just asked for it, its name. */
+  values: string | void;
   /** The daemon has changed these parameters. */
   applied: string[];
 }

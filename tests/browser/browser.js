@@ -156,7 +156,7 @@ export async function touch(locator) {
 export function tapLoudspeaker(page) {
   return page.addInitScript(() => {
     const connect = AudioNode.prototype.connect;
-    AudioNode.prototype.connect = function (target) {
+    AudioNode.prototype.connect = function (target, ...rest) {
       if (target instanceof AudioDestinationNode) {
         const analyser = connect.call(this, new AnalyserNode(this.context));
         const samples = new Float32Array(analyser.fftSize);
@@ -165,7 +165,7 @@ export function tapLoudspeaker(page) {
           return this.context.state === 'running' ? Math.max(...samples) : 0;
         };
       }
-      return connect.call(this, target);
+      return connect.call(this, target, ...rest);
     };
   });
 }

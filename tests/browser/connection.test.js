@@ -49,6 +49,13 @@ test('the connection', async (t) => {
     await shows(reduction, /\d/);
   });
 
+  await t.test('the pairing outlasts the clearing of all that scripts have stored', async () => {
+    await until(async () => (await page.context().cookies()).length > 0, 'the cookie');
+    assert.equal(await page.evaluate(() => (localStorage.clear(), document.cookie)), '');
+    await page.reload();
+    await shows(reduction, /\d/);
+  });
+
   await t.test('an old link does not spoil the pairing', async () => {
     await page.goto('about:blank');
     await page.goto(`${addressOf(daemon)}#token=0123456789abcdef`);
@@ -75,9 +82,16 @@ test('the connection', async (t) => {
       await page.locator('#reduction, #bands b, #levels .peak').allInnerTexts().then(String),
       /\d/,
     );
+    const isBlank = () => {
+      const canvas = document.querySelector('#trace');
+      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+      return data.every((byte) => byte === 0);
+    };
+    assert(await page.evaluate(isBlank));
     await daemon.start([...daemon.args, '--set', 'mu=0.25']);
     await shows(reduction, /\d/);
     await shows(field(page, 'Step size'), /^0\.25$/);
+    assert(!(await page.evaluate(isBlank)));
   });
 
   await t.test('a socket that goes silent is replaced, and a held bypass is let go', async () => {
@@ -87,13 +101,20 @@ test('the connection', async (t) => {
     daemon.child.process.kill('SIGSTOP');
     try {
       await shows(reduction, /^–$/);
+      await field(page, 'Step size').evaluate((node) => {
+        node.value = '0.5';
+        node.dispatchEvent(new Event('input'));
+        node.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter' }));
+      });
       await shows(state, /Reconnecting/);
+      await shows(page.locator('#quick-controls'), /Not connected/);
       await finger.lift();
     } finally {
       daemon.child.process.kill('SIGCONT');
     }
     await valuesWhen(client, ({ bypass }) => !bypass);
     await shows(reduction, /\d/);
+    assert.doesNotMatch(await page.locator('body').innerText(), /Not connected/);
   });
 
   await t.test('revoking shuts the page out, and a pasted link lets it in again', async () => {
@@ -106,11 +127,23 @@ test('the connection', async (t) => {
     await slider(page, 'Memory λ').waitFor();
   });
 
-  await t.test('unpairing forgets the token', async () => {
+  await t.test('unpairing holds in every tab, even one that was asleep', async () => {
+    const tabs = [await page.context().newPage(), await page.context().newPage()];
+    await tabs[1].addInitScript(() =>
+      addEventListener('storage', (event) => event.stopImmediatePropagation()),
+    );
+    for (const tab of tabs) {
+      await tab.goto(addressOf(daemon));
+      await slider(tab, 'Memory λ').waitFor();
+    }
+    await page.bringToFront();
     await goTo(page, 'Set-up');
     await button(page, 'Unpair this browser').tap();
     await button(page, 'Unpair').tap();
-    await pairing.waitFor();
+    for (const tab of [page, tabs[0]]) await tab.locator('#pairing').waitFor();
+    await daemon.restart();
+    await tabs[1].locator('#pairing').waitFor();
     assert.equal(await page.evaluate(() => localStorage.length), 0);
+    assert.deepEqual(await page.context().cookies(), []);
   });
 });

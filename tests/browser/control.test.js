@@ -63,6 +63,15 @@ test('controls', async (t) => {
     await valuesWhen(client, ({ lambda }) => Math.abs(lambda - 0.9999) < 1e-9);
     await type('Memory λ', ' 1.5 S');
     await valuesWhen(client, ({ memory_ms }) => memory_ms === 1500);
+    await type('Memory λ', '0');
+    await valuesWhen(client, ({ lambda }) => lambda === 1);
+    await type('Memory λ', '0.99999875');
+    await valuesWhen(client, ({ lambda }) => lambda < 1);
+    await shows(field(page, 'Memory λ'), /^0\.99999875$/);
+    await type('Memory λ', '0.5 min');
+    await valuesWhen(client, ({ memory_ms }) => memory_ms === 30000);
+    await type('Memory λ', '1,500 ms');
+    await shows(page.locator('#quick-controls'), /Memory must .*'1,500 ms'/);
     await type('Memory λ', 'endless');
     await valuesWhen(client, ({ lambda }) => lambda === 1);
   });
@@ -70,10 +79,46 @@ test('controls', async (t) => {
   await t.test('a refused value is explained, and the old one comes back', async () => {
     for (const text of ['7', 'fast']) {
       await type('Step size', text);
-      await shows(page.getByRole('alert'), new RegExp(text));
+      await shows(page.locator('#quick-controls'), new RegExp(`Step size must .*${text}`));
       await shows(field(page, 'Step size'), new RegExp(`^${defaults.mu}$`));
     }
     assert.equal((await client.call('get')).mu, defaults.mu);
+    await client.call('set', { mu: 0.5 });
+    await page.getByText('Step size must').waitFor({ state: 'detached' });
+  });
+
+  await t.test('half-typed text goes nowhere but where it was meant', async () => {
+    const step = field(page, 'Step size');
+    const settled = async () => {
+      await page.evaluate(() => document.activeElement.blur());
+      await button(page, 'Mute').tap(); // which the daemon takes after anything before it
+      await valuesWhen(client, ({ mute }) => mute);
+      return client.call('set', { mute: false });
+    };
+    const names = ['spectral.mu', 'fir.mu'];
+    const before = await client.call('get', { names });
+    await step.fill('0.0');
+    await client.call('set', { filter: 'fir' });
+    await shows(page.locator('#filter-title'), /fir/);
+    await settled();
+    assert.deepEqual(await client.call('get', { names }), before);
+    await client.call('set', { filter: 'spectral' });
+    await shows(page.locator('#filter-title'), /spectral/);
+
+    await step.fill('0.9');
+    const finger = await touch(slider(page, 'Step size'));
+    await finger.move(-60, 0);
+    await finger.lift();
+    assert((await settled()).mu < 0.5);
+
+    await step.focus();
+    await client.call('set', { mu: 0.75 });
+    await shows(step, /^0\.75$/);
+    await page.keyboard.type('0.');
+    await client.call('set', { mu: 0.0625 });
+    await page.getByRole('img', { name: 'Last change: Step size 0.0625' }).waitFor();
+    await page.keyboard.type('25\n');
+    assert.equal((await settled()).mu, 0.25);
   });
 
   await t.test('keys move a fader, one value at a time', async () => {
@@ -95,7 +140,11 @@ test('controls', async (t) => {
       await slider(page, 'Taps').press(key);
       await valuesWhen(client, ({ taps }) => taps === expected);
     }
-    await client.call('set', { filter: defaults.filter });
+    await type('Taps', '1,000');
+    await valuesWhen(client, ({ taps }) => taps === 1000);
+    await type('Look-ahead', '1 h');
+    await shows(page.locator('[data-name=delay_ms]'), /Look-ahead must/);
+    await client.call('set', { filter: defaults.filter, 'fir.taps': 16 });
     await goTo(page, 'Live');
   });
 
@@ -109,6 +158,16 @@ test('controls', async (t) => {
     await valuesWhen(client, ({ bypass }) => bypass);
     await page.keyboard.up('Space');
     await valuesWhen(client, ({ bypass }) => !bypass);
+  });
+
+  await t.test('a hint hides no control', async () => {
+    await page.locator('#compare').tap();
+    await shows(page.locator('#toast'), /Keep holding/);
+    const toast = await page.locator('#toast').boundingBox();
+    for (const control of await page.locator('button:visible, select:visible').all()) {
+      const { x, y } = await control.boundingBox();
+      assert(x >= toast.x + toast.width || y >= toast.y + toast.height);
+    }
   });
 
   await t.test('each filter is explained, and shows the controls that apply to it', async () => {
@@ -160,14 +219,27 @@ test('controls', async (t) => {
     await page.getByRole('switch', { name: 'Freeze' }).uncheck();
   });
 
-  await t.test('the beam is steered by dragging, and aimed by voice', async () => {
+  await t.test('the knob follows a finger down its arc, and a tap steers', async () => {
     await goTo(page, 'Beam');
+    await client.call('set', { steer_deg: 60 });
+    await shows(page.locator('#steer-text'), /at 60°, 70° wide/);
+    const finger = await touch(page.locator('#steer .grip'));
+    await finger.move(12, 48);
+    await finger.lift();
+    await valuesWhen(client, ({ steer_deg }) => steer_deg > 76 && steer_deg < 86);
+    await page.locator('#grid text', { hasText: '−30°' }).tap();
+    await valuesWhen(client, ({ steer_deg }) => Math.abs(steer_deg + 30) <= 2);
+    await client.call('set', { steer_deg: 0 });
+  });
+
+  await t.test('the beam is steered by dragging, aimed by voice, and turned back', async () => {
     await page.waitForFunction(() => document.querySelector('#lobe').getBBox().height > 50);
     const finger = await touch(page.locator('#polar'));
     await finger.move(80, 0);
     await finger.lift();
     await valuesWhen(client, ({ steer_deg }) => steer_deg > 35 && steer_deg < 55);
 
+    const before = await client.call('get');
     // The demo's talker is straight ahead, but pauses.
     await until(async () => {
       const note = await page.locator('#aim-note').innerText();
@@ -179,5 +251,9 @@ test('controls', async (t) => {
     const angle = new RegExp(`at ${fixed(steer_deg)}°`);
     await shows(page.locator('#aim-note'), angle);
     await shows(page.locator('#steer-text'), angle);
+    await shows(page.locator('#voice-text'), /Talker at −?\d+°/);
+    await button(page, 'Undo').tap();
+    await valuesWhen(client, (values) => JSON.stringify(values) === JSON.stringify(before));
+    await shows(page.locator('#aim-note'), /^Speak up/);
   });
 });

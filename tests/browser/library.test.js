@@ -49,7 +49,12 @@ test('presets, recordings and listening', async (t) => {
     await button(page, `Load ${name}`).tap();
     await valuesWhen(client, ({ postfilter_db }) => postfilter_db === 7);
 
-    await importFile('any.json', file);
+    const loaded = page.locator('#preset-list [aria-current=true]');
+    await shows(loaded, /^<b>Küche.*\s+Loaded\s+Load$/);
+    await client.call('set', { postfilter_db: 3 });
+    await shows(loaded, /changed since/);
+
+    await importFile('any.json', Buffer.from(`\ufeff${file}`, 'utf16le'));
     await shows(page.getByRole('dialog'), /Replace “<b>Küche/);
     await confirm('Replace');
     await shows(page.locator('#toast'), /Imported/);
@@ -59,6 +64,10 @@ test('presets, recordings and listening', async (t) => {
     const before = await client.call('presets.list');
     await importFile('notes.json', Buffer.from('{"shopping": []}'));
     await shows(page.locator('#toast'), /not a .*preset/i);
+    for (const [name, byte] of Object.entries({ 'nul.json': 0, 'binary.json': 0xff })) {
+      await importFile(name, Buffer.alloc(30_000, byte));
+      await shows(page.locator('#toast'), new RegExp(`${name}” is not a preset`));
+    }
     await importFile('film.json', Buffer.alloc(100_000));
     await shows(page.locator('#toast'), /too large/);
     assert.deepEqual(await client.call('presets.list'), before);
@@ -75,6 +84,14 @@ test('presets, recordings and listening', async (t) => {
     }
   });
 
+  await t.test('the demo has a choice of scenes', async () => {
+    const { name, summary } = (await client.call('status')).scene.choices.at(-1);
+    await page.locator(`#scenes [value=${name}]`).tap();
+    await client.statusWhen(({ scene }) => scene.name === name);
+    await page.getByText(summary).waitFor();
+    await shows(page.locator('#state'), new RegExp(name));
+  });
+
   await t.test('a recording is made, downloaded and deleted', async () => {
     await button(page, 'Record').tap();
     await page.getByRole('button', { name: /^Stop 0:(?!00)/ }).tap();
@@ -89,5 +106,16 @@ test('presets, recordings and listening', async (t) => {
     await confirm('Delete');
     await page.locator('#recordings li').waitFor({ state: 'detached' });
     assert.deepEqual((await client.call('recordings.list')).recordings, []);
+  });
+
+  await t.test('the newest recording comes first, and says if it was cut short', async () => {
+    await client.call('recordings.start', { seconds: 0.1 });
+    await page.locator('#recordings li').waitFor();
+    const { name } = await client.call('recordings.start');
+    await page.getByRole('button', { name: /^Stop 0:(?!00)/ }).waitFor();
+    await daemon.restart();
+    await page.locator('#recordings li', { hasText: name }).locator('.cut').waitFor();
+    await shows(page.locator('#recordings li').first(), new RegExp(name));
+    assert.equal(await page.locator('#recordings .cut').count(), 1);
   });
 });

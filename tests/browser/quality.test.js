@@ -38,6 +38,14 @@ async function checkView(page) {
         .map((node) => node.outerHTML),
     );
   assert.deepEqual(tooSmall, []);
+  const cutOff = await page
+    .locator('label, button, h2, figcaption, .fader, .legend, nav a')
+    .evaluateAll((all) =>
+      all
+        .filter((node) => node.clientWidth > 0 && node.scrollWidth > node.clientWidth + 1)
+        .map((node) => node.innerText),
+    );
+  assert.deepEqual(cutOff, []);
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
   assert.equal(width, page.viewportSize().width);
 }

@@ -76,7 +76,39 @@ test('set-up', async (t) => {
     assert(await output.isChecked());
   });
 
-  await t.test('listening warns of feedback, and stops by itself at a howl', async () => {
+  await t.test('a picker shows what is really connected, and connects it again', async () => {
+    const tonePort = await page.getByLabel('In 1').inputValue();
+    await connected('gjbeam:in_1', tonePort);
+    await server.run('jack_disconnect', tonePort, 'gjbeam:in_1');
+    await shows(page.locator('#input-pickers'), /In 1\s+not connected[^]*was disconnected/);
+    await page.getByLabel('In 1').selectOption(tonePort);
+    await connected('gjbeam:in_1', tonePort);
+
+    await server.run('jack_disconnect', 'gjbeam:out', 'system:playback_2');
+    const output = page.getByRole('switch', { name: 'system:playback_2' });
+    await until(async () => !(await output.isChecked()), 'the switch to go off');
+  });
+
+  await t.test('a loudspeaker is picked, and a long name keeps its end', async (t) => {
+    const port = startTone(t, 'Scarlett_2i2_USB_Analog_Stereo_Monitor_of_Output', '0.001');
+    await page.getByLabel('Right').selectOption(port);
+    await connected('gjbeam:speaker_2', port);
+    await connected('gjbeam:speaker_1', '');
+    const face = page.locator('#speaker-pickers .picker > span').last();
+    await shows(face, /Output:60_bpm$/);
+    assert(await face.evaluate((node) => node.scrollWidth <= node.clientWidth));
+    await page.getByLabel('Right').selectOption('');
+    await connected('gjbeam:speaker_2', '');
+  });
+
+  await t.test('under jackd, the switch for calls says why it cannot be used', async () => {
+    assert(await page.getByRole('switch', { name: 'Microphone for calls' }).isDisabled());
+    await shows(page.locator('#microphone-note'), /PipeWire/);
+  });
+
+  await t.test('listening warns of feedback, and stops at a howl on the right alone', async () => {
+    await page.getByLabel('In 1').selectOption('');
+    await connected('gjbeam:in_1', '');
     await goTo(page, 'Listen');
     await button(page, 'Input').tap();
     await shows(dialog, /Headphones/);
@@ -85,6 +117,6 @@ test('set-up', async (t) => {
     await shows(dialog, /Listening stopped/);
     await page.waitForFunction(() => window.heard() === 0);
     await button(dialog, 'Listen anyway').tap();
-    await page.waitForFunction(() => Math.abs(window.heard() - 0.3) < 0.01); // the tone's own level
+    await page.waitForFunction(() => Math.abs(window.heard() - 0.15) < 0.005); // half of the tone
   });
 });

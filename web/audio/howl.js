@@ -6,20 +6,34 @@ const LOWEST_HZ = 150; // below lies mains hum, which small loudspeakers cannot 
 const ROAR_DB = -8;
 const PATIENCE_S = 0.6;
 
+/** Listens to one channel: in a mix, a howl on one side is fainter, or cancels. */
 export class HowlDetector {
   #seconds = 0;
   #peak = 0;
+  #analyser;
+  #channel;
 
   /**
-   * @param {AnalyserNode} analyser of what is playing
+   * @param {ChannelSplitterNode} playing
+   * @param {number} channel
+   */
+  constructor(playing, channel) {
+    this.#analyser = new AnalyserNode(playing.context, { smoothingTimeConstant: 0 });
+    this.#channel = channel;
+    playing.connect(this.#analyser, channel);
+  }
+
+  /**
    * @param {AudioBuffer} buffer what came since the last call
    * @returns {boolean} whether it has howled for long enough to be sure
    */
-  hears(analyser, buffer) {
+  hears(buffer) {
+    if (this.#channel >= buffer.numberOfChannels) return false;
+    const analyser = this.#analyser;
     const spectrumDb = new Float32Array(analyser.frequencyBinCount);
     analyser.getFloatFrequencyData(spectrumDb);
     const binHz = analyser.context.sampleRate / analyser.fftSize;
-    const samples = buffer.getChannelData(0);
+    const samples = buffer.getChannelData(this.#channel);
     const levelDb = 10 * Math.log10(samples.reduce((sum, x) => sum + x * x, 0) / samples.length);
     const peak = spectrumDb.indexOf(Math.max(...spectrumDb));
     const share = power(spectrumDb.subarray(Math.max(0, peak - 2), peak + 3)) / power(spectrumDb);

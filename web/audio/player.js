@@ -10,9 +10,9 @@ const FADE_S = 0.15;
 
 export class Player {
   #context;
-  #analyser;
+  #splitter;
   #volume;
-  #howl = new HowlDetector();
+  #howls;
   #leadS = FIRST_LEAD_S;
   #nextS = 0;
 
@@ -28,9 +28,10 @@ export class Player {
     } catch {
       this.#context = new AudioContext();
     }
-    this.#analyser = new AnalyserNode(this.#context, { smoothingTimeConstant: 0 });
+    this.#splitter = new ChannelSplitterNode(this.#context, { numberOfOutputs: 2 });
+    this.#howls = [0, 1].map((channel) => new HowlDetector(this.#splitter, channel));
     this.#volume = new GainNode(this.#context, { gain: 0 });
-    this.#analyser.connect(this.#volume).connect(this.#context.destination);
+    this.#volume.connect(this.#context.destination);
   }
 
   /**
@@ -45,11 +46,12 @@ export class Player {
     if (this.#nextS < now) this.#startAgain(now);
     if (this.#nextS < now + this.#leadS + SLACK_S) {
       const source = new AudioBufferSourceNode(context, { buffer });
-      source.connect(this.#analyser);
+      source.connect(this.#splitter);
+      source.connect(this.#volume);
       source.start(this.#nextS);
       this.#nextS += buffer.duration;
     }
-    return this.#howl.hears(this.#analyser, buffer);
+    return this.#howls.some((howl) => howl.hears(buffer));
   }
 
   /** @param {number} now */

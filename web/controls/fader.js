@@ -4,10 +4,11 @@ import { html, setText } from '../dom.js';
 import { clamp, memoryTime, valueText } from '../format.js';
 import { get, parameter } from '../settings.js';
 import { onDrag } from './drag.js';
+import { createField } from './field.js';
 import { scaleOf } from './scale.js';
 
 /** @type {import('./panel.js').Widget} */
-export function fader(spec, label, change) {
+export function fader(spec, label, { change, type }) {
   // Lambda is dragged as a time, and typed as either.
   const isLambda = spec.name === 'lambda';
   const dragged = (isLambda && parameter('memory_ms')) || spec;
@@ -16,14 +17,9 @@ export function fader(spec, label, change) {
   const aside = html('small', { 'aria-hidden': true });
   const range = html('input', { type: 'range', id: label.htmlFor, max: scale.steps });
   const bar = html('div', { class: 'fader' }, label, aside, range);
-  const field = html('input', {
-    type: 'text',
-    'aria-label': `${spec.label}, typed`,
-    autocomplete: 'off',
-    enterkeyhint: 'done',
-    inputmode: spec.min < 0 || isLambda ? 'text' : 'decimal', // keypads lack signs and letters
-  });
-  let edited = false;
+  // Keypads lack signs and letters.
+  const inputmode = spec.min < 0 || isLambda ? 'text' : 'decimal';
+  const field = createField({ 'aria-label': `${spec.label}, typed`, inputmode }, type);
   // A range that is even about zero fills from its middle.
   bar.style.setProperty('--zero', spec.min === -spec.max ? '50%' : '0%');
 
@@ -46,18 +42,8 @@ export function fader(spec, label, change) {
     change(scale.value(step / scale.steps), dragged.name);
   };
 
-  field.onfocus = () => field.select();
-  field.oninput = () => (edited = true);
-  field.onblur = field.onkeydown = (/** @type {Event} */ event) => {
-    const key = event instanceof KeyboardEvent ? event.key : 'Enter';
-    if (key !== 'Enter' && key !== 'Escape') return;
-    const wanted = edited && key === 'Enter' && field.value.trim();
-    edited = false;
-    if (wanted) change(...parse(spec, wanted));
-    show();
-  };
-
-  function show() {
+  /** @param {string | void} wished */
+  function show(wished) {
     const at = scale.position(current());
     const text = valueText(spec, get(spec.name));
     const time = isLambda ? memoryTime(current()) : '';
@@ -65,24 +51,8 @@ export function fader(spec, label, change) {
     range.valueAsNumber = Math.round(at * scale.steps) || 0;
     range.setAttribute('aria-valuetext', time ? `${time}, ${text}` : text);
     setText(aside, parameter(spec.name)?.active ? time : 'unused');
-    field.classList.toggle('long', text.length > 8);
-    if (!edited && field.value !== text) field.value = text;
+    field.show(text, wished === spec.name || wished === dragged.name);
   }
 
-  return { nodes: [bar, field], show };
-}
-
-/**
- * What is no number goes to the daemon as it is, which says what it would take.
- * @type {(spec: Parameter, text: string) => [Value, string]} the value and its parameter
- */
-function parse({ name, unit }, text) {
-  const [, digits, suffix] =
-    /^([-+.\de]*\d\.?|)\s*(.*)/.exec(text.toLowerCase().replace('−', '-').replace(',', '.')) ?? [];
-  const number = digits ? Number(digits) : NaN;
-  if (name === 'lambda' && /^(endless|inf|∞)/.test(suffix)) return [1, name];
-  if (!Number.isFinite(number)) return [text, name];
-  if (name === 'lambda' && /^m?s$/.test(suffix))
-    return [number * (suffix === 's' ? 1000 : 1), 'memory_ms'];
-  return [['', '°', unit.toLowerCase()].includes(suffix) ? number : text, name];
+  return { nodes: [bar, field.node], show };
 }

@@ -2,25 +2,27 @@
 
 import { html, iconButton, showList } from '../dom.js';
 import { on } from '../events.js';
-import { sentence } from '../format.js';
-import { description, get, parameter, set } from '../settings.js';
+import { explain } from '../messages.js';
+import { description, enter, get, parameter, set } from '../settings.js';
 import { fader } from './fader.js';
 
 /**
- * @typedef {(value: Value, name?: string) => void} Change
- * @typedef {{nodes: Node[], show: () => void}} Parts
- * @typedef {(spec: Parameter, label: HTMLLabelElement, change: Change) => Parts} Widget
+ * @typedef {object} Actions neither rejects: a refusal shows under the control
+ * @property {(value: Value, name?: string) => Promise<void>} change
+ * @property {(text: string) => Promise<void>} type
+ * @typedef {{nodes: Node[], show: (wished: string | void) => void}} Parts
+ * @typedef {(spec: Parameter, label: HTMLLabelElement, actions: Actions) => Parts} Widget
  */
 
 /** @type {Widget} */
-function toggle({ name }, label, change) {
+function toggle({ name }, label, { change }) {
   const box = html('input', { type: 'checkbox', role: 'switch', id: label.htmlFor });
   box.onchange = () => change(box.checked);
   return { nodes: [label, box], show: () => (box.checked = get(name) === true) };
 }
 
 /** @type {Widget} */
-function menu({ name, choices }, label, change) {
+function menu({ name, choices }, label, { change }) {
   const options = choices.map((choice) => new Option(choice || 'none', choice));
   const select = html('select', { id: label.htmlFor }, ...options);
   select.onchange = () => change(select.value);
@@ -30,28 +32,40 @@ function menu({ name, choices }, label, change) {
 
 const WIDGETS = { number: fader, integer: fader, boolean: toggle, choice: menu, text: menu };
 
-/** @type {WeakMap<Element, () => void>} */
+/** @type {WeakMap<Element, Parts['show']>} */
 const refreshers = new WeakMap();
 
 /** @type {(spec: Parameter, id: string) => HTMLElement} */
 function control(spec, id) {
   const error = html('p', { class: 'refusal', role: 'alert' });
-  /** @type {Change} */
-  const change = (value, name = spec.name) => {
+  const { filter } = description;
+  /** @type {Value | undefined} the refusal holds for as long as this value does */
+  let refusedAt;
+  /** @param {Promise<void>} outcome */
+  const report = (outcome) => {
     error.replaceChildren();
-    set(name, value).catch(({ message }) => error.replaceChildren(sentence(message)));
+    return outcome.catch((refusal) => {
+      refusedAt = get(spec.name);
+      error.replaceChildren(explain(refusal));
+    });
+  };
+  /** @type {Actions} */
+  const actions = {
+    change: (value, name = spec.name) => report(set(name, value, filter)),
+    type: (text) => report(enter(spec.name, text, filter)),
   };
   const label = html('label', { for: id, class: 'grow' }, spec.label);
-  const { nodes, show } = WIDGETS[spec.type](spec, label, change);
-  const reset = iconButton('reset', `Reset ${spec.label}`, () => change(spec.default));
+  const { nodes, show } = WIDGETS[spec.type](spec, label, actions);
+  const reset = iconButton('reset', `Reset ${spec.label}`, () => actions.change(spec.default));
   const row = html('div', { class: 'row' }, ...nodes, reset);
   const help = html('p', { class: 'note', id: `${id}-help` }, spec.help);
   const node = html('div', { class: 'control', 'data-name': spec.name }, row, error, help);
   node.querySelector(`#${id}`)?.setAttribute('aria-describedby', help.id);
-  refreshers.set(node, () => {
+  refreshers.set(node, (wished) => {
     const value = get(spec.name);
     if (value === undefined) return;
-    show();
+    if (value !== refusedAt && error.firstChild) error.replaceChildren();
+    show(wished);
     node.classList.toggle('unused', !parameter(spec.name)?.active);
     // Not `disabled`, which would take the focus from a button that was just pressed.
     reset.setAttribute(
@@ -74,8 +88,12 @@ function wording({ name, label }) {
 
 /** @type {(parent: HTMLElement, belongs: (spec: Parameter) => boolean) => void} */
 export function createPanel(parent, belongs) {
-  const refresh = () => [...parent.children].forEach((node) => refreshers.get(node)?.());
+  /** @type {Parts['show']} */
+  const refresh = (wished) => [...parent.children].forEach((node) => refreshers.get(node)?.(wished));
   on('values', refresh);
+  on('link', (state) => {
+    if (state === 'online') parent.querySelectorAll('.refusal').forEach((p) => p.replaceChildren());
+  });
   on('describe', () => {
     // What another rule would use stays, dimmed; what this filter can never use goes.
     const hasRules = parameter('rule')?.applies;

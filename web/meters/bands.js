@@ -6,7 +6,7 @@ import { clamp, fixed } from '../format.js';
 const CENTRES = '160 200 250 315 400 500 630 800 1k 1.25k 1.6k 2k 2.5k 3.15k 4k 5k 6.3k 8k';
 const TOP_DB = 30;
 
-/** @type {(list: HTMLElement) => (gainsDb: number[] | undefined, withText: boolean) => void} */
+/** @type {(list: HTMLElement) => (gainsDb: number[] | null | undefined, withText: boolean) => void} */
 export function createBands(list) {
   const bands = CENTRES.split(' ').map((hz) => {
     const bar = html('i');

@@ -17,13 +17,16 @@ export function restart() {
 /** @type {(meters: Meters) => Meters} */
 export function calm(meters) {
   const old = last ?? meters;
+  // A gain that has just become known has no past to lean on.
+  if (old.weighted_gain_db === null && meters.weighted_gain_db !== null) restart();
   /** @type {(from: number, to: number, memory: number) => number} */
   const blend = (from, to, memory) => from + (to - from) / Math.min(1 + count / 4, memory);
   const mse = blend(msePower(old), msePower(meters), POWER_MEMORY);
+  const { weighted_gain_db: gain, band_gain_db: bands } = meters;
   last = {
     ...meters,
-    weighted_gain_db: blend(old.weighted_gain_db, meters.weighted_gain_db, MAIN_MEMORY),
-    band_gain_db: meters.band_gain_db.map((db, i) => blend(old.band_gain_db[i], db, BAND_MEMORY)),
+    weighted_gain_db: gain === null ? null : blend(old.weighted_gain_db ?? gain, gain, MAIN_MEMORY),
+    band_gain_db: bands && bands.map((db, i) => blend(old.band_gain_db?.[i] ?? db, db, BAND_MEMORY)),
     mse_db: 10 * Math.log10(mse),
     mse_ratio: mse / blend(sumPower(old), sumPower(meters), POWER_MEMORY),
   };

@@ -4,6 +4,7 @@ import { byId, svg } from '../dom.js';
 import { clamp, fixed } from '../format.js';
 
 const RADIUS = 140;
+const LABEL_GAP = 21;
 const FLOOR_DB = -30;
 const TOP_DB = 6;
 
@@ -24,7 +25,7 @@ export function drawGrid() {
     if (db < TOP_DB) grid.append(svg('text', { x: r, y: 17 }, db ? fixed(db) : '0 dB'));
   }
   for (let deg = -90; deg <= 90; deg += 30) {
-    const [x, y] = point(deg, RADIUS + 21);
+    const [x, y] = point(deg, RADIUS + LABEL_GAP);
     grid.append(svg('path', { d: `M0 0L${point(deg, RADIUS)}` }));
     grid.append(svg('text', { x, y: y + 4 }, `${fixed(deg)}°`));
   }
@@ -36,16 +37,33 @@ export function drawLobe(gainsDb) {
   byId('lobe').setAttribute('d', `M0 0 ${points.join(' ')}Z`);
 }
 
-/** @type {(id: 'steer' | 'noise', deg: number | null) => void} */
+/** @type {(fromDeg: number, toDeg: number) => void} */
+export function drawSector(fromDeg, toDeg) {
+  const [from, to] = [fromDeg, toDeg].map((deg) => point(clamp(deg, -90, 90), RADIUS));
+  byId('sector').setAttribute('d', `M0 0L${from}A${RADIUS} ${RADIUS} 0 0 1 ${to}Z`);
+}
+
+/** @type {(id: 'steer' | 'noise' | 'voice', deg: number | null) => void} */
 export function pointNeedle(id, deg) {
   byId(id).toggleAttribute('hidden', deg === null);
   byId(id).setAttribute('transform', `rotate(${deg ?? 0})`);
 }
 
 /** @param {PointerEvent} event */
-export function angleAt({ clientX, clientY }) {
+function placeOf({ clientX, clientY }) {
   /** @type {SVGSVGElement} */
   const plot = byId('polar');
-  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(plot.getScreenCTM()?.inverse());
+  return new DOMPoint(clientX, clientY).matrixTransform(plot.getScreenCTM()?.inverse());
+}
+
+/** @param {PointerEvent} event */
+export function angleAt(event) {
+  const { x, y } = placeOf(event);
   return clamp(Math.round((Math.atan2(x, -y) * 180) / Math.PI), -90, 90);
+}
+
+/** @param {PointerEvent} event not on the microphones, where it would give no clear angle */
+export function isOnPlot(event) {
+  const { x, y } = placeOf(event);
+  return Math.hypot(x, y) > RADIUS / 5 && Math.hypot(x, y) < RADIUS + 2 * LABEL_GAP;
 }

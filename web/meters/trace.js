@@ -18,6 +18,7 @@ export class Trace {
   #marks = [];
   #topDb = -20;
   #bottomDb = -60;
+  #live = false;
   #canvas;
   #context;
 
@@ -37,6 +38,7 @@ export class Trace {
     const at = performance.now();
     const elapsed = at - (this.#runs.at(-1)?.at(-1)?.at ?? -Infinity);
     if (elapsed < STEP_MS) return false;
+    this.#live = true;
     if (elapsed > GAP_MS) this.#runs.push([]);
     this.#runs.at(-1)?.push({ at, mse, sum });
     while (this.#runs[0][0].at < at - SPAN_MS) {
@@ -44,6 +46,12 @@ export class Trace {
       if (this.#runs[0].length === 0) this.#runs.shift();
     }
     return true;
+  }
+
+  /** Until the next reading. */
+  blank() {
+    this.#live = false;
+    this.draw();
   }
 
   /** @type {(name: string, text: string) => void} */
@@ -72,6 +80,7 @@ export class Trace {
 
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
+    if (!this.#live) return;
     pen.font = `${height > 150 ? 12 : 10}px ${style.fontFamily}`;
     pen.textAlign = 'right';
     pen.textBaseline = 'middle';

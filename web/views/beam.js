@@ -1,59 +1,64 @@
 // The polar plot, and steering.
 
-import { call } from '../connection.js';
 import { onDrag } from '../controls/drag.js';
 import { createPanel } from '../controls/panel.js';
 import { byId, setText } from '../dom.js';
 import { on } from '../events.js';
-import { fixed, sentence } from '../format.js';
+import { fixed } from '../format.js';
 import { complain } from '../messages.js';
-import { angleAt, drawGrid, drawLobe, pointNeedle } from '../meters/polar.js';
+import { angleAt, drawGrid, drawLobe, drawSector, isOnPlot, pointNeedle } from '../meters/polar.js';
 import { whileShown } from '../meters/readings.js';
 import { get, set } from '../settings.js';
+import { offerRemedies, showChecks } from './checks.js';
 
-export const PLACEMENT = ['steer_deg', 'spacing_cm'];
+export const BEAM_PARAMETERS = ['wanted', 'width_deg', 'steer_deg', 'spacing_cm'];
+const BEAM_CHECKS = ['voice_outside', 'not_a_pair'];
 const AHEAD_DEG = 2; // a drag this near straight ahead lands on it
 
-const aim = byId('aim');
 let turn = 0;
 
 drawGrid();
-createPanel(byId('beam-controls'), ({ name }) => PLACEMENT.includes(name));
+createPanel(byId('beam-controls'), ({ name }) => BEAM_PARAMETERS.includes(name));
+offerRemedies(byId('beam-remedies'));
+
+/** @type {(name: string, deg: number | null) => string} */
+const whereIs = (name, deg) => `${name} ${deg === null ? 'not located' : `at ${fixed(deg)}°`}`;
 
 whileShown(byId('beam'), (meters, withText) => {
   // The beam moves slowly, and each new outline is a repaint.
   if (!withText && ++turn % 3 !== 0) return;
-  const noiseDeg = meters?.noise_deg ?? null;
+  const [noiseDeg, talkerDeg] = [meters?.noise_deg ?? null, meters?.talker_deg ?? null];
   drawLobe(meters?.beam_db ?? []);
   pointNeedle('noise', noiseDeg);
-  if (withText)
-    setText(
-      byId('noise-text'),
-      `Noise ${noiseDeg === null ? 'not located' : `at ${fixed(noiseDeg)}°`}`,
-    );
+  pointNeedle('voice', talkerDeg);
+  byId('voice').classList.toggle('lit', meters?.talking === true);
+  if (!withText) return;
+  setText(byId('noise-text'), whereIs('Noise', noiseDeg));
+  setText(byId('voice-text'), whereIs('Talker', talkerDeg));
 });
 
 on('values', () => {
-  const deg = Number(get('steer_deg') ?? 0);
+  const [deg, width] = [Number(get('steer_deg') ?? 0), Number(get('width_deg') ?? 0)];
   pointNeedle('steer', deg);
-  setText(byId('steer-text'), `Beam at ${fixed(deg)}°`);
+  // At its widest the beam keeps every voice, wherever it points.
+  if (width >= 180) drawSector(-90, 90);
+  else drawSector(deg - width / 2, deg + width / 2);
+  setText(byId('steer-text'), `Beam at ${fixed(deg)}°, ${fixed(width)}° wide`);
 });
 
-onDrag(byId('polar'), () => (event) => {
+on('status', ({ checks }) => {
+  const mine = checks.filter(({ id }) => BEAM_CHECKS.includes(id));
+  showChecks(byId('beam-checks'), mine);
+});
+
+/** @param {PointerEvent} event */
+function steer(event) {
   const deg = Math.abs(angleAt(event)) <= AHEAD_DEG ? 0 : angleAt(event);
   if (deg !== get('steer_deg')) set('steer_deg', deg).catch(complain);
-});
+}
 
-aim.onclick = async () => {
-  if (aim.classList.contains('busy')) return;
-  aim.classList.add('busy');
-  setText(aim, 'Speak now…');
-  setText(byId('aim-note'), 'Listening for three seconds. Speak up, and let others keep quiet.');
-  const outcome = await call('aim').then(
-    ({ steer_deg }) => `Found you at ${fixed(steer_deg)}°, and turned the beam there.`,
-    ({ message }) => sentence(message),
-  );
-  setText(byId('aim-note'), outcome);
-  setText(aim, 'Aim at me');
-  aim.classList.remove('busy');
-};
+onDrag(
+  byId('polar'),
+  () => steer,
+  (event) => isOnPlot(event) && steer(event),
+);

@@ -23,13 +23,14 @@ function state() {
   if (get('mute')) return ['error', 'Muted'];
   if (get('bypass')) return ['warning', 'Bypassed'];
   if (get('freeze')) return ['warning', 'Frozen: not adapting'];
-  if (status.demo) return ['good', 'Demo'];
+  if (status.demo) return ['good', status.scene ? `Demo: ${status.scene.name}` : 'Demo'];
   return worst?.severity === 'warning' ? ['warning', worst.text] : ['good', 'Working'];
 }
 
 function show() {
   const [severity, text] = state();
   byId('state').className = severity;
+  byId('state').setAttribute('href', text.startsWith('Demo') ? '#listen' : '#setup');
   setText(byId('state-text'), text);
   setPressed(byId('mute'), get('mute') === true);
 }
@@ -48,7 +49,8 @@ on('values', show);
 on('reading', (reading) => {
   if (reading && !reading.withText) return;
   flowing = reading !== null;
-  setText(byId('glance'), reading ? `${fixed(reading.meters.weighted_gain_db, 1)} dB` : '');
+  const gain = reading?.meters.weighted_gain_db ?? null;
+  setText(byId('glance'), reading ? `${gain === null ? '–' : fixed(gain, 1)} dB` : '');
   show();
 });
 

@@ -24,22 +24,25 @@ createPanel(byId('quick-controls'), ({ name }) => name === 'lambda' || name === 
 whileShown(byId('live'), (meters, withText) => {
   showBands(meters?.band_gain_db, withText);
   showLevels(meters, withText);
-  byId('talker').classList.toggle('lit', (meters?.talker ?? 0) > 0.5);
+  byId('talker').classList.toggle('lit', meters?.talking === true);
   if (withText) showNumbers(meters);
 });
 
 /** @param {Meters | null} meters */
 function showNumbers(meters) {
+  const gain = meters?.weighted_gain_db ?? null;
+  const echo = meters?.echo_removed_db ?? null;
   const how = meters?.gain_exact ? ', measured' : ', estimated';
   const share = meters && `${fixed(100 * meters.mse_ratio)}% of the input`;
-  setText(byId('reduction'), meters ? fixed(meters.weighted_gain_db, 1) : '–');
-  setText(byId('reduction-label'), `Noise reduction${meters ? how : ''}`);
+  setText(byId('reduction'), gain === null ? '–' : fixed(gain, 1));
+  setText(byId('reduction-label'), `Noise reduction${gain === null ? '' : how}`);
+  setText(byId('echo'), echo === null ? '' : `Echo ${fixed(-echo)} dB`);
   setText(byId('mse'), meters ? `${fixed(meters.mse_db)} dB · ${share}` : 'no signal');
 }
 
 // The trace goes on behind the other views, where it has no size and draws nothing.
 on('reading', (reading) => {
-  if (!reading) return;
+  if (!reading) return trace.blank();
   const { mse_db, mse_ratio } = reading.meters;
   if (trace.add(mse_db, mse_db - 10 * Math.log10(mse_ratio))) trace.draw();
 });

@@ -1,38 +1,35 @@
-// The token: taken from a link or a field, and kept in this browser.
+// Pairing: by a link, by a field, or by the token that this browser has kept.
 
 import { connect } from '../connection.js';
 import { byId, setText } from '../dom.js';
 import { on } from '../events.js';
-import { ask } from '../messages.js';
-
-const KEY = 'gjbeam-token';
+import { ask, complain } from '../messages.js';
+import { askCookie, forgetToken, keepToken, localToken } from '../tokens.js';
 
 /** @type {HTMLInputElement} */
 const field = byId('token');
 let token = '';
-
-/** @type {<T>(use: (storage: Storage) => T) => T | null} */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null; // storage is blocked: the pairing lasts until the page is closed
-  }
-}
-
-const stored = () => withStorage((storage) => storage.getItem(KEY)) ?? '';
+/** Whether localStorage has had the token. A tab stores it once, so it undoes no unpairing. */
+let kept = false;
+let confirmed = false;
 
 /** @param {string} text */
 const tokenIn = (text) => /[#&]token=([^&\s]+)/.exec(text)?.[1];
 
+const storedToken = async () => localToken() || (await askCookie('recall').catch(() => ''));
+
 /** @param {string} candidate */
 function pair(candidate) {
   token = candidate;
+  kept = token === localToken();
+  confirmed = false;
   connect(token);
 }
 
-export function start() {
-  if (!pairFromAddress()) pair(stored());
+export async function start() {
+  if (pairFromAddress()) return;
+  const stored = await storedToken();
+  if (!token) pair(stored);
 }
 
 function pairFromAddress() {
@@ -43,21 +40,51 @@ function pairFromAddress() {
   return true;
 }
 
+/** Follows another tab that has paired or unpaired, and returns whether one has. */
+function followOtherTabs() {
+  const local = localToken();
+  const differs = kept ? local !== token : !token && Boolean(local);
+  if (differs) pair(local ?? '');
+  return differs;
+}
+
+// Only a token that works is kept, so an old link cannot spoil a good pairing.
+function confirm() {
+  if (!confirmed) keepToken(token);
+  confirmed = true;
+  kept = token === localToken();
+}
+
+async function tryStoredToken() {
+  const rejected = token;
+  const stored = await storedToken();
+  if (token !== rejected) return;
+  if (stored && stored !== rejected) return pair(stored);
+  token = '';
+  kept = false;
+  if (stored) await forgetToken().catch(() => {});
+  if (!token) showPairing(true, 'That pairing is wrong or was revoked. Pair again.');
+}
+
+/** @type {(shown: boolean, refusal?: string) => void} */
+function showPairing(shown, refusal = '') {
+  setText(byId('pairing-error'), refusal);
+  byId('pairing').hidden = !shown;
+  byId('views').hidden = byId('tabs').hidden = shown;
+}
+
 on('link', (state) => {
-  // Only a token that works is kept, so an old link cannot spoil a good pairing.
-  if (state === 'online') withStorage((storage) => storage.setItem(KEY, token));
-  if (state === 'rejected' && stored() && stored() !== token) return pair(stored());
-  if (state === 'rejected') withStorage((storage) => storage.removeItem(KEY));
-  if (state === 'offline') return;
-  setText(
-    byId('pairing-error'),
-    state === 'rejected' ? 'That pairing is wrong or was revoked. Pair again.' : '',
-  );
-  byId('pairing').hidden = state === 'online';
-  byId('views').hidden = byId('tabs').hidden = state !== 'online';
+  if (state === 'rejected') tryStoredToken();
+  else if (state === 'unpaired') showPairing(true);
+  else if (state === 'online') {
+    // A tab that was asleep has missed the storage event. Others must hear "online" first.
+    queueMicrotask(() => followOtherTabs() || confirm());
+    showPairing(false);
+  }
 });
 
 addEventListener('hashchange', pairFromAddress);
+addEventListener('storage', followOtherTabs);
 
 byId('pair').onsubmit = (event) => {
   event.preventDefault();
@@ -66,14 +93,7 @@ byId('pair').onsubmit = (event) => {
 };
 
 byId('unpair').onclick = async () => {
-  if (
-    !(await ask(
-      'Unpair this browser?',
-      'It will need a new link. Other devices stay paired.',
-      'Unpair',
-    ))
-  )
-    return;
-  withStorage((storage) => storage.removeItem(KEY));
-  pair('');
+  const warning = 'It will need a new link, in every tab. Other devices stay paired.';
+  if (await ask('Unpair this browser?', warning, 'Unpair'))
+    forgetToken().then(() => pair(''), complain);
 };

@@ -14,9 +14,11 @@ const fileField = byId('import-file');
 /** @type {Preset[]} */
 let known = [];
 
-/** @param {Preset} preset */
-function row({ name, builtin, summary }) {
-  const item = html('li', {}, html('span', { class: 'grow' }, name, html('small', {}, summary)));
+/** @param {Preset & {mark: string}} preset */
+function row({ name, builtin, summary, mark }) {
+  const words = html('span', { class: 'grow' }, name, html('small', {}, summary));
+  const item = html('li', { 'aria-current': Boolean(mark) }, words);
+  if (mark) words.append(html('small', { class: 'mark' }, mark));
   const load = html('button', { class: 'pill load', 'aria-label': `Load ${name}` }, 'Load');
   load.onclick = () =>
     call('presets.load', { name }).then(() => toast(`Loaded “${name}”.`), complain);
@@ -62,13 +64,23 @@ async function exportFile(name) {
 /** @param {File} file */
 async function importFile(file) {
   if (file.size > MAX_FILE_BYTES) throw new Error(`“${file.name}” is too large to be a preset`);
-  const text = await file.text();
+  const text = await textOf(file);
   let name = nameInside(text) || file.name.replace(/\.json$/i, '');
   if (known.some((old) => old.builtin && old.name === name.toLowerCase())) name += ' copy';
   const replace = isSaved(name);
   if (replace && !(await mayReplace(name))) return;
   await call('presets.import', { name, text, replace });
   toast(`Imported “${name}”. It is not loaded yet.`);
+}
+
+/** @param {File} file in UTF-8, or in UTF-16 with its mark, as Windows may save it */
+async function textOf(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = { '255,254': 'utf-16le', '254,255': 'utf-16be' }[`${bytes.subarray(0, 2)}`];
+  const text = new TextDecoder(encoding).decode(bytes);
+  if ([...text].some((letter) => letter === '\ufffd' || (letter < ' ' && letter.trim())))
+    throw new Error(`“${file.name}” is not a preset: it is not plain text in UTF-8`);
+  return text;
 }
 
 /** @param {string} text */
@@ -80,11 +92,20 @@ function nameInside(text) {
   }
 }
 
-on('presets', ({ presets }) => showList(byId('preset-list'), (known = presets), row));
+on('presets', ({ presets, loaded, modified }) => {
+  known = presets;
+  const mark = modified ? 'Loaded, and changed since' : 'Loaded';
+  const marked = presets.map((preset) => ({ ...preset, mark: preset.name === loaded ? mark : '' }));
+  // The pressed button is built anew with its row.
+  const focused = document.activeElement?.closest('#preset-list button')?.getAttribute('aria-label');
+  showList(byId('preset-list'), marked, row);
+  for (const button of byId('preset-list').querySelectorAll('button'))
+    if (button.getAttribute('aria-label') === focused) button.focus();
+});
 
 byId('save-preset').onsubmit = (event) => {
   event.preventDefault();
-  save(nameField.value.trim()).catch(complain);
+  save(nameField.value.trim().normalize()).catch(complain);
 };
 byId('import').onclick = () => fileField.click();
 fileField.onchange = async () => {

@@ -3,16 +3,18 @@
 import { call } from '../connection.js';
 import { byId, download, html, iconButton, setText, showList } from '../dom.js';
 import { on } from '../events.js';
-import { clock, size } from '../format.js';
-import { ask, complain } from '../messages.js';
+import { clock, sentence, size } from '../format.js';
+import { ask, complain, toast } from '../messages.js';
 
 const button = byId('record');
 let recording = false;
+let awaited = ''; // the recording that was running when last heard of
 
 /** @param {Recording} entry */
-function row({ name, seconds, bytes }) {
+function row({ name, seconds, bytes, cut_short }) {
+  // The path is taken from the page's own folder, where a proxy may have put it.
   const save = () =>
-    call('recordings.ticket', { name }).then(({ path }) => download(path, name), complain);
+    call('recordings.ticket', { name }).then(({ path }) => download(`.${path}`, name), complain);
   const remove = async () => {
     if (await ask(`Delete ${name}?`, 'This cannot be undone.', 'Delete'))
       call('recordings.delete', { name }).catch(complain);
@@ -23,6 +25,7 @@ function row({ name, seconds, bytes }) {
     name,
     html('small', {}, `${clock(seconds)} · ${size(bytes)}`),
   );
+  if (cut_short) text.append(html('small', { class: 'cut' }, sentence(cut_short)));
   return html(
     'li',
     {},
@@ -33,11 +36,11 @@ function row({ name, seconds, bytes }) {
 }
 
 on('recordings', ({ recordings, used_bytes, max_bytes, max_seconds }) => {
-  showList(
-    byId('recordings'),
-    recordings.filter(({ active }) => !active),
-    row,
-  );
+  const finished = recordings.filter(({ active }) => !active);
+  showList(byId('recordings'), finished.sort((a, b) => (a.name < b.name ? 1 : -1)), row);
+  const cause = finished.find(({ name }) => name === awaited)?.cut_short;
+  if (cause) toast(sentence(cause));
+  awaited = recordings.find(({ active }) => active)?.name ?? '';
   const room = `${size(used_bytes)} of ${size(max_bytes)} used`;
   setText(
     byId('record-note'),

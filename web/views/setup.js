@@ -1,29 +1,20 @@
 // The set-up check, and facts about the system.
 
-import { byId, html, icon, setText, showList } from '../dom.js';
+import { byId, html, setText } from '../dom.js';
 import { on } from '../events.js';
-import { fixed } from '../format.js';
+import { clamp, fixed } from '../format.js';
 import { createLevels } from '../meters/levels.js';
 import { whileShown } from '../meters/readings.js';
+import { offerRemedies, showChecks } from './checks.js';
 
-/** @type {Check} */
+const FULL_ECHO_DB = 60;
+
+/** @type {Omit<Check, 'id'>} */
 const ALL_WELL = {
   severity: 'good',
   text: 'Nothing is wrong.',
   advice: 'JACK, the microphones and the output have passed every check.',
 };
-
-/** @param {Check} check */
-function checkRow({ severity, text, advice }) {
-  const words = html(
-    'span',
-    { class: 'grow' },
-    html('span', { class: 'unseen' }, `${severity}: `),
-    text,
-    html('small', {}, advice),
-  );
-  return html('li', { class: severity }, icon(severity === 'error' ? 'warning' : severity), words);
-}
 
 /** @param {Status} status */
 function facts({ jack, latency_ms, load, xruns, resets, clients, version }) {
@@ -39,7 +30,7 @@ function facts({ jack, latency_ms, load, xruns, resets, clients, version }) {
 }
 
 on('status', (status) => {
-  showList(byId('checks'), status.checks.length > 0 ? status.checks : [ALL_WELL], checkRow);
+  showChecks(byId('checks'), status.checks.length > 0 ? status.checks : [ALL_WELL]);
   byId('to-setup').classList.toggle(
     'flagged',
     status.checks.some(({ severity }) => severity !== 'info'),
@@ -52,3 +43,9 @@ on('status', (status) => {
 });
 
 whileShown(byId('setup'), createLevels(byId('setup-levels')));
+whileShown(byId('setup'), (meters, withText) => {
+  const db = meters?.echo_removed_db ?? null;
+  byId('echo-shade').style.transform = `scaleX(${1 - clamp((db ?? 0) / FULL_ECHO_DB, 0, 1)})`;
+  if (withText) setText(byId('echo-removed'), db === null ? '–' : `${fixed(db)} dB`);
+});
+offerRemedies(byId('setup-remedies'));

@@ -5,9 +5,9 @@ import { createPanel } from '../controls/panel.js';
 import { byId, setText } from '../dom.js';
 import { on } from '../events.js';
 import { complain, toast } from '../messages.js';
-import { PLACEMENT } from './beam.js';
+import { BEAM_PARAMETERS } from './beam.js';
 
-const ELSEWHERE = [...PLACEMENT, 'filter', 'mute'];
+const ELSEWHERE = [...BEAM_PARAMETERS, 'filter', 'mute'];
 
 createPanel(byId('filter-controls'), ({ scope }) => scope === 'filter');
 createPanel(

@@ -1,49 +1,69 @@
-// Picking the ports that the daemon keeps connected.
+// Picking the ports that the daemon keeps connected, and the desktop's microphone.
 
 import { call } from '../connection.js';
-import { byId, html, showList } from '../dom.js';
+import { createPicker, offer } from '../controls/picker.js';
+import { byId, html, setText, showList } from '../dom.js';
 import { on } from '../events.js';
+import { sentence } from '../format.js';
 import { ask, complain } from '../messages.js';
 
+const SETTLE_MS = 1500;
 const WARNING =
   'If it feeds a loudspeaker near the microphones, it will howl. Turn the volume down first.';
 
-/** @type {HTMLSelectElement[]} */
-const inputs = [byId('input-1'), byId('input-2')];
 /** @type {HTMLInputElement} */
 const automatic = byId('automatic');
+/** @type {HTMLInputElement} */
+const microphone = byId('microphone');
 /** @type {Status} */
 let status;
 
-/**
- * A remembered port stays on offer while its device is away.
- * @type {(present: string[], chosen: string[]) => {port: string, text: string}[]}
- */
-function offer(present, chosen) {
-  const absent = chosen.filter((port) => port && !present.includes(port));
-  return [
-    ...present.map((port) => ({ port, text: port })),
-    ...absent.map((port) => ({ port, text: `${port} (absent)` })),
-  ];
-}
+/** @param {ReturnType<typeof createPicker>[]} pickers */
+const portsOf = (pickers) => pickers.map(({ port }) => port());
+
+const inputs = ['In 1', 'In 2'].map((label) =>
+  createPicker(byId('input-pickers'), label, () => wire({ inputs: portsOf(inputs) })),
+);
+const speakers = ['Left', 'Right'].map((label) =>
+  createPicker(byId('speaker-pickers'), label, () => {
+    const ports = portsOf(speakers);
+    wire({ speakers: ports.some(Boolean) ? ports : [] });
+  }),
+);
+
+/** The outputs that are connected, and those that will be when their devices come back. */
+const outputsInUse = ({ wiring, ports } = status) => [
+  ...wiring.connected.out,
+  ...wiring.outputs.filter((port) => !ports.sinks.includes(port)),
+];
 
 function show() {
   const { wiring, ports, demo } = status;
-  byId('inputs').hidden = demo;
+  for (const id of ['inputs', 'speaker-pickers']) byId(id).hidden = demo;
   byId('demo-inputs').hidden = !demo;
   automatic.checked = wiring.automatic;
-  inputs.forEach((select, i) => {
-    const choices = [
-      { port: '', text: 'not connected' },
-      ...offer(ports.sources, [wiring.inputs[i]]),
-    ];
-    showList(select, choices, ({ port, text }) => new Option(text, port));
-    if (select.value !== wiring.inputs[i]) select.value = wiring.inputs[i] ?? '';
-  });
+  for (const i of [0, 1]) {
+    const { connected } = wiring;
+    inputs[i].show(ports.sources, wiring.inputs[i] ?? '', connected[`in_${i + 1}`]);
+    speakers[i].show(ports.sources, wiring.speakers[i] ?? '', connected[`speaker_${i + 1}`]);
+  }
   showList(byId('outputs'), offer(ports.sinks, wiring.outputs), outputRow);
   for (const box of byId('outputs').querySelectorAll('input'))
-    box.checked = wiring.outputs.includes(box.value);
+    box.checked = outputsInUse().includes(box.value);
   byId('no-outputs').hidden = byId('outputs').children.length > 0;
+  showMicrophone(status.microphone);
+}
+
+/** @param {Status['microphone']} source */
+function showMicrophone({ on, name, available, reason }) {
+  microphone.checked = on;
+  microphone.disabled = !available && !on;
+  setText(
+    byId('microphone-note'),
+    available
+      ? `${on ? 'Pick' : 'Adds'} “${name}” as a microphone in calls and recorders.`
+      : sentence(reason),
+  );
 }
 
 /** @param {{port: string, text: string}} choice */
@@ -53,7 +73,9 @@ function outputRow({ port, text }) {
     const adding = box.checked;
     if (adding && !status.demo && !(await ask(`Connect ${port}?`, WARNING, 'Connect')))
       return show();
-    const others = status.wiring.outputs.filter((other) => other !== port);
+    // A port that was disconnected on purpose must not come back with another.
+    const inUse = outputsInUse();
+    const others = status.wiring.outputs.filter((other) => other !== port && inUse.includes(other));
     wire({ outputs: adding ? [...others, port] : others });
   };
   return html(
@@ -63,20 +85,22 @@ function outputRow({ port, text }) {
   );
 }
 
-/** @param {{inputs?: string[], outputs?: string[]}} change */
+/** @param {{inputs?: string[], outputs?: string[], speakers?: string[], microphone?: boolean}} change */
 function wire(change) {
-  call('wire', change).catch((error) => {
+  // A wish that JACK does not grant changes no status, so the controls are put back in any case.
+  call('wire', change).then(() => setTimeout(show, SETTLE_MS), (error) => {
     complain(error);
     show();
   });
 }
 
-const chosenInputs = () => inputs.map(({ value }) => value);
-for (const select of inputs) select.onchange = () => wire({ inputs: chosenInputs() });
-automatic.onchange = () => wire({ inputs: automatic.checked ? [] : chosenInputs() });
+automatic.onchange = () => wire({ inputs: automatic.checked ? [] : portsOf(inputs) });
+microphone.onchange = () => wire({ microphone: microphone.checked });
+
+/** @param {Status} of */
+const layout = (of) => JSON.stringify([of?.wiring, of?.ports, of?.demo, of?.microphone]);
 
 on('status', (news) => {
-  const layout = (/** @type {Status} */ of) => JSON.stringify([of?.wiring, of?.ports, of?.demo]);
   const differs = layout(news) !== layout(status);
   status = news;
   if (differs) show();
