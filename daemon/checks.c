@@ -264,10 +264,9 @@ static enum gj_severity severity_of(const json_t *check)
     return severity;
 }
 
-void checks_log_changes(const json_t *before, const json_t *after)
+void checks_log_changes(const json_t *before, const json_t *after, bool in_sight)
 {
-    // Without a server the other errors are not mended, only out of sight.
-    for (size_t i = 0; i < json_array_size(before) && !has_check(after, "no_jack"); i++) {
+    for (size_t i = 0; i < json_array_size(before) && in_sight; i++) {
         const json_t *check = json_array_get(before, i);
         const char *id = member(check, "id");
         if (severity_of(check) == GJ_SEVERITY_ERROR && !has_check(after, id) &&

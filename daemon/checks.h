@@ -26,5 +26,6 @@ struct facts {
 // [{"id", "severity", "text", "advice"}, ...], worst first.
 json_t *checks_run(const struct facts *facts);
 
-// Logs each check that has come, and each error that has gone.
-void checks_log_changes(const json_t *before, const json_t *after);
+// Logs each check that has come, and each error that has gone. While no audio is `in_sight`, one
+// that has gone is not mended.
+void checks_log_changes(const json_t *before, const json_t *after, bool in_sight);

@@ -130,9 +130,12 @@ json_t *status_to_json(struct daemon *daemon)
 static void log_server(struct health *health, const struct backend_view *jack)
 {
     const int rate = jack->connected ? jack->rate : 0;
-    if (rate && (rate != health->rate || jack->period != health->period))
+    if (rate && rate != health->rate)
         log_say(LOG_INFO, "connected to JACK as %s, at %d Hz with a period of %d frames",
                 jack->client_name, rate, jack->period);
+    // With the microphone, it changes as each call starts and ends.
+    else if (rate && jack->period != health->period && !jack->has_microphone)
+        log_say(LOG_INFO, "the period is now %d frames", jack->period);
     health->rate = rate;
     health->period = jack->period;
 }
@@ -173,8 +176,9 @@ void status_review(struct daemon *daemon)
 {
     struct health *health = &daemon->health;
     json_t *checks = run_checks(daemon);
-    log_server(health, backend_view(daemon->backend));
-    checks_log_changes(health->checks, checks);
+    const struct backend_view *jack = backend_view(daemon->backend);
+    log_server(health, jack);
+    checks_log_changes(health->checks, checks, jack->connected && !jack->resting);
     json_decref(health->checks);
     health->checks = checks;
     tell_systemd(daemon);

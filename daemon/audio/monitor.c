@@ -41,23 +41,24 @@ static void feed_meters(struct monitor *monitor)
     gj_meters_feed(monitor->meters, &block);
 }
 
-// The server did not call for it, or the tap was full.
-static void note_missing_audio(struct monitor *monitor)
+// Since the last call: the server did not call for it, or the tap was full.
+static double count_missing_s(struct monitor *monitor)
 {
     const uint64_t not_tapped = monitor->pipeline->frames_not_tapped;
     const double missed_s = backend_pulse(monitor->setup.backend).missed_s;
-    recorder_note_gap(monitor->setup.recorder, missed_s - monitor->missed_s_seen +
-                                                   (double)(not_tapped - monitor->not_tapped_seen) /
-                                                       monitor->pipeline->rate);
+    const double missing_s =
+        missed_s - monitor->missed_s_seen +
+        (double)(not_tapped - monitor->not_tapped_seen) / monitor->pipeline->rate;
     monitor->not_tapped_seen = not_tapped;
     monitor->missed_s_seen = missed_s;
+    return missing_s;
 }
 
 // Returns the seconds of audio that it took.
 static double empty_tap(struct monitor *monitor)
 {
     struct pipeline *pipeline = monitor->pipeline;
-    note_missing_audio(monitor);
+    const bool begun = recorder_note_gap(monitor->setup.recorder, count_missing_s(monitor));
     size_t n_frames = 0;
     // Bounded, since a freewheeling server fills the tap as fast as it is emptied.
     while (n_frames < pipeline->tap[0].capacity && pipeline_read_tap(pipeline, &monitor->block)) {
@@ -67,6 +68,9 @@ static double empty_tap(struct monitor *monitor)
         if (server_wants_audio(monitor->setup.server))
             publish_audio(monitor);
     }
+    // A pause before a recording's first frame, such as a rest, is no gap in it.
+    if (!begun)
+        count_missing_s(monitor);
     return (double)n_frames / pipeline->rate;
 }
 

@@ -224,13 +224,14 @@ void recorder_feed(struct recorder *recorder, const struct tap_block *block)
         pass_on_batch(recorder);
 }
 
-void recorder_note_gap(struct recorder *recorder, double seconds)
+bool recorder_note_gap(struct recorder *recorder, double seconds)
 {
-    if (recorder->phase != RECORDER_RUNNING || recorder->n_frames == 0 || seconds <= 0)
-        return;
+    if (recorder->phase != RECORDER_RUNNING || recorder->n_frames == 0)
+        return false;
     if (recorder->missing_s == 0)
         recorder->first_gap_s = seconds_so_far(recorder);
     recorder->missing_s += seconds;
+    return true;
 }
 
 bool recorder_is_busy(const struct recorder *recorder)

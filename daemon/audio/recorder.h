@@ -41,8 +41,9 @@ void recorder_end(struct recorder *recorder, const char *reason);
 
 void recorder_feed(struct recorder *recorder, const struct tap_block *block);
 
-// So much audio did not reach the recorder since it was last fed.
-void recorder_note_gap(struct recorder *recorder, double seconds);
+// So much audio did not reach the recorder since it was last fed. False if no recording has
+// begun.
+bool recorder_note_gap(struct recorder *recorder, double seconds);
 
 bool recorder_is_busy(const struct recorder *recorder);
 

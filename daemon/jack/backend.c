@@ -43,6 +43,7 @@ struct backend {
     bool stale;        // the ports need another look
     int ticks_to_look; // until they get one anyway
     bool picked[N_WIRING_SIDES];
+    bool cooling; // a failure makes notices of its own, so the next try waits for the tick
     bool awake;
     int ticks_woken, ticks_without_microphone;
     unsigned steps_seen, steps_when_opened;
@@ -160,7 +161,8 @@ static void ports_updated(struct job *job)
         forget_ports(view);
     if (!view->resting)
         backend->ticks_woken = 0;
-    if (!errand->succeeded)
+    backend->cooling = !errand->succeeded;
+    if (backend->cooling)
         backend->ticks_to_look = 1;
     announce(backend);
     advance(backend);
@@ -193,7 +195,8 @@ static void advance(struct backend *backend)
         send_errand(backend, errand_close, client_closed);
     else if (errand->microphone != wants_microphone(backend))
         send_opening(backend);
-    else if (backend->stale || errand->listening != wants_listener(backend) ||
+    else if ((backend->stale && !backend->cooling) ||
+             errand->listening != wants_listener(backend) ||
              errand->request.feed_paused != should_pause_feed(backend))
         send_port_update(backend);
 }
@@ -267,6 +270,7 @@ static void watch_microphone(struct backend *backend)
 static void on_tick(void *context)
 {
     struct backend *backend = context;
+    backend->cooling = false;
     watch_microphone(backend);
     if (backend->view.connected) {
         // jackd gives notice of a change before it shows it, which can take any number of cycles.

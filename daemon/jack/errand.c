@@ -21,14 +21,16 @@ void errand_close(struct job *job)
     client_close(((struct errand *)job)->client);
 }
 
-static void arrange_microphone(struct errand *errand, struct client *client)
+static bool arrange_microphone(struct errand *errand, struct client *client)
 {
     char name[PORT_NAME_SIZE];
     snprintf(name, sizeof name, "%s" MICROPHONE_SUFFIX, errand->name);
     registry_lock(client->registry);
-    microphone_arrange(&client->microphone, client->registry, name, errand->listening);
+    const bool intact =
+        microphone_arrange(&client->microphone, client->registry, name, errand->listening);
     errand->seen.microphone_in_use = microphone_is_in_use(&client->microphone, client->registry);
     registry_unlock(client->registry);
+    return intact;
 }
 
 // The virtual microphone is not the user's wiring, and is told of apart.
@@ -55,11 +57,11 @@ void errand_update(struct job *job)
     *seen = (struct backend_view){0};
     if (!client_is_alive(client))
         return;
-    if (errand->microphone)
-        arrange_microphone(errand, client);
+    const bool intact = !errand->microphone || arrange_microphone(errand, client);
     seen->survey = graph_survey(client);
-    errand->succeeded =
-        seen->survey && patchbay_update(&errand->bay, client, seen->survey, &errand->request);
+    errand->succeeded = seen->survey &&
+                        patchbay_update(&errand->bay, client, seen->survey, &errand->request) &&
+                        intact;
     client_update_latency(client);
     look_at_peers(seen, client);
 }

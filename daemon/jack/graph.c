@@ -144,10 +144,10 @@ static void describe_by_pipewire(const struct client *client, const struct objec
     entry->default_monitor = entry->gives && node_name[0] &&
                              spa_atob(object_text(port, PW_KEY_PORT_MONITOR)) &&
                              strcmp(node_name, client->registry->default_sink) == 0;
-    // A card that is split has its whole self as an internal node too.
+    // The parts of a split card have no physical ports, and the whole is there as an internal node.
     const bool records =
         entry->device != DEVICE_NONE || (entry->gives && strcmp(media_class, "Audio/Source") == 0 &&
-                                         object_text(node, PW_KEY_DEVICE_ID)[0]);
+                                         !spa_atob(object_text(node, PW_KEY_NODE_VIRTUAL)));
     entry->device =
         records && !strstr(media_class, "/Internal") ? classify_node(node, entry) : DEVICE_NONE;
 }

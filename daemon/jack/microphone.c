@@ -1,12 +1,12 @@
 #include "daemon/jack/microphone.h"
 
+#include <spa/param/audio/format-utils.h>
 #include <spa/param/props.h>
 #include <spa/pod/builder.h>
 #include <stdio.h>
 #include <string.h>
 
 #define VIRTUAL_SOURCE "Audio/Source/Virtual"
-#define OWN_PORTS "adapter.auto-port-config"
 #define HEED_MUTE "monitor.channel-volumes"
 
 static struct pw_proxy *make_node(struct registry *registry, const char *name,
@@ -25,6 +25,27 @@ static struct pw_proxy *make_node(struct registry *registry, const char *name,
     return node;
 }
 
+// As a session manager would. PipeWire 1.4.2 ignores the property that should do it.
+static struct pw_proxy *give_ports(struct pw_proxy *node, bool monitor)
+{
+    uint64_t room[64];
+    struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(room, sizeof room);
+    struct spa_audio_info_raw mono = {.format = SPA_AUDIO_FORMAT_F32P,
+                                      .rate = 48000,
+                                      .channels = 1,
+                                      .position = {SPA_AUDIO_CHANNEL_MONO}};
+    const struct spa_pod *format = spa_format_audio_raw_build(&builder, SPA_PARAM_Format, &mono);
+    const struct spa_pod *ports = spa_pod_builder_add_object(
+        &builder, SPA_TYPE_OBJECT_ParamPortConfig, SPA_PARAM_PortConfig,
+        SPA_PARAM_PORT_CONFIG_direction, SPA_POD_Id(SPA_DIRECTION_INPUT),
+        SPA_PARAM_PORT_CONFIG_mode, SPA_POD_Id(SPA_PARAM_PORT_CONFIG_MODE_dsp),
+        SPA_PARAM_PORT_CONFIG_monitor, SPA_POD_Bool(monitor), SPA_PARAM_PORT_CONFIG_format,
+        SPA_POD_Pod(format));
+    if (node)
+        pw_node_set_param((struct pw_node *)node, SPA_PARAM_PortConfig, 0, ports);
+    return node;
+}
+
 static bool has_session_manager(const struct registry *registry)
 {
     const struct object *object;
@@ -37,13 +58,11 @@ static bool has_session_manager(const struct registry *registry)
 // tells every JACK program that its server is gone when ports are so short-lived.
 static struct pw_proxy *make_source(struct registry *registry, const char *name)
 {
-    struct pw_properties *properties =
-        pw_properties_new(PW_KEY_MEDIA_CLASS, VIRTUAL_SOURCE, HEED_MUTE, "true",
-                          PW_KEY_DEVICE_ICON_NAME, "audio-input-microphone", NULL);
-    if (properties && !has_session_manager(registry))
-        pw_properties_set(properties, OWN_PORTS,
-                          "{ mode = dsp monitor = true position = preserve }");
-    return make_node(registry, name, properties);
+    struct pw_proxy *source =
+        make_node(registry, name,
+                  pw_properties_new(PW_KEY_MEDIA_CLASS, VIRTUAL_SOURCE, HEED_MUTE, "true",
+                                    PW_KEY_DEVICE_ICON_NAME, "audio-input-microphone", NULL));
+    return has_session_manager(registry) ? source : give_ports(source, true);
 }
 
 // It is of no class that a session manager would list, link or give ports.
@@ -51,9 +70,10 @@ static struct pw_proxy *make_listener(struct registry *registry, const char *sou
 {
     char name[256];
     snprintf(name, sizeof name, "%s-listener", source_name);
-    return make_node(registry, name,
-                     pw_properties_new(PW_KEY_MEDIA_CLASS, "Listener", PW_KEY_NODE_DRIVER, "false",
-                                       OWN_PORTS, "{ mode = dsp position = preserve }", NULL));
+    return give_ports(make_node(registry, name,
+                                pw_properties_new(PW_KEY_MEDIA_CLASS, "Listener",
+                                                  PW_KEY_NODE_DRIVER, "false", NULL)),
+                      false);
 }
 
 static bool stands_for(struct pw_proxy *proxy, const struct object *object)
@@ -68,6 +88,7 @@ static const struct object *find_port(const struct registry *registry, struct pw
     spa_list_for_each(port, &registry->objects,
                       link) if (port->type == OBJECT_PORT &&
                                 stands_for(node, object_follow(port, PW_KEY_NODE_ID)) &&
+                                object_text(port, PW_KEY_FORMAT_DSP)[0] &&
                                 strcmp(object_text(port, PW_KEY_PORT_DIRECTION), direction) ==
                                     0) return port;
     return NULL;
@@ -98,19 +119,21 @@ static void drop(struct pw_proxy **proxy)
 }
 
 // Another program may have destroyed it, or the server may have refused to make it.
-static void drop_if_gone(struct pw_proxy **proxy, const struct registry *registry)
+static bool drop_if_gone(struct pw_proxy **proxy, const struct registry *registry)
 {
-    if (*proxy && !registry_find(registry, pw_proxy_get_bound_id(*proxy)))
+    const bool gone = *proxy && !registry_find(registry, pw_proxy_get_bound_id(*proxy));
+    if (gone)
         drop(proxy);
+    return gone;
 }
 
-void microphone_arrange(struct microphone *microphone, struct registry *registry, const char *name,
+bool microphone_arrange(struct microphone *microphone, struct registry *registry, const char *name,
                         bool listening)
 {
     registry_catch_up(registry);
-    drop_if_gone(&microphone->listener_link, registry);
-    drop_if_gone(&microphone->listener, registry);
-    drop_if_gone(&microphone->source, registry);
+    int n_gone = drop_if_gone(&microphone->listener_link, registry);
+    n_gone += drop_if_gone(&microphone->listener, registry);
+    n_gone += drop_if_gone(&microphone->source, registry);
     if (!microphone->source)
         microphone->source = make_source(registry, name);
     if (!listening) {
@@ -122,6 +145,7 @@ void microphone_arrange(struct microphone *microphone, struct registry *registry
         microphone->listener_link = link_listener(microphone, registry);
     }
     registry_catch_up(registry);
+    return n_gone == 0;
 }
 
 bool microphone_is_source(const struct microphone *microphone, const struct object *node)

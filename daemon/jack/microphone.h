@@ -12,8 +12,8 @@ struct microphone {
 };
 
 // Makes the source `name` if it is not there yet, and adds or removes the listener. Call it again
-// whenever the registry has changed.
-void microphone_arrange(struct microphone *microphone, struct registry *registry, const char *name,
+// whenever the registry has changed. False if something had to be made anew.
+bool microphone_arrange(struct microphone *microphone, struct registry *registry, const char *name,
                         bool listening);
 
 bool microphone_is_source(const struct microphone *microphone, const struct object *node);

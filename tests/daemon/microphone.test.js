@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { startDaemon } from '../support/daemon.js';
 import { noDesktop, startDesktop } from '../support/desktop.js';
-import { startJackd } from '../support/jack.js';
+import { PipeWire, startJackd } from '../support/jack.js';
 import { temporaryFolder, until } from '../support/processes.js';
 import { anySound, check, peak, playLoop, probeInputs, saved, writeWav } from './rig.js';
 import { twoMicrophones } from './rig.js';
@@ -152,6 +152,16 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
     await desktop.pactl('set-default-sink', 'hall');
     await desktop.wired(feed('hall'));
     assert.doesNotMatch(daemon.child.log, /No JACK server|no audio/);
+  });
+
+  test('it needs no session manager, and comes back when it is destroyed', async (t) => {
+    const server = await (await PipeWire.create(t)).start();
+    await startDaemon(t, { server, args: ['--microphone'] });
+    for (let round = 0; round < 2; round++) {
+      await server.wired({ out: ['gjbeam-voice:input_MONO'] });
+      assert.match((await server.run('pw-link', '-o')).stdout, /gjbeam-voice:capture_MONO/);
+      assert.equal((await server.run('pw-cli', 'destroy', 'gjbeam-voice')).code, 0);
+    }
   });
 
   test("the desktop's mute also silences a virtual source that was made without it", async (t) => {
