@@ -7,6 +7,7 @@
 // The filter starts this long before the echo's peak, for a nearer loudspeaker or microphone and
 // for the ringing of converters.
 #define LEAD_S 0.0035F
+#define SHIFT_HOPS 4.0F
 #define SHIFT_DOUBT_US 20.0F
 
 // Above this benefit the delay is plainly right.
@@ -74,6 +75,7 @@ static void act_on_finding(struct gj_echo *echo)
         gj_echo_path_doubt(&echo->path, gain / echo->supervisor.gain);
     } else if (remedy == GJ_REMEDY_SHIFT && gj_feeds_shift(&echo->feeds, offset)) {
         gj_drift_reset(&echo->drift, SHIFT_DOUBT_US);
+        echo->settling_hops = (int)SHIFT_HOPS;
     } else if (remedy != GJ_REMEDY_NONE) {
         restart(echo);
     }
@@ -102,7 +104,7 @@ static void start_hop(struct gj_echo *echo)
 {
     if (echo->forgetting && echo->share.to == 0)
         forget(echo);
-    if (echo->finder.found && !echo->frozen && !echo->forgetting)
+    if (echo->finder.found && echo->settling_hops == 0 && !echo->frozen && !echo->forgetting)
         act_on_finding(echo);
     const bool subtracting = echo->supervisor.helping && !echo->forgetting;
     gj_fade_to(&echo->share, subtracting ? echo->supervisor.gain : 0, (int)echo->grid.tick);
@@ -146,6 +148,10 @@ static void listen(struct gj_echo *echo)
 
 static void learn(struct gj_echo *echo)
 {
+    if (echo->settling_hops > 0) {
+        echo->settling_hops--;
+        return;
+    }
     const struct gj_echo_fit fit = gj_echo_path_fit(&echo->path, echo->supervisor.gain);
     const int source = echo->source.chosen;
     const float sent = power_of(echo, &echo->feeds.aligned[source]);

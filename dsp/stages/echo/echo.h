@@ -19,6 +19,7 @@ struct gj_echo {
     bool awake;  // a feed has sounded, and may still be in a filter
     bool locked; // the delay has been found, so the path runs
     bool frozen, forgetting;
+    int settling_hops; // until the frames hold nothing from before the last shift
     size_t slept_frames;
     double lead;          // frames from the start of the filter to the echo's peak
     struct gj_fade share; // the gain at which the estimate is subtracted

@@ -9,8 +9,6 @@
 #define LEARNED 0.7F
 #define GROWTH 1.002F
 #define WANDER 1e-5F
-#define EARLY_WANDER 0.0F
-#define EARLY_HOPS 60.0F
 #define MARGIN 1.1F
 #define WIDE 2.0F
 #define MIDDLE 11.0F
@@ -152,8 +150,6 @@ void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic)
     path->kernels->innovate(&path->innovation, &path->frame, gain, path->convolver.grid.bins);
     const struct gj_observation observations[2] = {observation_at(path, 0),
                                                    observation_at(path, 1)};
-    const float youth = EARLY_HOPS / (EARLY_HOPS + (float)path->updates);
-    path->learner.model.rates.wander = WANDER + EARLY_WANDER * youth * youth * youth;
     gj_learner_update(&path->learner, &path->convolver, observations, mic);
     path->updates++;
     path->updated = true;

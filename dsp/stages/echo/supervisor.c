@@ -7,7 +7,7 @@
 
 // The gain moves only for an error this many variances from chance.
 #define GAIN_SURPRISE 12.0F
-#define THEORY 1.0F
+#define THEORY 0.3F
 #define LEAST_GAIN 1e-3F
 #define GOOD_GAIN_RATE 0.02F
 #define BENEFIT_RATE 0.15F
