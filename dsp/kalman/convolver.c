@@ -46,6 +46,7 @@ void gj_convolver_init(struct gj_convolver *convolver, struct gj_arena *arena,
 {
     *convolver = (struct gj_convolver){
         .kernels = gj_signal_kernels_for(gj_isa_best()),
+        .kalman = gj_kalman_kernels_for(gj_isa_best()),
         .grid = *grid,
         .inputs = partitioning->inputs,
         .live_inputs = partitioning->inputs,
@@ -141,15 +142,13 @@ static void join(const struct gj_convolver *convolver, struct gj_convolver_path 
 static void filter_past(const struct gj_convolver *convolver, struct gj_convolver_input *input,
                         int in, const float *coming)
 {
-    const struct gj_bin_kernels *kernels = convolver->transforms[0].kernels;
     const size_t ring = (size_t)convolver->partitions - 1, newest = convolver->hops % ring;
     const struct gj_spectrum first = take_hop(convolver, input, input->past[newest], coming);
     for (size_t i = 0; i <= ring; i++) {
         const struct gj_spectrum frame =
             i == 0 ? first : input->past[(newest + ring + 1 - i) % ring];
-        for (int out = 0; out < convolver->outputs; out++)
-            kernels->add_product(convolver->total[out], convolver->weights[in][i][out], frame,
-                                 convolver->bins[i]);
+        convolver->kalman->filter(convolver->total, convolver->weights[in][i], convolver->outputs,
+                                  frame, convolver->bins[i]);
     }
 }
 

@@ -25,6 +25,7 @@ struct gj_partitioning {
 
 struct gj_convolver {
     const struct gj_signal_kernels *kernels;
+    const struct gj_kalman_kernels *kalman;
     struct gj_grid grid;
     int inputs, outputs, paths, partitions;
     int live_inputs; // the caller may leave out the last ones, once their past is all silence

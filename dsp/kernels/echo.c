@@ -3,10 +3,13 @@
 #include "dsp/base/scalar.h"
 #include "dsp/kernels/vector.h"
 
+// In the fit no bin is taken to be better than these allow: shares of the estimate, of its mean
+// (which passes over reverberant tails) and of the misalignment.
 #define BEST_FIT 0.01F
 #define USUAL_SHARE 0.03F
 #define DOUBT_SHARE 2.0F
-#define RECENT_RATE 0.6F
+
+#define RECENT_RATE 0.5F
 #define MEAN_SHARE 0.004F
 
 static inline float beyond(float sample, float limit)

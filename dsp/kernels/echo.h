@@ -55,6 +55,7 @@ struct gj_echo_kernels {
     // cross = keep * cross + a * conj(b). Returns its energy.
     GJ_REALTIME float (*accumulate)(struct gj_spectrum cross, struct gj_spectrum a,
                                     struct gj_spectrum b, float keep, size_t count);
+    // Over the bins from `first` to before `end`.
     GJ_REALTIME struct gj_echo_fit (*fit)(const struct gj_echo_frame *frame, float gain,
                                           size_t first, size_t end);
     // error = heard / gain - estimate, and the observation noise.

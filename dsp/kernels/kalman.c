@@ -32,6 +32,38 @@ GJ_REALTIME static void correlate(const struct gj_correlation *correlation,
     }
 }
 
+static inline void add_product(struct gj_spectrum to, struct gj_spectrum weights, size_t k,
+                               float x_re, float x_im)
+{
+    const float w_re = weights.re[k], w_im = weights.im[k];
+    to.re[k] += w_re * x_re - w_im * x_im;
+    to.im[k] += w_re * x_im + w_im * x_re;
+}
+
+static inline __attribute__((always_inline)) void
+filter_outputs(const struct gj_spectrum *totals, const struct gj_spectrum *weights,
+               const int outputs, struct gj_spectrum frame, size_t count)
+{
+    const struct gj_spectrum first = weights[0], last = weights[outputs - 1];
+    const struct gj_spectrum to_first = totals[0], to_last = totals[outputs - 1];
+#pragma omp simd
+    for (size_t k = 0; k < count; k++) {
+        const float x_re = frame.re[k], x_im = frame.im[k];
+        add_product(to_first, first, k, x_re, x_im);
+        if (outputs == 2)
+            add_product(to_last, last, k, x_re, x_im);
+    }
+}
+
+GJ_REALTIME static void filter(const struct gj_spectrum *totals, const struct gj_spectrum *weights,
+                               int outputs, struct gj_spectrum frame, size_t count)
+{
+    if (outputs == 1)
+        filter_outputs(totals, weights, 1, frame, count);
+    else
+        filter_outputs(totals, weights, 2, frame, count);
+}
+
 GJ_REALTIME static void expect(float *expected, const float *covariance,
                                struct gj_spectrum reference, size_t count)
 {
@@ -109,5 +141,5 @@ GJ_REALTIME static void predict(const struct gj_kalman_state *state, const float
     }
 }
 
-const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {correlate, expect, invert, correct,
-                                                                predict};
+const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {correlate, filter,  expect,
+                                                                invert,    correct, predict};

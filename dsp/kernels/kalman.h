@@ -44,6 +44,9 @@ struct gj_kalman_kernels {
     GJ_REALTIME void (*correlate)(const struct gj_correlation *correlation,
                                   const struct gj_observation *observation,
                                   struct gj_spectrum reference, size_t count);
+    // For each output: totals += weights * frame
+    GJ_REALTIME void (*filter)(const struct gj_spectrum *totals, const struct gj_spectrum *weights,
+                               int outputs, struct gj_spectrum frame, size_t count);
     // expected += covariance * |reference|²
     GJ_REALTIME void (*expect)(float *expected, const float *covariance,
                                struct gj_spectrum reference, size_t count);

@@ -5,7 +5,8 @@ bench_speed_SOURCES = \
 	tests/bench/measure.c tests/bench/measure.h \
 	tests/bench/ours.c tests/bench/ours.h \
 	tests/bench/peers.c tests/bench/peers.h \
-	tests/bench/speed.c
+	tests/bench/speed.c \
+	tests/echo/call.c tests/echo/call.h
 bench_speed_LDADD = bench-webrtc.o liblab.a $(PROTOCOL_LIBS) $(SNDFILE_LIBS) \
 	-lliquid -lwebrtc_audio_processing -lstdc++
 EXTRA_DIST += tests/bench/webrtc.cc

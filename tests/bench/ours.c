@@ -7,6 +7,7 @@
 #include "protocol/control/values.h"
 #include "tests/bench/measure.h"
 
+#include <math.h>
 #include <sndfile.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -37,7 +38,9 @@ struct sound sound_create(int rate, double seconds)
 {
     const size_t n_frames = (size_t)(rate * seconds) / MOST_PERIOD * MOST_PERIOD;
     const struct sound sound = {
-        rate, n_frames, {allocate(n_frames, sizeof(float)), allocate(n_frames, sizeof(float))}};
+        .rate = rate,
+        .n_frames = n_frames,
+        .in = {allocate(n_frames, sizeof(float)), allocate(n_frames, sizeof(float))}};
     struct gj_error error;
     struct gj_demo *demo = gj_demo_create(rate, &error);
     if (!demo)
@@ -112,6 +115,19 @@ double time_engine(const struct sound *sound, const char *tuning, size_t period,
     return seconds;
 }
 
+double time_echo_stage(const struct call *call, size_t period)
+{
+    struct call_stage stage = call_stage_create(call);
+    const double start = thread_seconds();
+    while (stage.at < call->n_frames)
+        call_stage_run(&stage, call, period);
+    const double seconds = thread_seconds() - start;
+    if (!(call_reduction_db(call, &stage, 5, INFINITY) > 20))
+        give_up("the echo stage did not cancel");
+    call_stage_free(&stage);
+    return seconds;
+}
+
 // A WAV file in memory, which a child can open by its descriptor.
 static int write_sound(const struct sound *sound)
 {
@@ -182,8 +198,10 @@ double time_worst_callback(const struct sound *sound, const char *tuning, const 
         if (other && turn > 0 && since == 0)
             switch_to(engine, &settings[turn % 2], sound->rate);
         float out[MOST_PERIOD], noise[MOST_PERIOD], dry[MOST_PERIOD];
-        const struct gj_buffers buffers = {
+        struct gj_buffers buffers = {
             {sound->in[0] + at, sound->in[1] + at}, out, noise, .dry = dry};
+        for (int feed = 0; feed < 2 && sound->feeds[feed]; feed++)
+            buffers.speakers[feed] = sound->feeds[feed] + at;
         const double start = thread_seconds();
         gj_engine_process(engine, &buffers, period);
         seconds[n_counted] = thread_seconds() - start;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dsp/base/settings.h"
+#include "tests/echo/call.h"
 
 #include <stddef.h>
 
@@ -10,6 +11,7 @@ struct sound {
     int rate;
     size_t n_frames;
     float *in[2];
+    const float *feeds[2]; // or NULL
 };
 
 // The demo's scene: a talker and a moving rival in a room.
@@ -21,6 +23,9 @@ struct gj_settings settings_from(const char *tuning, int rate);
 
 // CPU seconds for the whole sound, through the engine.
 double time_engine(const struct sound *sound, const char *tuning, size_t period, bool meters);
+
+// CPU seconds for the whole call, through the echo stage alone.
+double time_echo_stage(const struct call *call, size_t period);
 
 // CPU seconds of the whole program `gjbeam process`, from file to file.
 double time_program(const struct sound *sound, const char *tuning);

@@ -17,6 +17,11 @@ double time_liquid_nlms(const float *const in[2], size_t n_frames, int taps);
 // CPU seconds for all the frames through WebRTC's beamformer, with its other stages off.
 double time_webrtc_beamformer(const float *const in[2], size_t n_frames, int rate);
 
+// The same for its echo canceller, with two microphones and two feeds. Like ours, it is left to
+// find the delay and has a long filter.
+double time_webrtc_echo(const float *const mics[2], const float *const feeds[2], size_t n_frames,
+                        int rate);
+
 #ifdef __cplusplus
 }
 #endif

@@ -124,6 +124,43 @@ static void bench_callback(void)
     print_limit("the same, switching to fir and back", "us, 99.9th percentile", switching, limit);
 }
 
+static void race_echo(const char *work, enum call_feeds feeds, double delay_ms)
+{
+    struct call_setup setup = call_default(20);
+    setup.rate = RATE;
+    setup.feeds = feeds;
+    setup.path.delay_ms = delay_ms;
+    setup.drift_ppm = 50;
+    setup.talker_s = 10;
+    setup.talker_db = -10;
+    struct call call = call_build(&setup);
+    const struct sound sound = {RATE,
+                                call.n_frames,
+                                {call.mics[0].samples, call.mics[1].samples},
+                                {call.feeds[0].samples, call.feeds[1].samples}};
+    double ours[ROUNDS], theirs[ROUNDS], worst[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        ours[round] = 100 * time_echo_stage(&call, PERIOD) / duration(&sound);
+        theirs[round] =
+            100 / duration(&sound) *
+            time_webrtc_echo((const float **)sound.in, sound.feeds, sound.n_frames, RATE);
+        worst[round] = 1e6 * time_worst_callback(&sound, "", NULL, SHORT_PERIOD);
+    }
+    print_race(work, "% of core", ours, "WebRTC", theirs, 2);
+    print_limit("  the same", "% of core", ours, 0.4);
+    print_limit("  callback of 64 frames, whole engine", "us, 99.9th percentile", worst,
+                0.1 * 1e6 * SHORT_PERIOD / RATE);
+    call_free(&call);
+}
+
+// An echo that comes within a hop costs the most, because part of its filter must run in time.
+static void bench_echo(void)
+{
+    race_echo("echo stage, equal feeds, 40 ms late", FEEDS_EQUAL, 40);
+    race_echo("echo stage, different feeds, 40 ms late", FEEDS_DIFFERENT, 40);
+    race_echo("echo stage, different feeds, 5 ms late", FEEDS_DIFFERENT, 5);
+}
+
 static void bench_filters(void)
 {
     static const int rates[] = {16000, 48000, 192000};
@@ -161,6 +198,7 @@ static const struct section {
 } sections[] = {
     {"chain", bench_chain}, {"rls", bench_rls},           {"volterra", bench_volterra},
     {"nlms", bench_nlms},   {"callback", bench_callback}, {"filters", bench_filters},
+    {"echo", bench_echo},
 };
 
 enum { N_SECTIONS = sizeof sections / sizeof sections[0] };
@@ -170,7 +208,7 @@ static const struct section *find_section(const char *name)
     for (size_t i = 0; i < N_SECTIONS; i++)
         if (strcmp(sections[i].name, name) == 0)
             return &sections[i];
-    give_up("the sections are chain, rls, volterra, nlms, callback and filters");
+    give_up("the sections are chain, rls, volterra, nlms, callback, filters and echo");
 }
 
 int main(int argc, char **argv)

@@ -4,15 +4,15 @@
 
 #include <string.h>
 
-#define FINDER_KEEP 0.94F
+#define KEEP 0.93F // a memory of a quarter of a second
 #define MEAN_RATE 0.02F
 #define QUIET_SHARE 0.02F
 #define FLAT_SHARE 1e-3F
+#define GAIN_RISE 1.1F
 
 // The peak over the root mean square. Chance gives up to about 4, and a lone path 16.
 #define CLEAR_CREST 5.5F
-#define GAIN_RISE 1.1F
-#define AGREED_HOPS 4.0F
+enum { AGREED_HOPS = 4 };
 
 // Under 200 Hz there is more rumble than echo.
 enum { FIRST_BIN = 6 };
@@ -51,7 +51,7 @@ void gj_delay_finder_reset(struct gj_delay_finder *finder)
 static float whiten(const struct gj_delay_finder *finder, struct gj_spectrum to,
                     struct gj_spectrum from, float *mean)
 {
-    float power[GJ_FINDER_BINS], floor[GJ_FINDER_BINS], total = 0, level = 0;
+    float power[GJ_FINDER_BINS], inverse[GJ_FINDER_BINS], total = 0, level = 0;
     finder->transform.kernels->power(power, from, GJ_FINDER_BINS);
     memset(power, 0, FIRST_BIN * sizeof *power);
     finder->transform.kernels->follow(mean, power, MEAN_RATE, GJ_FINDER_BINS);
@@ -60,13 +60,13 @@ static float whiten(const struct gj_delay_finder *finder, struct gj_spectrum to,
         total += power[k];
         level += sqrtf(power[k]);
     }
-    const float flat = FLAT_SHARE * total / GJ_FINDER_BINS + GJ_TINY_POWER, quiet = QUIET_SHARE;
+    const float flat = FLAT_SHARE * total / GJ_FINDER_BINS + GJ_TINY_POWER;
 #pragma omp simd
     for (size_t k = 0; k < GJ_FINDER_BINS; k++)
-        floor[k] = 1 / sqrtf(power[k] + quiet * mean[k] + flat);
-    memset(floor, 0, FIRST_BIN * sizeof *floor);
-    finder->transform.array->multiply(to.re, from.re, floor, GJ_FINDER_BINS);
-    finder->transform.array->multiply(to.im, from.im, floor, GJ_FINDER_BINS);
+        inverse[k] = 1 / sqrtf(power[k] + QUIET_SHARE * mean[k] + flat);
+    memset(inverse, 0, FIRST_BIN * sizeof *inverse);
+    finder->transform.array->multiply(to.re, from.re, inverse, GJ_FINDER_BINS);
+    finder->transform.array->multiply(to.im, from.im, inverse, GJ_FINDER_BINS);
     return level;
 }
 
@@ -120,33 +120,36 @@ static struct peak highest_peak(const struct gj_delay_finder *finder)
     return best;
 }
 
-void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed,
-                          struct gj_spectrum heard)
+void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed)
 {
-    const size_t lags = finder->lags, newest = ++finder->frames % lags;
+    const size_t newest = ++finder->frames % finder->lags;
     finder->past_level[newest] = whiten(finder, finder->past[newest], feed, finder->mean[0]);
     finder->found = false;
-    finder->heard_level = whiten(finder, finder->heard, heard, finder->mean[1]);
-    for (size_t lag = 0; lag < lags; lag++) {
-        const size_t then = (newest + lags - lag) % lags;
-        finder->energy[lag] = finder->kernels->accumulate(
-            finder->cross[lag], finder->heard, finder->past[then], FINDER_KEEP, GJ_FINDER_BINS);
-    }
 }
 
-void gj_delay_finder_search(struct gj_delay_finder *finder)
+void gj_delay_finder_search(struct gj_delay_finder *finder, struct gj_spectrum heard)
 {
+    const size_t lags = finder->lags;
+    const float level = whiten(finder, finder->heard, heard, finder->mean[1]);
+    if (finder->searched_frame + 1 != finder->frames)
+        gj_delay_finder_reset(finder);
+    finder->searched_frame = finder->frames;
+    for (size_t lag = 0; lag < lags; lag++)
+        finder->energy[lag] = finder->kernels->accumulate(
+            finder->cross[lag], finder->heard, finder->past[(finder->frames + lags - lag) % lags],
+            KEEP, GJ_FINDER_BINS);
+
     const struct peak peak = highest_peak(finder);
     const double point = (double)finder->grid.hop / POINTS_PER_HOP;
     const bool steady = fabs(peak.delay - finder->delay) < 2 * point;
     // A peak that only lingers from before is no news.
     const bool rising = peak.height >= finder->height;
-    const float fed = finder->past_level[(finder->frames + finder->lags - peak.lag) % finder->lags];
+    const float fed = finder->past_level[(finder->frames + lags - peak.lag) % lags];
     if (!steady || peak.crest < CLEAR_CREST || peak.delay < -2 * point) {
         finder->agreed = 0;
     } else if (rising && fed > 0) {
         // A talker adds to what is heard, so the least ratio is the truest.
-        const float ratio = finder->heard_level / fed;
+        const float ratio = level / fed;
         finder->gain = finder->agreed ? gj_smaller(GAIN_RISE * finder->gain, ratio) : ratio;
         finder->agreed += finder->agreed < AGREED_HOPS;
     }

@@ -16,12 +16,11 @@ struct gj_delay_finder {
     const struct gj_echo_kernels *kernels;
     struct gj_grid grid;
     struct gj_transform transform;
-    size_t lags, frames;
+    size_t lags, frames, searched_frame;
     float *mean[2]; // the power of the feed and of the microphone, by bin
     struct gj_spectrum heard;
     struct gj_spectrum past[GJ_MOST_FINDER_LAGS]; // the whitened feed: a ring
     float past_level[GJ_MOST_FINDER_LAGS];        // its level before that
-    float heard_level;
     struct gj_spectrum cross[GJ_MOST_FINDER_LAGS];
     float energy[GJ_MOST_FINDER_LAGS]; // of each of those
     float height;                      // of the last peak
@@ -38,9 +37,9 @@ void gj_delay_finder_init(struct gj_delay_finder *finder, struct gj_arena *arena
 
 GJ_REALTIME void gj_delay_finder_reset(struct gj_delay_finder *finder);
 
-// Once a hop, with frames of the feed and of a microphone that end together.
-GJ_REALTIME void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed,
-                                      struct gj_spectrum heard);
+// Once a hop, with a frame of the feed.
+GJ_REALTIME void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed);
 
-// After that, if the results are wanted.
-GJ_REALTIME void gj_delay_finder_search(struct gj_delay_finder *finder);
+// After that, with the microphone's frame of the same moment. If a hop goes by without a search,
+// the next one starts afresh.
+GJ_REALTIME void gj_delay_finder_search(struct gj_delay_finder *finder, struct gj_spectrum heard);

@@ -8,10 +8,11 @@
 #define PRECISION 30.0F
 #define SHAPE_KEEP 0.99F
 // Neighbouring bins repeat each other, and only the first partition's echo is taken into account.
-#define SHAPE_WEIGHT 0.2F
-#define SHAPE_STEP 0.5F
+#define SHAPE_WEIGHT 0.4F
+#define SHAPE_STEP 0.9F
 #define PEAK_KEEP 0.999F
 #define REACH 1.3F
+#define LEAST_BEND 0.1F
 #define LOUD_SHARE 0.15F
 
 enum { BINS = 128 };
@@ -37,6 +38,14 @@ void gj_distortion_reset(struct gj_distortion *distortion)
     distortion->curve = (struct gj_curve){.reach = 1, .amounts[GJ_SHAPE_LINE] = 1};
     distortion->peak = 0;
     memset(distortion->information, 0, sizeof distortion->information);
+}
+
+bool gj_distortion_found(const struct gj_distortion *distortion)
+{
+    float bend = 0;
+    for (int shape = GJ_SHAPE_LINE + 1; shape < GJ_SHAPES; shape++)
+        bend += fabsf(distortion->curve.amounts[shape]);
+    return bend > LEAST_BEND;
 }
 
 void gj_distortion_play(struct gj_distortion *distortion, const struct gj_history aligned[2],

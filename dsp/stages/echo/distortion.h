@@ -23,6 +23,9 @@ void gj_distortion_init(struct gj_distortion *distortion, struct gj_arena *arena
 // Makes the curve a straight line.
 GJ_REALTIME void gj_distortion_reset(struct gj_distortion *distortion);
 
+// Whether the curve is bent enough to matter.
+GJ_REALTIME bool gj_distortion_found(const struct gj_distortion *distortion);
+
 // Adds the last `n_frames` of the aligned mid and side to `played`.
 GJ_REALTIME void gj_distortion_play(struct gj_distortion *distortion,
                                     const struct gj_history aligned[2], size_t n_frames);

@@ -31,7 +31,6 @@ void gj_drift_wait(struct gj_drift *drift, float hops)
 void gj_drift_follow(struct gj_drift *drift, const struct gj_regression *timing,
                      struct gj_feeds *feeds)
 {
-    gj_drift_wait(drift, 1);
     if (!(timing->energy > 1) || !gj_feeds_adjustable(feeds))
         return;
     const struct gj_grid *grid = &feeds->grid;

@@ -14,9 +14,9 @@ struct gj_drift {
 // The delay is known to within `doubt_us`, and the rate no better than at first.
 GJ_REALTIME void gj_drift_reset(struct gj_drift *drift, float doubt_us);
 
-// Nothing is observed for so many hops.
+// The prediction, over so many hops.
 GJ_REALTIME void gj_drift_wait(struct gj_drift *drift, float hops);
 
-// Once a hop. Corrects the feeds' delay and drift.
+// The correction, of the feeds' delay and drift.
 GJ_REALTIME void gj_drift_follow(struct gj_drift *drift, const struct gj_regression *timing,
                                  struct gj_feeds *feeds);

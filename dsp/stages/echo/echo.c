@@ -7,11 +7,10 @@
 // The filter starts this long before the echo's peak, for a nearer loudspeaker or microphone and
 // for the ringing of converters.
 #define LEAD_S 0.0035F
-#define SHIFT_HOPS 4.0F
-#define SHIFT_DOUBT_US 20.0F
 
-// Above this benefit the delay is plainly right.
-#define SURE_BENEFIT 0.6F
+// After a jump of the delay.
+#define SHIFT_DOUBT_US 20.0F
+enum { SETTLING_HOPS = 4 };
 
 // The estimate is never more than this many times what the microphones have just heard.
 #define MOST_OVERSHOOT 2.0F
@@ -22,6 +21,9 @@
 
 // A silent stream may well have stopped and started again, so drift is not carried on for ever.
 #define MOST_SLEEP_S 60.0
+
+// Tick 0 filters the past hops, and tick 3 trims what was learned.
+enum { LISTEN_TICK = 1, LEARN_TICK = 2 };
 
 void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid)
 {
@@ -75,7 +77,7 @@ static void act_on_finding(struct gj_echo *echo)
         gj_echo_path_doubt(&echo->path, gain / echo->supervisor.gain);
     } else if (remedy == GJ_REMEDY_SHIFT && gj_feeds_shift(&echo->feeds, offset)) {
         gj_drift_reset(&echo->drift, SHIFT_DOUBT_US);
-        echo->settling_hops = (int)SHIFT_HOPS;
+        echo->settling_hops = SETTLING_HOPS;
     } else if (remedy != GJ_REMEDY_NONE) {
         restart(echo);
     }
@@ -86,6 +88,7 @@ static void forget(struct gj_echo *echo)
     echo->forgetting = echo->locked = false;
     echo->supervisor = (struct gj_supervisor){0};
     echo->feeds.drift = echo->unheard_s = 0;
+    echo->settling_hops = 0;
     gj_delay_finder_reset(&echo->finder);
 }
 
@@ -139,15 +142,33 @@ static void listen(struct gj_echo *echo)
     echo->playing_s = sounding ? PLAYING_S : echo->playing_s - echo->grid.hop_s;
     echo->unheard_s = echo->supervisor.helping ? 0 : echo->unheard_s + sounding * echo->grid.hop_s;
     choose(echo, &echo->mic, echo->heard);
-    gj_echo_path_transform(&echo->path, &echo->feeds.sent[echo->source.chosen], echo->feed,
-                           GJ_FINDER_BINS);
-    gj_delay_finder_take(&echo->finder, echo->feed, echo->path.frame.heard[echo->mic.chosen]);
-    if (echo->supervisor.benefit < SURE_BENEFIT)
-        gj_delay_finder_search(&echo->finder);
+    const size_t age = (size_t)(GJ_TICKS_PER_HOP + LISTEN_TICK - LEARN_TICK) * echo->grid.tick;
+    const float *frame =
+        gj_history_last(&echo->feeds.sent[echo->source.chosen], 2 * echo->grid.hop + age);
+    gj_echo_path_transform(&echo->path, frame, echo->feed, GJ_FINDER_BINS);
+    gj_delay_finder_take(&echo->finder, echo->feed);
+    if (!gj_supervisor_content(&echo->supervisor))
+        gj_delay_finder_search(&echo->finder, echo->path.frame.heard[echo->mic.chosen]);
+}
+
+// Frames overlap by half, so a filter that has settled loses little by taking every other one. That
+// pays for the second feed.
+static bool resting(const struct gj_echo *echo)
+{
+    return gj_echo_path_mature(&echo->path) && gj_supervisor_content(&echo->supervisor) &&
+           echo->path.convolver.live_inputs == 2 && echo->path.convolver.hops % 2;
 }
 
 static void learn(struct gj_echo *echo)
 {
+    gj_drift_wait(&echo->drift, 1);
+    if (resting(echo))
+        return;
+    for (int mic = 0; mic < 2; mic++)
+        gj_echo_path_transform(&echo->path, gj_history_last(&echo->heard[mic], 2 * echo->grid.hop),
+                               echo->path.frame.heard[mic], echo->grid.bins);
+    if (!echo->locked)
+        return;
     if (echo->settling_hops > 0) {
         echo->settling_hops--;
         return;
@@ -172,20 +193,15 @@ static void tick(struct gj_echo *echo, size_t index)
     echo->loudest = array->peak(echo->peaks, kept);
     if (index == 0) {
         start_hop(echo);
-    } else if (index == 2) {
-        for (int mic = 0; mic < 2; mic++)
-            gj_echo_path_transform(&echo->path, &echo->heard[mic], echo->path.frame.heard[mic],
-                                   echo->grid.bins);
+    } else if (index == LISTEN_TICK) {
         listen(echo);
-    }
-    if (!echo->locked)
-        return;
-    if (index == 1)
-        gj_echo_path_take_reference(&echo->path);
-    else if (index == 2)
+        if (echo->locked)
+            gj_echo_path_take_reference(&echo->path);
+    } else if (index == LEARN_TICK) {
         learn(echo);
-    else if (index == 3)
+    } else if (echo->locked) {
         gj_echo_path_finish_hop(&echo->path, &echo->feeds, echo->mic.chosen);
+    }
 }
 
 // Returns how many of the frames it slept through.

@@ -2,21 +2,23 @@
 
 #include <string.h>
 
-#define PRIOR_TAIL 0.15F
-#define LOCAL_SHARE 0.003F
-#define COMMON_SHARE 0.1F
-#define PRIOR_DECAY 0.65F
-#define LEARNED 0.7F
-#define GROWTH 1.002F
-#define WANDER 1e-5F
-#define MARGIN 1.1F
-#define WIDE 2.0F
-#define MIDDLE 11.0F
-#define NARROW 8.0F
-#define HEAD_TRIMS 4.0F
-#define TAIL_TRIMS 6.0F
-#define BEND_HOPS 4.0F
-#define BEND_AFTER 30.0F
+// Up to about 16, 8 and 4 kHz.
+static const struct gj_partitioning partitioning = {
+    .inputs = 2, .outputs = 2, .paths = 1, .tiers = {{2, 512}, {8, 256}, {11, 128}}};
+
+// The talker is often louder than what is left of the echo, and would pass for a change of path. So
+// the process noise is low, and large changes are left to the supervisor.
+static const struct gj_state_model room = {
+    .tail = 0.2F,
+    .decay = 0.65F,
+    .margin = 1.4F,
+    .rates = {.learned = 0.7F, .growth = 1.002F, .wander = 1e-5F},
+    .alertness = {.local = 0.003F, .common = 0.1F},
+};
+
+// Counted in updates. A young filter takes large steps, so it is trimmed more often.
+enum { DISTORTION_FROM = 30, YOUNG_UNTIL = 100, MATURE_FROM = 200, HASTE = 4 };
+enum { HEAD_TRIM_EVERY = 8, TAIL_TRIM_EVERY = 12, CURVE_EVERY = 16 };
 
 // From about 125 Hz to 6 kHz.
 enum { FIT_FIRST_BIN = 4, FIT_BINS = 196 };
@@ -24,13 +26,6 @@ enum { FIT_FIRST_BIN = 4, FIT_BINS = 196 };
 void gj_echo_path_init(struct gj_echo_path *path, struct gj_arena *arena,
                        const struct gj_grid *grid)
 {
-    const struct gj_partitioning partitioning = {
-        .inputs = 2,
-        .outputs = 2,
-        .paths = 1,
-        .tiers = {{(int)WIDE, 512}, {(int)MIDDLE, 256}, {(int)NARROW, 128}}};
-    const struct gj_state_model model = {
-        PRIOR_TAIL, PRIOR_DECAY, MARGIN, {LEARNED, GROWTH, WANDER}, {LOCAL_SHARE, COMMON_SHARE}};
     const size_t bins = grid->bins;
     *path = (struct gj_echo_path){
         .kernels = gj_echo_kernels_for(gj_isa_best()),
@@ -42,7 +37,7 @@ void gj_echo_path_init(struct gj_echo_path *path, struct gj_arena *arena,
     };
     gj_distortion_init(&path->distortion, arena, grid);
     gj_convolver_init(&path->convolver, arena, grid, &partitioning);
-    gj_learner_init(&path->learner, arena, &path->convolver, &model);
+    gj_learner_init(&path->learner, arena, &path->convolver, &room);
     path->frame.misalignment = path->learner.misalignment;
     for (int mic = 0; mic < 2; mic++) {
         gj_history_init(&path->estimate[mic], arena, 2 * grid->hop);
@@ -75,6 +70,11 @@ void gj_echo_path_doubt(struct gj_echo_path *path, float kept)
     path->updates = 0;
 }
 
+bool gj_echo_path_mature(const struct gj_echo_path *path)
+{
+    return path->updates >= MATURE_FROM;
+}
+
 void gj_echo_path_run(struct gj_echo_path *path, struct gj_feeds *feeds, size_t phase,
                       size_t n_frames)
 {
@@ -92,12 +92,10 @@ void gj_echo_path_run(struct gj_echo_path *path, struct gj_feeds *feeds, size_t 
         gj_history_push(&path->estimate[mic], estimates[mic], n_frames);
 }
 
-void gj_echo_path_transform(const struct gj_echo_path *path, const struct gj_history *history,
+void gj_echo_path_transform(const struct gj_echo_path *path, const float *frame,
                             struct gj_spectrum to, size_t bins)
 {
-    const struct gj_transform *transform = &path->convolver.transforms[0];
-    gj_transform_frame(transform, gj_history_last(history, transform->size), path->learner.window,
-                       to, bins);
+    gj_transform_frame(&path->convolver.transforms[0], frame, path->learner.window, to, bins);
 }
 
 void gj_echo_path_start_hop(struct gj_echo_path *path, struct gj_feeds *feeds)
@@ -135,7 +133,9 @@ struct gj_echo_fit gj_echo_path_fit(struct gj_echo_path *path, float gain)
 {
     const size_t bins = path->convolver.grid.bins;
     for (int mic = 0; mic < 2; mic++)
-        gj_echo_path_transform(path, &path->estimate[mic], path->frame.estimate[mic], bins);
+        gj_echo_path_transform(path,
+                               gj_history_last(&path->estimate[mic], 2 * path->convolver.grid.hop),
+                               path->frame.estimate[mic], bins);
     return path->kernels->fit(&path->frame, gain, FIT_FIRST_BIN, bins < FIT_BINS ? bins : FIT_BINS);
 }
 
@@ -155,19 +155,24 @@ void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic)
     path->updated = true;
 }
 
+static bool due(size_t turn, size_t every, bool hasty)
+{
+    return turn % (hasty ? every / HASTE : every) == 0;
+}
+
 void gj_echo_path_finish_hop(struct gj_echo_path *path, const struct gj_feeds *feeds, int mic)
 {
     struct gj_convolver *convolver = &path->convolver;
+    const bool young = path->updates < YOUNG_UNTIL;
     if (!path->updated)
         return;
-    for (int in = 0; in < convolver->live_inputs; in++) {
-        for (int i = 0; i < convolver->partitions; i++) {
-            const size_t turn = path->updates + (size_t)(i + 2 * in);
-            if (turn % (size_t)(i == 0 ? HEAD_TRIMS : TAIL_TRIMS) == 1)
+    for (int in = 0; in < convolver->live_inputs; in++)
+        for (int i = 0; i < convolver->partitions; i++)
+            if (due(path->updates + (size_t)(1 + i + in), i ? TAIL_TRIM_EVERY : HEAD_TRIM_EVERY,
+                    young))
                 gj_convolver_trim(convolver, in, i);
-        }
-    }
-    if (path->updates > BEND_AFTER && path->updates % (size_t)BEND_HOPS == 0) {
+    if (path->updates > DISTORTION_FROM &&
+        due(path->updates, CURVE_EVERY, young || gj_distortion_found(&path->distortion))) {
         const float *const frames[2] = {reference_frame(path, &feeds->aligned[0], 3),
                                         reference_frame(path, &feeds->aligned[1], 3)};
         const struct gj_observation observation = observation_at(path, mic);

@@ -1,5 +1,5 @@
 // The echo's path from the aligned feeds to the two microphones: the loudspeakers' distortion, then
-// 350 ms of the room in a partitioned Kalman filter.
+// about 350 ms of the room in a partitioned Kalman filter.
 #pragma once
 
 #include "dsp/stages/echo/distortion.h"
@@ -27,14 +27,16 @@ GJ_REALTIME void gj_echo_path_reset(struct gj_echo_path *path);
 // Keeps only this share of the weights, and doubts them as much more.
 GJ_REALTIME void gj_echo_path_doubt(struct gj_echo_path *path, float kept);
 
+// Whether it has had a few seconds to learn.
+GJ_REALTIME bool gj_echo_path_mature(const struct gj_echo_path *path);
+
 // Adds to `estimate` for the chunk that the feeds took last, which lies within one tick.
 GJ_REALTIME void gj_echo_path_run(struct gj_echo_path *path, struct gj_feeds *feeds, size_t phase,
                                   size_t n_frames);
 
-// Two hops of a signal, up to the present.
-GJ_REALTIME void gj_echo_path_transform(const struct gj_echo_path *path,
-                                        const struct gj_history *history, struct gj_spectrum to,
-                                        size_t bins);
+// Two hops of a signal.
+GJ_REALTIME void gj_echo_path_transform(const struct gj_echo_path *path, const float *frame,
+                                        struct gj_spectrum to, size_t bins);
 
 // The work of a hop. At tick 0:
 GJ_REALTIME void gj_echo_path_start_hop(struct gj_echo_path *path, struct gj_feeds *feeds);

@@ -7,30 +7,33 @@
 
 // The gain moves only for an error this many variances from chance.
 #define GAIN_SURPRISE 12.0F
-#define THEORY 0.3F
+#define LEAST_CHANCE 0.3F // of the energy, so that faint frames decide nothing
 #define LEAST_GAIN 1e-3F
 #define GOOD_GAIN_RATE 0.02F
 #define BENEFIT_RATE 0.15F
 
+// Page's cumulative sum test.
 #define EVIDENCE_COST 0.02F
 #define ENOUGH_EVIDENCE 0.3F
 #define MOST_EVIDENCE 3.0F
 
-// Of the good gain.
+// Shares of the good gain.
+#define HELD 0.9F
 #define FALLEN 0.7F
 #define HALVED 0.5F
 #define GONE 0.2F
 
 #define POOR_BENEFIT 0.5F
+#define FAIR_BENEFIT 0.2F
 #define NO_BENEFIT 0.05F
-#define FAILURES 3.0F
+enum { ENOUGH_FAILURES = 3 };
 
 #define MOVED_S 1e-4
-#define ASTRAY_S 3e-3
+#define ASTRAY_S 3e-3 // the peak may have left the first partition
 
 static void follow_gain(struct gj_supervisor *supervisor, const struct gj_regression *gain)
 {
-    const float chance = gj_larger(gain->chance, THEORY * gain->energy) + GJ_TINY_POWER;
+    const float chance = gj_larger(gain->chance, LEAST_CHANCE * gain->energy) + GJ_TINY_POWER;
     const float surprise = gain->product * gain->product / chance;
     if (!(surprise > GAIN_SURPRISE))
         return;
@@ -63,6 +66,12 @@ void gj_supervisor_observe(struct gj_supervisor *supervisor, const struct gj_ech
     follow_gain(supervisor, &fit->gain);
 }
 
+bool gj_supervisor_content(const struct gj_supervisor *supervisor)
+{
+    return supervisor->benefit > POOR_BENEFIT ||
+           (supervisor->benefit > FAIR_BENEFIT && supervisor->gain > HELD * supervisor->good_gain);
+}
+
 void gj_supervisor_restart(struct gj_supervisor *supervisor, const struct gj_delay_finder *finder)
 {
     supervisor->gain = supervisor->good_gain = FIRST_GAIN * finder->gain;
@@ -83,7 +92,7 @@ enum gj_remedy gj_supervisor_advise(struct gj_supervisor *supervisor,
         supervisor->gain = supervisor->good_gain;
         return GJ_REMEDY_SHIFT;
     }
-    if (failures < FAILURES) {
+    if (failures < ENOUGH_FAILURES) {
         supervisor->failures = failures;
         return GJ_REMEDY_NONE;
     }

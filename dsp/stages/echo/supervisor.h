@@ -28,6 +28,9 @@ struct gj_supervisor {
 GJ_REALTIME void gj_supervisor_observe(struct gj_supervisor *supervisor,
                                        const struct gj_echo_fit *fit, float playing);
 
+// Whether it fits so well that the delay must be right.
+GJ_REALTIME bool gj_supervisor_content(const struct gj_supervisor *supervisor);
+
 // When the finder has found the echo `offset_s` from where the filter has it. Changes the gain to
 // suit the remedy.
 GJ_REALTIME enum gj_remedy gj_supervisor_advise(struct gj_supervisor *supervisor,

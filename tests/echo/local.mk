@@ -1,0 +1,16 @@
+ECHO_TESTS = \
+	tests/echo/test_cancelling \
+	tests/echo/test_convolver \
+	tests/echo/test_kernels \
+	tests/echo/test_safety
+check_PROGRAMS += $(ECHO_TESTS)
+TESTS += $(ECHO_TESTS)
+
+check_LIBRARIES += libechocall.a
+libechocall_a_SOURCES = tests/echo/arrays.h tests/echo/call.c tests/echo/call.h
+ECHO_TEST_LIBS = libechocall.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
+
+tests_echo_test_cancelling_LDADD = $(ECHO_TEST_LIBS)
+tests_echo_test_convolver_LDADD = $(ECHO_TEST_LIBS)
+tests_echo_test_kernels_LDADD = $(ECHO_TEST_LIBS)
+tests_echo_test_safety_LDADD = $(ECHO_TEST_LIBS)
