@@ -221,7 +221,7 @@ void monitor_aim(struct monitor *monitor, struct gj_reply *reply)
 
 void monitor_follow_pipeline(struct monitor *monitor)
 {
-    recorder_end(monitor->setup.recorder, "JACK's rate or period changed");
+    recorder_end(monitor->setup.recorder, "the rate, the period or the inputs changed");
     gj_meters_destroy(monitor->meters);
     monitor->pipeline = tuner_pipeline(monitor->setup.tuner);
     monitor->meters = monitor->pipeline ? gj_meters_create(monitor->pipeline->rate) : NULL;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const double tidying_s = 1;
 static const double stopping_s = 10;
@@ -214,7 +215,8 @@ static void pipeline_built(struct job *job)
     tuner->pipeline = build->pipeline;
     tuner->trouble = build->error;
     send_settings(tuner); // values that need no new filter may have changed meanwhile
-    tuner->stale_frames = 0;
+    if (!tuner->needs_pipeline)
+        tuner->stale_frames = 0;
     backend_run(tuner->setup.backend, tuner->pipeline);
     tuner->setup.on_pipeline(tuner->setup.context);
 
@@ -280,27 +282,26 @@ enum gj_demo_scene tuner_scene(const struct tuner *tuner)
     return tuner->scene;
 }
 
-// The engine learns of the change in the cycle after the present one, whenever that comes.
-static void change_calibration(struct tuner *tuner, const struct gj_calibration *calibration)
-{
-    store_offer_calibration(tuner->setup.store, calibration, true);
-    if (tuner->pipeline)
-        tuner->stale_frames = tuner->pipeline->frames + tuner->target.period;
-}
-
 void tuner_reset(struct tuner *tuner)
 {
-    if (tuner->pipeline)
-        gj_driver_reset(tuner->pipeline->driver);
-    change_calibration(tuner, &(struct gj_calibration){0});
+    store_offer_calibration(tuner->setup.store, &(struct gj_calibration){0}, true);
+    if (!tuner->pipeline)
+        return;
+    gj_driver_reset(tuner->pipeline->driver);
+    // The engine learns of it in the cycle after the present one, whenever that comes.
+    tuner->stale_frames = MAX(tuner->stale_frames, tuner->pipeline->frames + tuner->target.period);
 }
 
+// By a new engine, since all that the old one knows of the talker and the room is void as well.
 void tuner_forget_talker(struct tuner *tuner)
 {
     struct gj_calibration calibration = *tuner_calibration(tuner);
-    tuner->needs_pipeline |= calibration.talker_established;
+    if (!calibration.talker_established)
+        return;
     calibration.talker_established = false;
-    change_calibration(tuner, &calibration);
+    store_offer_calibration(tuner->setup.store, &calibration, true);
+    tuner->stale_frames = UINT64_MAX;
+    tuner->needs_pipeline = true;
     advance(tuner);
 }
 

@@ -49,7 +49,7 @@ enum gj_demo_scene tuner_scene(const struct tuner *tuner);
 // Makes the filter and the calibration start afresh.
 void tuner_reset(struct tuner *tuner);
 
-// Until a voice is heard within the beam again, none is removed.
+// For other inputs. Until a voice is heard within the beam again, none is removed.
 void tuner_forget_talker(struct tuner *tuner);
 
 // The engine's, or the store's while the engine has yet to learn of a change to that.

@@ -47,7 +47,8 @@ GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
     struct client *client = context;
     // Counted before the pipeline is read, so that whoever replaces it knows to wait.
     client->steps++;
-    atomic_store_explicit(&client->audio_tid, own_tid, memory_order_relaxed);
+    // A program's own thread-local variables are there from the thread's start.
+    GJ_TRUST_REALTIME(atomic_store_explicit(&client->audio_tid, own_tid, memory_order_relaxed);)
     note_missed_audio(client, n_frames);
     struct pipeline *pipeline = client->pipeline;
     struct gj_buffers buffers = {.out = buffer_of(client, PORT_OUT, n_frames),
@@ -214,7 +215,8 @@ bool client_open(struct client *client, const char *name, bool passive, struct g
     jack_status_t status = 0;
     client->lost = client->maybe_lost = false;
     client->latency_changed = true;
-    library_set_passive(passive);
+    if (client->under_pipewire)
+        library_set_passive(passive);
     client->jack = jack_client_open(name, JackNoStartServer, &status);
     if (!client->jack && status & JackServerFailed)
         return gj_fail(error, "No JACK server is running.");
