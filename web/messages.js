@@ -39,7 +39,7 @@ export function ask(title, text, action) {
 export function explain({ message }) {
   /** @param {string} word */
   const relabel = (word) => description.parameters.find(({ name }) => name === word)?.label ?? word;
-  return sentence(message.replace(/'[^']*'|\b[a-z]+_\w+|^[a-z]+(?= must| applies| is )/g, relabel));
+  return sentence(message.replace(/'[^']*'|\b[a-z]+_\w+|^[a-z]+/g, relabel));
 }
 
 /** @param {Error} error */

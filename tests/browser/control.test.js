@@ -71,7 +71,7 @@ test('controls', async (t) => {
     await type('Memory λ', '0.5 min');
     await valuesWhen(client, ({ memory_ms }) => memory_ms === 30000);
     await type('Memory λ', '1,500 ms');
-    await shows(page.locator('#quick-controls'), /Memory must .*'1,500 ms'/);
+    await shows(page.locator('#quick-controls'), /Memory cannot be '1,500 ms'/);
     await type('Memory λ', 'endless');
     await valuesWhen(client, ({ lambda }) => lambda === 1);
   });
@@ -79,12 +79,12 @@ test('controls', async (t) => {
   await t.test('a refused value is explained, and the old one comes back', async () => {
     for (const text of ['7', 'fast']) {
       await type('Step size', text);
-      await shows(page.locator('#quick-controls'), new RegExp(`Step size must .*${text}`));
+      await shows(page.locator('#quick-controls'), new RegExp(`Step size .*${text}`));
       await shows(field(page, 'Step size'), new RegExp(`^${defaults.mu}$`));
     }
     assert.equal((await client.call('get')).mu, defaults.mu);
     await client.call('set', { mu: 0.5 });
-    await page.getByText('Step size must').waitFor({ state: 'detached' });
+    await page.getByText(/^Step size .*fast/).waitFor({ state: 'detached' });
   });
 
   await t.test('half-typed text goes nowhere but where it was meant', async () => {
@@ -143,7 +143,7 @@ test('controls', async (t) => {
     await type('Taps', '1,000');
     await valuesWhen(client, ({ taps }) => taps === 1000);
     await type('Look-ahead', '1 h');
-    await shows(page.locator('[data-name=delay_ms]'), /Look-ahead must/);
+    await shows(page.locator('[data-name=delay_ms]'), /Look-ahead .*'1 h'/);
     await client.call('set', { filter: defaults.filter, 'fir.taps': 16 });
     await goTo(page, 'Live');
   });
@@ -251,9 +251,43 @@ test('controls', async (t) => {
     const angle = new RegExp(`at ${fixed(steer_deg)}°`);
     await shows(page.locator('#aim-note'), angle);
     await shows(page.locator('#steer-text'), angle);
-    await shows(page.locator('#voice-text'), /Talker at −?\d+°/);
     await button(page, 'Undo').tap();
     await valuesWhen(client, (values) => JSON.stringify(values) === JSON.stringify(before));
     await shows(page.locator('#aim-note'), /^Speak up/);
+  });
+
+  await t.test('the talker, the echo, an unknown gain and the checks on the beam show', async (t) => {
+    const check = { severity: 'warning', advice: '' };
+    const staged = {
+      meters: { talker_deg: -21, echo_removed_db: 33, weighted_gain_db: null, band_gain_db: null },
+      status: {
+        checks: [
+          { ...check, id: 'voice_outside', text: 'A voice is outside.', deg: 52.4 },
+          { ...check, id: 'not_a_pair', text: 'One goes on alone.' },
+        ],
+      },
+    };
+    await page.goto('about:blank');
+    const phone = await newTab(t, browser);
+    await phone.routeWebSocket(/ws$/, (socket) =>
+      socket.connectToServer().onMessage((text) => {
+        const message = JSON.parse(text);
+        if (message.params) Object.assign(message.params, staged[message.method]);
+        socket.send(JSON.stringify(message));
+      }),
+    );
+    await client.call('set', { steer_deg: 0 });
+    await pair(phone, daemon);
+    await shows(phone.locator('#echo'), /Echo −33 dB/);
+    assert.doesNotMatch(`${await phone.locator('#reduction, #bands b').allInnerTexts()}`, /\d/);
+    await goTo(phone, 'Beam');
+    await shows(phone.locator('#voice-text'), /Talker at −21°/);
+    await shows(phone.locator('#beam-checks'), /A voice is outside[^]*One goes on alone/);
+    await button(phone, 'Widen the beam').tap();
+    await valuesWhen(client, ({ width_deg }) => width_deg === 130);
+    await goTo(phone, 'Set-up');
+    await shows(phone.locator('#echo-removed'), /^33 dB$/);
+    await button(phone, 'Aim there').tap();
+    await valuesWhen(client, ({ steer_deg }) => steer_deg === 52);
   });
 });
