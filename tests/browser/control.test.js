@@ -84,7 +84,7 @@ test('controls', async (t) => {
     }
     assert.equal((await client.call('get')).mu, defaults.mu);
     await client.call('set', { mu: 0.5 });
-    await page.getByText(/^Step size .*fast/).waitFor({ state: 'detached' });
+    await page.getByText("'fast'").waitFor({ state: 'detached' });
   });
 
   await t.test('half-typed text goes nowhere but where it was meant', async () => {

@@ -67,7 +67,7 @@ for (const [engine, start] of Object.entries({ Firefox: startFirefox, WebKit: st
       await valuesWhen(({ mu }) => mu === 0.25);
       await tab.shows(`${MU} [type=text]`, /^0\.25$/);
       await tab.type('7\n');
-      await tab.shows(`${MU} .refusal`, /Step size must/);
+      await tab.shows(`${MU} .refusal`, /Step size .*7/);
     });
 
     await t.test('half-typed text is dropped with its filter', async () => {

@@ -54,7 +54,8 @@ test('downloads take the token or a ticket, and revoking ends everything', async
   const [client, phone] = [await daemon.connect(), await daemon.connect()];
   await client.statusWhen((status) => status.jack.connected);
   const { name } = await client.call('recordings.start', { seconds: 0.3 });
-  await client.statusWhen((status) => !status.recording);
+  const isClosed = async () => !(await client.call('recordings.list')).recordings[0].active;
+  await until(isClosed, 'the end of the recording');
   const file = join(daemon.stateDir, 'recordings', name);
   const url = `${daemon.url}/recordings/${name}`;
   const ticket = async () => daemon.url + (await client.call('recordings.ticket', { name })).path;
