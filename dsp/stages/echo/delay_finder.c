@@ -14,9 +14,6 @@
 #define CLEAR_CREST 5.5F
 enum { AGREED_HOPS = 4 };
 
-// Under 200 Hz there is more rumble than echo.
-enum { FIRST_BIN = 6 };
-
 // The correlation is sampled at four times its highest frequency.
 enum { POINTS_PER_HOP = 2 * GJ_FINDER_BINS };
 
@@ -53,7 +50,7 @@ static float whiten(const struct gj_delay_finder *finder, struct gj_spectrum to,
 {
     float power[GJ_FINDER_BINS], inverse[GJ_FINDER_BINS], total = 0, level = 0;
     finder->transform.kernels->power(power, from, GJ_FINDER_BINS);
-    memset(power, 0, FIRST_BIN * sizeof *power);
+    memset(power, 0, GJ_FINDER_FIRST_BIN * sizeof *power);
     finder->transform.kernels->follow(mean, power, MEAN_RATE, GJ_FINDER_BINS);
 #pragma omp simd reduction(+ : total, level)
     for (size_t k = 0; k < GJ_FINDER_BINS; k++) {
@@ -64,7 +61,7 @@ static float whiten(const struct gj_delay_finder *finder, struct gj_spectrum to,
 #pragma omp simd
     for (size_t k = 0; k < GJ_FINDER_BINS; k++)
         inverse[k] = 1 / sqrtf(power[k] + QUIET_SHARE * mean[k] + flat);
-    memset(inverse, 0, FIRST_BIN * sizeof *inverse);
+    memset(inverse, 0, GJ_FINDER_FIRST_BIN * sizeof *inverse);
     finder->transform.array->multiply(to.re, from.re, inverse, GJ_FINDER_BINS);
     finder->transform.array->multiply(to.im, from.im, inverse, GJ_FINDER_BINS);
     return level;

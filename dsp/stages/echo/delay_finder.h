@@ -10,7 +10,8 @@
 
 #define GJ_MOST_ECHO_DELAY_S 0.52
 
-enum { GJ_FINDER_BINS = 128, GJ_MOST_FINDER_LAGS = 40 };
+// Under 200 Hz there is more rumble than echo.
+enum { GJ_FINDER_FIRST_BIN = 6, GJ_FINDER_BINS = 128, GJ_MOST_FINDER_LAGS = 40 };
 
 struct gj_delay_finder {
     const struct gj_echo_kernels *kernels;

@@ -15,6 +15,8 @@ enum { SETTLING_HOPS = 4 };
 // The estimate is never more than this many times what the microphones have just heard.
 #define MOST_OVERSHOOT 2.0F
 
+#define SAME_SIGNAL 0.01F
+
 #define PLAYING_POWER 1e-8F
 #define PLAYING_S 3.0
 #define UNHEARD_S 4.0
@@ -63,6 +65,25 @@ static void restart(struct gj_echo *echo)
     gj_echo_path_reset(&echo->path);
     gj_drift_reset(&echo->drift, 0);
     gj_supervisor_restart(&echo->supervisor, &echo->finder);
+}
+
+// A microphone that is wired to a feed would pass for a perfect echo, and take the talker with it.
+static bool feed_is_a_microphone(const struct gj_echo *echo)
+{
+    static const float mixes[][2] = {{1, 0}, {0, 1}, {0.5F, 0}, {0, 0.5F}, {0.5F, 0.5F}};
+    const struct gj_spectrum *heard = echo->path.frame.heard, feed = echo->feed;
+    for (size_t i = 0; i < sizeof mixes / sizeof *mixes; i++) {
+        float apart = 0, power = 0;
+        for (size_t k = GJ_FINDER_FIRST_BIN; k < GJ_FINDER_BINS; k++) {
+            const float re = feed.re[k] - mixes[i][0] * heard[0].re[k] - mixes[i][1] * heard[1].re[k];
+            const float im = feed.im[k] - mixes[i][0] * heard[0].im[k] - mixes[i][1] * heard[1].im[k];
+            apart += re * re + im * im;
+            power += feed.re[k] * feed.re[k] + feed.im[k] * feed.im[k];
+        }
+        if (apart < SAME_SIGNAL * power)
+            return true;
+    }
+    return false;
 }
 
 static void act_on_finding(struct gj_echo *echo)
@@ -138,7 +159,9 @@ static float choose(const struct gj_echo *echo, struct gj_echo_choice *choice,
 
 static void listen(struct gj_echo *echo)
 {
-    const bool sounding = choose(echo, &echo->source, echo->feeds.sent) > PLAYING_POWER;
+    const float power = choose(echo, &echo->source, echo->feeds.sent);
+    const bool sounding = power > PLAYING_POWER;
+    gj_feeds_allow(&echo->feeds, power);
     echo->playing_s = sounding ? PLAYING_S : echo->playing_s - echo->grid.hop_s;
     echo->unheard_s = echo->supervisor.helping ? 0 : echo->unheard_s + sounding * echo->grid.hop_s;
     choose(echo, &echo->mic, echo->heard);
@@ -147,8 +170,11 @@ static void listen(struct gj_echo *echo)
         gj_history_last(&echo->feeds.sent[echo->source.chosen], 2 * echo->grid.hop + age);
     gj_echo_path_transform(&echo->path, frame, echo->feed, GJ_FINDER_BINS);
     gj_delay_finder_take(&echo->finder, echo->feed);
-    if (!gj_supervisor_content(&echo->supervisor))
-        gj_delay_finder_search(&echo->finder, echo->path.frame.heard[echo->mic.chosen]);
+    if (gj_supervisor_content(&echo->supervisor))
+        return;
+    gj_delay_finder_search(&echo->finder, echo->path.frame.heard[echo->mic.chosen]);
+    if (echo->finder.found && feed_is_a_microphone(echo))
+        gj_delay_finder_reset(&echo->finder);
 }
 
 // Frames overlap by half, so a filter that has settled loses little by taking every other one. That

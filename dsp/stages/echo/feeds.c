@@ -6,7 +6,10 @@
 
 // Far under any converter's last bit, and far over where squares would underflow.
 #define SILENCE 1e-10F
-#define LOUDEST 1e5F
+
+#define FIRST_CEILING 8.0F
+#define MOST_CEILING 1e5F
+#define HEADROOM 16.0F
 
 enum { HALF = GJ_FEED_TAPS / 2 };
 
@@ -21,6 +24,7 @@ void gj_feeds_init(struct gj_feeds *feeds, struct gj_arena *arena, const struct 
         .grid = *grid,
         .silent_frames = {remembered, remembered},
         .remembered_frames = remembered,
+        .ceiling = FIRST_CEILING,
         .most_delay = (double)most_delay,
         .tap.whole = true,
     };
@@ -63,7 +67,7 @@ void gj_feeds_take(struct gj_feeds *feeds, const float *const speakers[2], size_
     for (int feed = 0; feed < 2; feed++) {
         const float *samples = speakers[feed] ? speakers[feed] : speakers[1 - feed];
         if (samples)
-            feeds->signal->clean(clean[feed], samples, LOUDEST, n_frames);
+            feeds->signal->clean(clean[feed], samples, feeds->ceiling, n_frames);
         else
             memset(clean[feed], 0, n_frames * sizeof(float));
     }
@@ -72,6 +76,12 @@ void gj_feeds_take(struct gj_feeds *feeds, const float *const speakers[2], size_
                            n_frames);
         keep(feeds, feed, mixed, n_frames);
     }
+}
+
+void gj_feeds_allow(struct gj_feeds *feeds, float power)
+{
+    const float wanted = gj_smaller(HEADROOM * sqrtf(power), MOST_CEILING);
+    feeds->ceiling = gj_clip(wanted, feeds->ceiling, 2 * feeds->ceiling);
 }
 
 int gj_feeds_live(const struct gj_feeds *feeds)

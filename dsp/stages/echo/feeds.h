@@ -21,6 +21,7 @@ struct gj_feeds {
     struct gj_history aligned[2]; // the same, delayed; up to the end of this hop if foreseen
     size_t silent_frames[2];      // since the last sound
     size_t remembered_frames;     // after so much silence, nothing is left in any filter
+    float ceiling;                // where a feed is clipped
     double delay, most_delay;     // frames
     double drift;                 // of the delay, in frames per frame
     struct gj_feed_tap {          // how this tick is read
@@ -41,6 +42,10 @@ GJ_REALTIME size_t gj_feeds_leading_silence(const struct gj_feeds *feeds,
 // A feed that is NULL counts as a copy of the other.
 GJ_REALTIME void gj_feeds_take(struct gj_feeds *feeds, const float *const speakers[2],
                                size_t n_frames);
+
+// Once a hop, with its mean power. A float file may be scaled like integers, but a lone sample that
+// large is a fault, which would swamp every mean. So only a lasting level raises the ceiling.
+GJ_REALTIME void gj_feeds_allow(struct gj_feeds *feeds, float power);
 
 // 0 if both are long silent, 1 if the side is, else 2.
 GJ_REALTIME int gj_feeds_live(const struct gj_feeds *feeds);
