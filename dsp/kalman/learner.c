@@ -127,6 +127,15 @@ void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolve
     }
 }
 
+void gj_learner_inflate(struct gj_learner *learner, const struct gj_convolver *convolver,
+                        const float *factors, size_t bins)
+{
+    for (int in = 0; in < convolver->live_inputs; in++)
+        for (int i = 0; i < convolver->partitions; i++)
+            convolver->transforms[0].array->multiply(learner->covariance[in][i],
+                                                     learner->covariance[in][i], factors, bins);
+}
+
 void gj_learner_predict(struct gj_learner *learner, struct gj_convolver *convolver,
                         const float *transition)
 {

@@ -56,6 +56,12 @@ GJ_REALTIME void gj_learner_take_reference(struct gj_learner *learner,
 GJ_REALTIME void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
                                    const struct gj_observation *observations, int watched);
 
+// Covariance inflation: multiplies it by a factor for each of the first `bins`, which every
+// partition has.
+GJ_REALTIME void gj_learner_inflate(struct gj_learner *learner,
+                                    const struct gj_convolver *convolver, const float *factors,
+                                    size_t bins);
+
 // The state transition w = a w, P = a² P + (1 - a²) prior, with `a` given by bin.
 GJ_REALTIME void gj_learner_predict(struct gj_learner *learner, struct gj_convolver *convolver,
                                     const float *transition);

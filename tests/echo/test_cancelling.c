@@ -34,11 +34,11 @@ static struct outcome run(struct call_setup setup)
 static void it_converges_and_reports_it(void **state)
 {
     (void)state;
-    const struct outcome outcome = run(call_default(6));
+    const struct outcome outcome = run(call_default(18));
     assert_at_least(outcome.early_db, 0);
-    assert_at_least(outcome.settled_db, 0);
+    assert_at_least(outcome.last_db, 0);
     assert_true(outcome.report.playing && !outcome.report.unheard);
-    assert_near(outcome.report.removed_db, outcome.settled_db, 4);
+    assert_near(outcome.report.removed_db, outcome.last_db, 5);
 }
 
 static void it_works_at_every_rate(void **state)

@@ -75,8 +75,10 @@ static bool feed_is_a_microphone(const struct gj_echo *echo)
     for (size_t i = 0; i < sizeof mixes / sizeof *mixes; i++) {
         float apart = 0, power = 0;
         for (size_t k = GJ_FINDER_FIRST_BIN; k < GJ_FINDER_BINS; k++) {
-            const float re = feed.re[k] - mixes[i][0] * heard[0].re[k] - mixes[i][1] * heard[1].re[k];
-            const float im = feed.im[k] - mixes[i][0] * heard[0].im[k] - mixes[i][1] * heard[1].im[k];
+            const float re =
+                feed.re[k] - mixes[i][0] * heard[0].re[k] - mixes[i][1] * heard[1].re[k];
+            const float im =
+                feed.im[k] - mixes[i][0] * heard[0].im[k] - mixes[i][1] * heard[1].im[k];
             apart += re * re + im * im;
             power += feed.re[k] * feed.re[k] + feed.im[k] * feed.im[k];
         }
@@ -206,7 +208,8 @@ static void learn(struct gj_echo *echo)
     gj_supervisor_observe(&echo->supervisor, &fit, playing);
     gj_drift_follow(&echo->drift, &fit.timing, &echo->feeds);
     if (!echo->frozen)
-        gj_echo_path_update(&echo->path, echo->supervisor.gain, echo->mic.chosen);
+        gj_echo_path_update(&echo->path, echo->supervisor.gain, echo->mic.chosen,
+                            echo->supervisor.alone);
 }
 
 static void tick(struct gj_echo *echo, size_t index)

@@ -1,5 +1,7 @@
 #include "dsp/stages/echo/path.h"
 
+#include "dsp/base/scalar.h"
+
 #include <string.h>
 
 // Up to about 16, 8 and 4 kHz.
@@ -19,6 +21,12 @@ static const struct gj_state_model room = {
 // Counted in updates. A young filter takes large steps, so it is trimmed more often.
 enum { DISTORTION_FROM = 30, YOUNG_UNTIL = 100, MATURE_FROM = 200, HASTE = 4 };
 enum { HEAD_TRIM_EVERY = 8, TAIL_TRIM_EVERY = 12, CURVE_EVERY = 16 };
+
+// Under about 1 kHz the misalignment is raised towards these shares of the error and the estimate.
+enum { BASS_BINS = 32 };
+#define STALLED_ERROR 0.025F
+#define STALLED_ESTIMATE 0.01F
+#define INFLATION_RATE 0.1F
 
 // From about 125 Hz to 6 kHz.
 enum { FIT_FIRST_BIN = 4, FIT_BINS = 196 };
@@ -145,12 +153,29 @@ static struct gj_observation observation_at(const struct gj_echo_path *path, int
         .error = path->innovation.error[mic], .variance = path->innovation.variance, .trust = 1};
 }
 
-void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic)
+// A held note or a deep voice shows the filter one frequency over and over, and makes it too sure
+// of the whole bin. That shows as an error far over the misalignment while the talker is silent.
+static void loosen_bass(struct gj_echo_path *path, int mic, float alone)
+{
+    float factors[BASS_BINS];
+    path->convolver.transforms[0].kernels->power(factors, path->frame.estimate[mic], BASS_BINS);
+    for (size_t k = 0; k < BASS_BINS; k++) {
+        const float wanted =
+            gj_smaller(STALLED_ERROR * path->innovation.variance[k], STALLED_ESTIMATE * factors[k]);
+        const float shortfall = wanted / (path->learner.misalignment[k] + GJ_TINY_POWER) - 1;
+        factors[k] = 1 + INFLATION_RATE * alone * gj_clip(shortfall, 0, 2);
+    }
+    gj_learner_inflate(&path->learner, &path->convolver, factors, BASS_BINS);
+}
+
+void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic, float alone)
 {
     path->kernels->innovate(&path->innovation, &path->frame, gain, path->convolver.grid.bins);
     const struct gj_observation observations[2] = {observation_at(path, 0),
                                                    observation_at(path, 1)};
     gj_learner_update(&path->learner, &path->convolver, observations, mic);
+    if (alone > 0)
+        loosen_bass(path, mic, alone);
     path->updates++;
     path->updated = true;
 }

@@ -47,8 +47,9 @@ GJ_REALTIME void gj_echo_path_take_reference(struct gj_echo_path *path);
 // At tick 2, once `frame.heard` is filled in:
 GJ_REALTIME struct gj_echo_fit gj_echo_path_fit(struct gj_echo_path *path, float gain);
 
-// Then, to learn from it; `mic` is the one that hears the echo well.
-GJ_REALTIME void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic);
+// Then, to learn from it; `mic` is the one that hears the echo well, and `alone` says, from 0 to 1,
+// that the talker is silent.
+GJ_REALTIME void gj_echo_path_update(struct gj_echo_path *path, float gain, int mic, float alone);
 
 // At tick 3:
 GJ_REALTIME void gj_echo_path_finish_hop(struct gj_echo_path *path, const struct gj_feeds *feeds,

@@ -23,6 +23,7 @@
 #define HALVED 0.5F
 #define GONE 0.2F
 
+#define ALONE_BENEFIT 0.65F
 #define POOR_BENEFIT 0.5F
 #define FAIR_BENEFIT 0.2F
 #define NO_BENEFIT 0.05F
@@ -57,6 +58,8 @@ void gj_supervisor_observe(struct gj_supervisor *supervisor, const struct gj_ech
 {
     const float benefit = fit->benefit;
     supervisor->benefit += BENEFIT_RATE * playing * (benefit - supervisor->benefit);
+    supervisor->alone =
+        gj_clip((gj_smaller(benefit, supervisor->benefit) - ALONE_BENEFIT) / 0.15F, 0, 1);
     supervisor->evidence =
         gj_clip(supervisor->evidence + playing * (benefit - EVIDENCE_COST), 0, MOST_EVIDENCE);
     supervisor->helping = supervisor->evidence > (supervisor->helping ? 0 : ENOUGH_EVIDENCE);

@@ -19,6 +19,7 @@ struct gj_supervisor {
     float good_gain; // at which it has lately helped
     float benefit;   // the share of the bins that it has lately emptied
     float evidence;  // a cumulative sum of that, less a cost
+    float alone;     // from 0 to 1: the microphones hear nothing but the echo
     bool helping;
     int failures;
     float removed_db, removed_weight; // a weighted sum of the first, and the sum of the weights
