@@ -1,5 +1,6 @@
 // Servers that come late, die, change their clock or hang.
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { startDaemon } from '../support/daemon.js';
 import { Jackd, PipeWire, startJackd } from '../support/jack.js';
@@ -27,6 +28,16 @@ async function assertAudible(server, folder) {
   await until(async () => peak(await playThrough(server, folder, microphones)) > 0.005, 'sound');
 }
 
+/** @param {import('../support/daemon.js').Daemon} daemon While it saves, it has two more files open. */
+async function resourcesAtRest(daemon) {
+  const { descriptors } = resources(daemon);
+  await sleep(100);
+  const saving = () => readdirSync(daemon.stateDir).some((name) => name.endsWith('.new'));
+  await until(() => !saving(), 'the save');
+  const used = resources(daemon);
+  return { ...used, descriptors: Math.min(descriptors, used.descriptors) };
+}
+
 for (const Server of [Jackd, PipeWire]) {
   const skip = Server === PipeWire && noPipeWire;
 
@@ -48,7 +59,7 @@ for (const Server of [Jackd, PipeWire]) {
       waitsMs.push(Math.round(performance.now() - upMs));
       await runsAt(client, clock);
       await client.statusWhen(({ wiring }) => wiring.connected.out.length === 0);
-      if (clock === clocks[0]) usage.push(resources(daemon));
+      if (clock === clocks[0]) usage.push(await resourcesAtRest(daemon));
       await server.stop(kills % 4 === 3 || kills === nKills ? 'SIGTERM' : 'SIGKILL');
     }
     waitsMs.sort((a, b) => a - b);
