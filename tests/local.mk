@@ -3,6 +3,7 @@ libtestsupport_a_SOURCES = tests/support/check.c tests/support/check.h
 TEST_LIBS = libtestsupport.a $(CMOCKA_LIBS)
 
 include tests/engine/local.mk
+include tests/echo/local.mk
 include tests/filters/local.mk
 include tests/tools/local.mk
 include tests/protocol/local.mk

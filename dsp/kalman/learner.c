@@ -7,12 +7,15 @@
 // A narrow partition fades out over this many bins, because a sharp edge would ring.
 enum { EDGE_BINS = 24 };
 
-static const float *take_prior(struct gj_arena *arena, size_t bins, bool narrow)
+// Up to about 140 Hz.
+enum { MODAL_BINS = 5 };
+
+static const float *take_prior(struct gj_arena *arena, size_t bins, bool narrow, float modes)
 {
     float *prior = GJ_TAKE(arena, float, bins);
     for (size_t k = 0; prior && k < bins; k++) {
         const float inside = gj_smaller(1, (float)(bins - 1 - k) / EDGE_BINS);
-        prior[k] = narrow ? inside * inside : 1;
+        prior[k] = (narrow ? inside * inside : 1) + (k < MODAL_BINS ? modes : 0);
     }
     return prior;
 }
@@ -32,9 +35,10 @@ void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
     gj_process_noise_init(&learner->process_noise, arena, &convolver->grid, model->alertness);
     for (int i = 0; i < convolver->partitions; i++) {
         learner->share[i] = i == 0 ? 1 : model->tail * powf(model->decay, (float)i);
-        learner->prior[i] = i > 0 && bins[i] == bins[i - 1]
-                                ? learner->prior[i - 1]
-                                : take_prior(arena, bins[i], bins[i] < bins[0]);
+        learner->prior[i] =
+            i > 1 && bins[i] == bins[i - 1]
+                ? learner->prior[i - 1]
+                : take_prior(arena, bins[i], bins[i] < bins[0], i ? model->modes : 0);
         for (int in = 0; in < convolver->inputs; in++) {
             learner->past[in][i] = gj_spectrum_take(arena, bins[0]);
             learner->covariance[in][i] = GJ_TAKE(arena, float, bins[i]);

@@ -14,6 +14,7 @@
 // What is assumed of the weights. The first partition's power is about 1 in each bin.
 struct gj_state_model {
     float tail, decay; // the prior: partition i after it has tail * decay^i of that
+    float modes;       // and this share more in the lowest bins, where a room's modes ring on
     float margin; // neighbouring partitions and frames overlap, which the diagonal form ignores
     struct gj_kalman_rates rates;
     struct gj_alertness alertness;

@@ -13,6 +13,7 @@ static const struct gj_partitioning partitioning = {
 static const struct gj_state_model room = {
     .tail = 0.2F,
     .decay = 0.65F,
+    .modes = 7,
     .margin = 1.4F,
     .rates = {.learned = 0.7F, .growth = 1.002F, .wander = 1e-5F},
     .alertness = {.local = 0.003F, .common = 0.1F},
