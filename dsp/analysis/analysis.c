@@ -1,48 +1,53 @@
 #include "dsp/analysis/analysis.h"
+
 #include "dsp/base/delays.h"
+#include "dsp/base/scalar.h"
 
 #include <math.h>
 #include <string.h>
 
-#define SOME_RIVAL 0.01F // share of recent frames
+#define TURN_SHARE 0.7F
+
+// A frame spans two hops, and lags the steering and its fade by nearly another.
+enum { STRADDLING_HOPS = 3 };
 
 void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
-                      const struct gj_grid *grid, const struct gj_settings *settings,
-                      const struct gj_calibration *calibration)
+                      const struct gj_grid *grid, const struct gj_calibration *calibration)
 {
     const size_t bins = grid->bins;
-    *analysis = (struct gj_analysis){
-        .grid = *grid,
-        .window = gj_window_take(arena, 2 * grid->hop, grid->hop),
-        .sum = gj_spectrum_take(arena, bins),
-        .difference = gj_spectrum_take(arena, bins),
-        .reference = gj_spectrum_take(arena, bins),
-        .voice = gj_spectrum_take(arena, bins),
-        .sum_power = GJ_TAKE(arena, float, bins),
-        .reference_power = GJ_TAKE(arena, float, bins),
-        .voice_power = GJ_TAKE(arena, float, bins),
-        .innovation = {gj_spectrum_take(arena, bins), GJ_TAKE(arena, float, bins),
-                       GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins)},
-        .scratch = GJ_TAKE(arena, float, bins),
+    struct gj_evidence *evidence = &analysis->evidence;
+    struct gj_innovation *innovation = &analysis->innovation;
+    struct gj_spectrum *const spectra[] = {&analysis->sum,       &analysis->difference,
+                                           &analysis->reference, &analysis->output,
+                                           &innovation->error,   &analysis->all.match};
+    float **const arrays[] = {
+        &analysis->sum_power,     &analysis->reference_power, &analysis->output_power,
+        &analysis->talker_power,  &analysis->transition,      &analysis->scratch,
+        &evidence->steered_share, &evidence->other_share,     &evidence->sum_weight,
+        &evidence->output_weight, &evidence->spared,          &innovation->mean,
+        &innovation->recent,      &innovation->variance,      &analysis->zeros,
+        &evidence->uncancelled,
+    };
+    for (size_t i = 0; i < sizeof spectra / sizeof spectra[0]; i++)
+        *spectra[i] = gj_spectrum_take(arena, bins);
+    for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++)
+        *arrays[i] = GJ_TAKE(arena, float, bins);
+    analysis->grid = *grid;
+    analysis->window = gj_window_take(arena, 2 * grid->hop, grid->hop);
+    analysis->cues = (struct gj_cues){
+        .observation = {.error = innovation->error, .variance = innovation->variance, .trust = 1},
     };
     gj_transform_init(&analysis->transform, arena, 2 * grid->hop);
-    gj_direction_init(&analysis->direction, arena, grid);
+    gj_pair_init(&analysis->pair, arena, grid, calibration->reversed);
+    gj_gcc_init(&analysis->gcc, arena, grid);
+    gj_voice_analysis_init(&analysis->voice, arena, grid);
+    gj_front_analysis_init(&analysis->front, arena, grid, &analysis->gcc);
     gj_spacing_init(&analysis->spacing, arena, grid, calibration->spacing_cm / 100);
-    gj_talker_init(&analysis->talker, arena, grid, &analysis->direction);
-    gj_verdict_reset(&analysis->verdict);
+    gj_tracker_init(&analysis->tracker, arena, &analysis->gcc, grid->hop_s);
+    analysis->tracker.established = calibration->talker_established;
     gj_leak_init(&analysis->leak, arena, grid);
-    analysis->cues = (struct gj_cues){
-        .leak = {analysis->leak.re, analysis->leak.im},
-        .observation = {.error = analysis->innovation.error,
-                        .variance = analysis->innovation.variance,
-                        .trust = 1},
-        .spared = analysis->talker.bins.restraint,
-        .tone_bins = analysis->talker.tones.bins,
-    };
-    if (arena->failed)
-        return;
-    gj_analysis_retune(analysis, settings);
-    gj_leak_load(&analysis->leak, calibration);
+    if (!arena->failed)
+        gj_leak_load(&analysis->leak, calibration);
 }
 
 double gj_analysis_spacing_m(const struct gj_analysis *analysis)
@@ -50,30 +55,55 @@ double gj_analysis_spacing_m(const struct gj_analysis *analysis)
     return analysis->told_m > 0 ? analysis->told_m : analysis->spacing.metres;
 }
 
-void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *settings)
+static void set_beam(struct gj_analysis *analysis, double centre_deg, double width_deg)
 {
+    gj_tracker_set_beam(&analysis->tracker,
+                        &(struct gj_beam){centre_deg, width_deg, gj_analysis_spacing_m(analysis),
+                                          analysis->told_m > 0});
+}
+
+// With one microphone there is no direction, and every voice is kept.
+static void write_input_cues(struct gj_analysis *analysis)
+{
+    struct gj_cues *cues = &analysis->cues;
+    cues->reversed = analysis->protect && analysis->pair.reversed;
+    cues->single = analysis->protect && analysis->pair.report.fault != GJ_PAIR_SOUND;
+    cues->kept = analysis->pair.report.kept;
+    cues->learning = !analysis->frozen && !cues->single;
+    cues->lead_s = cues->single ? 0 : analysis->tracker.lead_s;
+    cues->leak = cues->single ? (struct gj_spectrum){analysis->zeros, analysis->zeros}
+                              : (struct gj_spectrum){analysis->leak.re, analysis->leak.im};
+}
+
+void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *settings,
+                        size_t look_ahead)
+{
+    const float floor = (float)pow(10, -settings->postfilter_db / 20);
     analysis->protect = settings->protect;
+    analysis->frozen = settings->freeze;
+    analysis->by_voice = settings->wanted == GJ_WANTED_VOICE;
+    analysis->postfiltering = settings->postfilter_db > 0;
     analysis->told_m = settings->spacing_cm / 100;
+    analysis->front.wiener.floor = floor;
+    gj_voice_analysis_retune(&analysis->voice, floor, look_ahead);
+    set_beam(analysis, settings->steer_deg, settings->width_deg);
     if (!settings->protect) {
-        memset(analysis->talker.bins.power, 0, analysis->grid.bins * sizeof(float));
-        memset(analysis->talker.bins.restraint, 0, analysis->grid.bins * sizeof(float));
+        gj_tracker_reset(&analysis->tracker);
+        analysis->tracker.keep_every_voice = false;
+        memset(analysis->talker_power, 0, analysis->grid.bins * sizeof(float));
     }
-    const double steer_s = gj_lead_s(settings->steer_deg, gj_analysis_spacing_m(analysis));
-    if (steer_s != analysis->steer_s) {
-        gj_leak_reset(&analysis->leak, true);
-        analysis->talker.lead_s = analysis->talker.usual_lead_s = 0;
-    }
-    analysis->steer_s = steer_s;
+    write_input_cues(analysis);
 }
 
 void gj_analysis_reset(struct gj_analysis *analysis)
 {
     gj_leak_reset(&analysis->leak, false);
-    gj_verdict_reset(&analysis->verdict);
-    analysis->talker.lead_s = analysis->talker.usual_lead_s = 0;
+    analysis->noise_change = (struct gj_noise_change){0};
+    gj_front_analysis_reset(&analysis->front);
     // The beam must stay where it points.
-    if (analysis->steer_s == 0)
+    if (analysis->tracker.beam.centre_deg == 0)
         gj_spacing_reset(&analysis->spacing, 0);
+    gj_tracker_reset(&analysis->tracker);
 }
 
 static void smoothed_power(struct gj_analysis *analysis, float *to, struct gj_spectrum from)
@@ -82,64 +112,179 @@ static void smoothed_power(struct gj_analysis *analysis, float *to, struct gj_sp
     analysis->transform.kernels->smooth(to, analysis->scratch, analysis->grid.bins);
 }
 
-static void protect(struct gj_analysis *analysis)
+static void take_spectra(struct gj_analysis *analysis, const struct gj_signals *signals)
 {
-    const double longest_lead_s = gj_lead_s(90, analysis->told_m) + fabs(analysis->steer_s);
-    analysis->polarity_wrong =
-        gj_polarity_wrong(&analysis->polarity, &analysis->grid, analysis->sum, analysis->difference,
-                          &analysis->direction, longest_lead_s);
-
-    const struct gj_protect_kernels *kernels = analysis->direction.kernels;
-    const size_t bins = analysis->grid.bins;
-    kernels->block(analysis->reference, analysis->difference, analysis->leak.by_bin, analysis->sum,
-                   bins);
+    const struct gj_transform *transform = &analysis->transform;
+    const size_t bins = analysis->grid.bins, early = transform->size + signals->canceller;
+    const float *window = analysis->window;
+    gj_transform_frame(transform, gj_history_last(signals->sum, early), window, analysis->sum,
+                       bins);
+    gj_transform_frame(transform, gj_history_last(signals->difference, early), window,
+                       analysis->difference, bins);
+    gj_transform_frame(transform, gj_history_last(signals->cancelled, transform->size), window,
+                       analysis->output, bins);
+    analysis->gcc.kernels->block(analysis->reference, analysis->difference, analysis->leak.by_bin,
+                                 analysis->sum, bins);
+    smoothed_power(analysis, analysis->sum_power, analysis->sum);
+    smoothed_power(analysis, analysis->output_power, analysis->output);
     smoothed_power(analysis, analysis->reference_power, analysis->reference);
-    gj_talker_weigh(&analysis->talker, kernels, analysis->sum_power, analysis->voice_power,
-                    analysis->reference_power);
-    if (analysis->cues.learning)
-        gj_leak_learn(&analysis->leak, &analysis->talker.presence, analysis->reference,
-                      analysis->reference_power, analysis->voice);
+}
+
+static void weigh_talker(struct gj_analysis *analysis)
+{
+    struct gj_evidence *evidence = &analysis->evidence;
+    if (analysis->by_voice)
+        gj_voice_analysis_judge(&analysis->voice, analysis->presence.alone, evidence);
+    else
+        gj_front_analysis_judge(&analysis->front, &analysis->presence, &analysis->gcc,
+                                (float)gj_analysis_spacing_m(analysis), evidence);
+    if (!analysis->protect) {
+        memset(evidence->spared, 0, analysis->grid.bins * sizeof(float));
+        return;
+    }
+    analysis->gcc.kernels->hold(analysis->talker_power, evidence->sum_weight, analysis->sum_power,
+                                evidence->output_weight, analysis->output_power,
+                                analysis->grid.bins);
+    // A bin that the canceller has taken out was not the talker's.
+    const size_t bins = analysis->grid.bins;
+#pragma omp simd
+    for (size_t k = 0; k < bins; k++) {
+        const float left =
+            gj_smaller(1, analysis->output_power[k] / (analysis->sum_power[k] + GJ_TINY_POWER));
+        evidence->uncancelled[k] = left;
+    }
+    if (!analysis->by_voice) {
+        const struct gj_spare_frame frame = {analysis->talker_power, analysis->sum_power,
+                                             analysis->reference_power,
+                                             30 * analysis->presence.rival};
+        gj_front_analysis_spare(&analysis->front, &analysis->gcc, &frame, evidence->spared);
+    }
+}
+
+static void learn_talker(struct gj_analysis *analysis)
+{
+    struct gj_evidence *evidence = &analysis->evidence;
+    gj_tracker_follow(&analysis->tracker, &analysis->gcc, evidence);
+    // Only the bins that are surely the talker's count.
+    float *share = evidence->steered_share;
+#pragma omp simd
+    for (size_t k = 0; k < analysis->grid.bins; k++) {
+        const float sure = gj_smaller(1, share[k]) * evidence->uncancelled[k];
+        share[k] *= sure * sure;
+    }
+    const struct gj_leak_frame frame = {
+        .reference = analysis->reference,
+        .voice = analysis->output,
+        .reference_power = analysis->reference_power,
+        .share = evidence->steered_share,
+        .heard = evidence->steered,
+        .alone = evidence->alone,
+    };
+    gj_leak_learn(&analysis->leak, &frame);
+}
+
+// Steering turns the noise's phase too. What the weights knew holds up to the frequency at which
+// that turn is a radian or so.
+static void follow_steering(struct gj_analysis *analysis)
+{
+    const double change_s = analysis->tracker.lead_s - analysis->leads_s[0];
+    write_input_cues(analysis);
+    analysis->leads_s[1] = analysis->leads_s[0];
+    analysis->leads_s[0] = analysis->tracker.lead_s;
+    analysis->cues.observation.transition = change_s != 0 ? analysis->transition : NULL;
+    if (change_s == 0)
+        return;
+    if (fabs(change_s) > analysis->gcc.step_s)
+        analysis->unsteady_hops = STRADDLING_HOPS;
+    gj_leak_follow_steering(&analysis->leak, analysis->leads_s[1], analysis->leads_s[0]);
+    const float radians = (float)(2 * M_PI * analysis->grid.bin_hz * change_s) * TURN_SHARE;
+#pragma omp simd
+    for (int k = 0; k < (int)analysis->grid.bins; k++)
+        analysis->transition[k] = 1 / (1 + (float)(k * k) * radians * radians);
+}
+
+static bool has_noise_changed(struct gj_analysis *analysis)
+{
+    const struct gj_gcc *gcc = &analysis->gcc;
+    const float weight = gcc->transform.array->dot(gcc->frame.weight, gcc->frame.mask, gcc->bins);
+    const float share = gcc->kernels->share(gcc->frame.weight, analysis->output_power,
+                                            analysis->sum_power, gcc->bins);
+    return gj_noise_changed(&analysis->noise_change,
+                            analysis->presence.other > 0.5F && analysis->unsteady_hops == 0,
+                            analysis->all.peak.lead_s, share / (weight + GJ_TINY_POWER));
 }
 
 static void write_cues(struct gj_analysis *analysis)
 {
-    const struct gj_talker *talker = &analysis->talker;
-    const struct gj_innovation_frame frame = {analysis->voice, analysis->sum, analysis->voice_power,
-                                              talker->bins.power, talker->bins.restraint};
-    analysis->direction.kernels->innovate(&analysis->innovation, &frame, analysis->grid.bins);
+    const struct gj_evidence *evidence = &analysis->evidence;
+    const struct gj_innovation_frame frame = {analysis->output, analysis->sum,
+                                              analysis->output_power, analysis->talker_power,
+                                              evidence->spared};
+    analysis->gcc.kernels->innovate(&analysis->innovation, &frame, analysis->grid.bins);
     struct gj_cues *cues = &analysis->cues;
-    cues->talker = analysis->protect ? talker->presence.leading : 0;
-    cues->solo = cues->talker / (1 + powf(talker->rival / SOME_RIVAL, 2));
-    cues->absent = talker->presence.absent;
+    cues->talker = analysis->protect ? evidence->talker : 0;
+    cues->solo = analysis->protect ? evidence->solo : 0;
     cues->observation.trust = 1 - cues->talker;
-    cues->talker_cancelled = analysis->verdict.talker_eaten;
-    cues->noise_moved = analysis->verdict.noise_jumped;
-    cues->n_tones = talker->tones.count;
+    cues->talker_cancelled =
+        !analysis->by_voice &&
+        gj_front_analysis_loses_tone(&analysis->front, analysis->sum_power, analysis->output_power,
+                                     analysis->gcc.power);
+    cues->noise_moved = has_noise_changed(analysis);
+    if (cues->noise_moved && cues->learning)
+        analysis->front.wiener.evidence = 0;
+    follow_steering(analysis);
 }
 
-void gj_analysis_run(struct gj_analysis *analysis, const float *sum, const float *difference,
-                     const float *voice)
+static void analyse_hop(struct gj_analysis *analysis, const struct gj_signals *signals)
 {
-    const struct gj_transform *transform = &analysis->transform;
-    const size_t bins = analysis->grid.bins;
-    gj_transform_frame(transform, sum, analysis->window, analysis->sum, bins);
-    gj_transform_frame(transform, difference, analysis->window, analysis->difference, bins);
-    gj_transform_frame(transform, voice, analysis->window, analysis->voice, bins);
-    smoothed_power(analysis, analysis->sum_power, analysis->sum);
-    smoothed_power(analysis, analysis->voice_power, analysis->voice);
-
-    gj_direction_find(&analysis->direction, analysis->sum, analysis->difference);
-    if (analysis->cues.learning && analysis->steer_s == 0)
-        gj_spacing_learn(&analysis->spacing, &analysis->direction);
-    const double spacing_m = gj_analysis_spacing_m(analysis);
-    gj_talker_listen(&analysis->talker, &analysis->direction, (float)spacing_m,
-                     analysis->told_m > 0 ? 0 : analysis->spacing.doubt);
-
-    gj_verdict_judge(&analysis->verdict, &analysis->direction, &analysis->talker,
-                     analysis->sum_power, analysis->voice_power);
-
-    analysis->polarity_wrong = false;
-    if (analysis->protect)
-        protect(analysis);
+    struct gj_gcc *gcc = &analysis->gcc;
+    const bool learning = analysis->cues.learning;
+    take_spectra(analysis, signals);
+    // A frame that straddles a jump of the steering shows no true delay.
+    const bool steady = analysis->unsteady_hops == 0;
+    analysis->unsteady_hops -= !steady;
+    gj_gcc_take(gcc, analysis->sum, analysis->difference, analysis->leads_s[1]);
+    gj_gcc_add(gcc, &analysis->all, NULL, 0.5F);
+    gj_gcc_solve(gcc, &analysis->all);
+    if (learning && steady) {
+        gj_spacing_learn(&analysis->spacing, gcc, analysis->all.peak);
+        set_beam(analysis, analysis->tracker.beam.centre_deg, analysis->tracker.beam.width_deg);
+    }
+    gj_presence_judge(&analysis->presence, gcc, &analysis->all,
+                      (float)gj_analysis_spacing_m(analysis));
+    weigh_talker(analysis);
+    if (analysis->protect && learning && steady)
+        learn_talker(analysis);
     write_cues(analysis);
+}
+
+static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals *signals)
+{
+    struct gj_cues *cues = &analysis->cues;
+    cues->gains = NULL;
+    cues->fine_gains = analysis->by_voice;
+    if (analysis->by_voice && (analysis->protect || analysis->postfiltering)) {
+        const bool keep = cues->single || analysis->tracker.keep_every_voice;
+        const float *gains =
+            gj_voice_analysis_step(&analysis->voice, signals, keep, &analysis->split);
+        cues->gains = analysis->postfiltering ? gains : NULL;
+    } else if (analysis->postfiltering && !cues->single) {
+        gj_front_analysis_step(&analysis->front, signals, analysis->evidence.spared,
+                               analysis->presence.absent, cues->learning);
+        cues->gains = analysis->front.gains;
+    }
+}
+
+void gj_analysis_tick(struct gj_analysis *analysis, size_t index, const struct gj_signals *signals)
+{
+    if (index % 2 == GJ_ANALYSIS_TICK % 2)
+        work_out_gains(analysis, signals);
+    else if (analysis->by_voice)
+        gj_network_prepare(&analysis->voice.network);
+    if (index == GJ_PAIR_TICK && !analysis->tracker.guided) {
+        gj_pair_judge(&analysis->pair, signals->inputs, analysis->told_m);
+        write_input_cues(analysis);
+    }
+    if (index == GJ_ANALYSIS_TICK)
+        analyse_hop(analysis, signals);
 }

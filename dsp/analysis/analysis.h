@@ -1,51 +1,66 @@
-// The side chain. Once a hop it takes spectra of the last two hops and learns from them where the
-// talker is and what leaks into the difference. No audio passes through it.
+// The side chain. No audio passes through it. Every half hop it works out the post-filter's gains.
+// Once a hop it takes spectra of the last two hops, and learns from them where the talker is and
+// what leaks into the difference. All that it finds goes into the cues.
 #pragma once
 
+#include "dsp/analysis/front/front.h"
 #include "dsp/analysis/leak.h"
-#include "dsp/analysis/polarity.h"
+#include "dsp/analysis/noise_change.h"
+#include "dsp/analysis/pair.h"
 #include "dsp/analysis/spacing.h"
-#include "dsp/analysis/verdict.h"
-#include "dsp/base/history.h"
+#include "dsp/analysis/tracker.h"
+#include "dsp/analysis/voice/voice.h"
+#include "dsp/base/cues.h"
 #include "dsp/base/settings.h"
+
+enum { GJ_PAIR_TICK = 2 };
 
 struct gj_analysis {
     struct gj_grid grid;
     struct gj_cues cues;
-    bool protect;
-    double told_m;  // the spacing as set; 0 if unknown
-    double steer_s; // the lead that steering takes out
-    float *window;  // two hops
+    bool protect, frozen, by_voice, postfiltering;
+    double told_m;     // the spacing as set; 0 if unknown
+    double leads_s[2]; // what steering took out one and two hops ago
+    int unsteady_hops;
+    float *window; // two hops
 
-    // The last frame, lined up in time. The voice is the canceller's output.
-    struct gj_spectrum sum, difference, reference, voice;
-    float *sum_power, *reference_power, *voice_power; // smoothed over neighbouring bins
+    // The last frame, lined up in time. The output is the canceller's.
+    struct gj_spectrum sum, difference, reference, output;
+    float *sum_power, *reference_power, *output_power; // smoothed over neighbouring bins
+    float *talker_power;
 
-    struct gj_direction direction;
+    struct gj_gcc gcc;
+    struct gj_correlogram all;
+    struct gj_presence presence;
+    struct gj_voice_analysis voice;
+    struct gj_front_analysis front;
+    struct gj_evidence evidence;
+    struct gj_band_split split;
     struct gj_spacing spacing;
-    struct gj_talker talker; // without protection its bins stay 0
-    struct gj_verdict verdict;
+    struct gj_tracker tracker;
+    struct gj_noise_change noise_change;
     struct gj_leak leak;
-    struct gj_polarity polarity;
-    bool polarity_wrong;
+    struct gj_pair pair;
 
     struct gj_innovation innovation;
+    float *transition, *zeros;
     struct gj_transform transform;
     float *scratch;
 };
 
 void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
-                      const struct gj_grid *grid, const struct gj_settings *settings,
-                      const struct gj_calibration *calibration);
+                      const struct gj_grid *grid, const struct gj_calibration *calibration);
 
+// `look_ahead` is the frames by which the post-filter's sound waits for the gains.
 GJ_REALTIME void gj_analysis_retune(struct gj_analysis *analysis,
-                                    const struct gj_settings *settings);
+                                    const struct gj_settings *settings, size_t look_ahead);
 
 GJ_REALTIME void gj_analysis_reset(struct gj_analysis *analysis);
 
 // As told, or else as estimated.
 GJ_REALTIME double gj_analysis_spacing_m(const struct gj_analysis *analysis);
 
-// Each pointer is to two hops of samples.
-GJ_REALTIME void gj_analysis_run(struct gj_analysis *analysis, const float *sum,
-                                 const float *difference, const float *voice);
+// When a chunk has ended on tick `index` of the hop. The gains are new at every odd tick, what
+// is known of the inputs at GJ_PAIR_TICK, and the other cues at GJ_ANALYSIS_TICK.
+GJ_REALTIME void gj_analysis_tick(struct gj_analysis *analysis, size_t index,
+                                  const struct gj_signals *signals);

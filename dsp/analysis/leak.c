@@ -2,6 +2,9 @@
 
 #include "dsp/base/scalar.h"
 
+#include <string.h>
+#include <sys/param.h>
+
 #define CALIBRATION_STEP_HZ (8000.0 / GJ_CALIBRATION_POINTS)
 #define SPEECH_TOP_HZ 7500
 #define DELAY_UNIT_HZ 2000 // where the delay's change is measured
@@ -15,6 +18,8 @@
 #define GAIN_DRIFT 1e-6F
 #define GAIN_FORGETTING 0.02F
 #define DELAY_DRIFT 5e-7F
+#define SAME_PLACE_S 40e-6F
+#define NEW_PLACE_S 200e-6F
 
 // Where the talker is out of phase between the microphones the true leak has no bound.
 #define LARGEST_LEAK 1.5F
@@ -45,6 +50,8 @@ void gj_leak_reset(struct gj_leak *leak, bool keep_gains)
         leak->variance[pool] = BAND_PRIOR;
     }
     leak->gain_variance = leak->delay_variance = QUICK_PRIOR;
+    leak->delay_s = 0;
+    leak->n_places = 0;
     spread(leak);
 }
 
@@ -68,7 +75,7 @@ void gj_leak_init(struct gj_leak *leak, struct gj_arena *arena, const struct gj_
 {
     *leak = (struct gj_leak){
         .bin_kernels = gj_bin_kernels_for(gj_isa_best()),
-        .kernels = gj_protect_kernels_for(gj_isa_best()),
+        .kernels = gj_spatial_kernels_for(gj_isa_best()),
         .grid = *grid,
         .frame = {GJ_TAKE(arena, float, grid->bins), gj_spectrum_take(arena, grid->bins)},
         .by_bin = gj_spectrum_take(arena, grid->bins),
@@ -102,13 +109,13 @@ float gj_leak_gain_ratio(const struct gj_leak *leak)
     return sqrtf((second + 1e-3F) / (first + 1e-3F));
 }
 
-struct evidence {
+struct pooled {
     float information[GJ_MOST_POOLS], re[GJ_MOST_POOLS], im[GJ_MOST_POOLS];
 };
 
 // A small change t of gain (real) or of phase (imaginary) moves the leak by t * (1 - leak²).
 // Returns the change at DELAY_UNIT_HZ.
-static float complex learn_gain_and_delay(struct gj_leak *leak, const struct evidence *evidence,
+static float complex learn_gain_and_delay(struct gj_leak *leak, const struct pooled *evidence,
                                           float leading)
 {
     const float pitch = (float)(pool_hz(leak) / DELAY_UNIT_HZ), trust = TRUST * leading;
@@ -136,12 +143,13 @@ static float complex learn_gain_and_delay(struct gj_leak *leak, const struct evi
     return gain_variance * gain_gradient + I * (delay_variance * delay_gradient);
 }
 
-static void learn_bands(struct gj_leak *leak, const struct evidence *evidence, float complex change,
+static void learn_bands(struct gj_leak *leak, const struct pooled *evidence, float complex change,
                         float presence)
 {
     const float pitch = (float)(pool_hz(leak) / DELAY_UNIT_HZ), trust = TRUST * presence;
     const float t_re = gj_clip(crealf(change), -LARGEST_STEP, LARGEST_STEP);
     const float t_im_per_pool = cimagf(change) * pitch;
+    leak->delay_s -= cimagf(change) / ((float)M_PI * DELAY_UNIT_HZ);
     const int pools = (int)leak->grid.pools;
 #pragma omp simd
     for (int pool = 0; pool < pools; pool++) {
@@ -166,23 +174,83 @@ static void learn_bands(struct gj_leak *leak, const struct evidence *evidence, f
     }
 }
 
-void gj_leak_learn(struct gj_leak *leak, const struct gj_presence *presence,
-                   struct gj_spectrum reference, const float *reference_power,
-                   struct gj_spectrum voice)
+// Of the places that are remembered, the first that is near; or else their number.
+static int find_place(const struct gj_leak *leak, double lead_s)
 {
-    struct evidence evidence = {0};
+    int place = 0;
+    while (place < leak->n_places && fabs(leak->places[place].lead_s - lead_s) > SAME_PLACE_S)
+        place++;
+    return place;
+}
+
+static void remember_place(struct gj_leak *leak, double lead_s)
+{
+    const int replaced = MIN(find_place(leak, lead_s), GJ_LEAK_PLACES - 1);
+    memmove(leak->places + 1, leak->places, replaced * sizeof *leak->places);
+    leak->n_places = MAX(leak->n_places, replaced + 1);
+    leak->places->lead_s = (float)lead_s;
+    memcpy(leak->places->re, leak->re, sizeof leak->re);
+    memcpy(leak->places->im, leak->im, sizeof leak->im);
+}
+
+// Long waves reach both microphones alike from anywhere, so they show the microphones' own gains.
+static void move_to_place(struct gj_leak *leak, double lead_s, float moved)
+{
+    const int place = find_place(leak, lead_s);
+    const bool known = place < leak->n_places;
+    const float gains = (leak->re[0] + leak->re[1]) / 2;
+    for (size_t pool = 0; pool < leak->grid.pools; pool++) {
+        leak->re[pool] = known ? leak->places[place].re[pool]
+                               : leak->re[pool] + moved * (gains - leak->re[pool]);
+        leak->im[pool] = known ? leak->places[place].im[pool] : (1 - moved) * leak->im[pool];
+    }
+    leak->delay_s = 0;
+}
+
+// Moves the talker's delay between the steering and the leak.
+static void hand_over(struct gj_leak *leak, float delay_s)
+{
+    learn_bands(leak, &(struct pooled){0}, I * (delay_s * (float)M_PI * DELAY_UNIT_HZ), 0);
+}
+
+void gj_leak_follow_steering(struct gj_leak *leak, double from_s, double to_s)
+{
+    const float change_s = (float)(to_s - from_s);
+    const float moved = gj_smaller(1, fabsf(change_s) / NEW_PLACE_S);
+    if (fabsf(change_s) > SAME_PLACE_S) {
+        const float taken_s = leak->delay_s;
+        hand_over(leak, taken_s);
+        remember_place(leak, from_s + taken_s);
+        move_to_place(leak, to_s, moved);
+    } else {
+        hand_over(leak,
+                  gj_clip(change_s, gj_smaller(0, leak->delay_s), gj_larger(0, leak->delay_s)));
+    }
+    spread(leak);
+
+    // From another place the room and the microphones colour the talker in other ways.
+    for (size_t pool = 0; pool < leak->grid.pools; pool++)
+        leak->variance[pool] += moved * BAND_PRIOR;
+    leak->gain_variance += moved * moved * QUICK_PRIOR;
+    leak->delay_variance += moved * moved * QUICK_PRIOR / 10;
+}
+
+void gj_leak_learn(struct gj_leak *leak, const struct gj_leak_frame *frame)
+{
+    struct pooled evidence = {0};
     // Below this the frame is noise, which in an hour would add up to a false leak.
-    const bool heard = presence->leading > 0.02F;
+    const bool heard = frame->heard > 0.02F;
     if (heard) {
         const size_t bins = leak->grid.bins;
-        leak->kernels->leak(&leak->frame, reference, reference_power, voice, bins);
+        leak->kernels->leak(&leak->frame, frame->reference, frame->reference_power, frame->voice,
+                            frame->share, bins);
         leak->bin_kernels->pool(evidence.information, leak->frame.information, bins);
         leak->bin_kernels->pool(evidence.re, leak->frame.gradient.re, bins);
         leak->bin_kernels->pool(evidence.im, leak->frame.gradient.im, bins);
     }
-    const float complex change = learn_gain_and_delay(leak, &evidence, presence->leading);
+    const float complex change = learn_gain_and_delay(leak, &evidence, frame->heard);
     if (!heard)
         return;
-    learn_bands(leak, &evidence, change, 0.95F * presence->alone + 0.05F * presence->leading);
+    learn_bands(leak, &evidence, change, frame->alone);
     spread(leak);
 }

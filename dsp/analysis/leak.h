@@ -6,17 +6,29 @@
 // the microphones, a quick one for the talker's delay, and a slow one in each band for the rest.
 #pragma once
 
-#include "dsp/analysis/reports/report.h"
-#include "dsp/analysis/talker.h"
+#include "dsp/analysis/calibration.h"
+#include "dsp/base/grid.h"
+#include "dsp/base/transform.h"
+#include "dsp/kernels/spatial.h"
+
+enum { GJ_LEAK_PLACES = 4 };
 
 struct gj_leak {
     const struct gj_bin_kernels *bin_kernels;
-    const struct gj_protect_kernels *kernels;
+    const struct gj_spatial_kernels *kernels;
     struct gj_grid grid;
     struct gj_leak_bins frame;
     float re[GJ_MOST_POOLS], im[GJ_MOST_POOLS];
     float variance[GJ_MOST_POOLS], gain_variance, delay_variance;
+    float delay_s; // the part of the talker's lead that it has taken up
     struct gj_spectrum by_bin;
+
+    // Where the talker has been before, latest first.
+    struct gj_leak_place {
+        float lead_s;
+        float re[GJ_MOST_POOLS], im[GJ_MOST_POOLS];
+    } places[GJ_LEAK_PLACES];
+    int n_places;
 };
 
 // To be followed by gj_leak_load.
@@ -27,9 +39,18 @@ void gj_leak_load(struct gj_leak *leak, const struct gj_calibration *calibration
 // Forgets the talker's position, and the microphones' gains too unless they are to be kept.
 GJ_REALTIME void gj_leak_reset(struct gj_leak *leak, bool keep_gains);
 
-GJ_REALTIME void gj_leak_learn(struct gj_leak *leak, const struct gj_presence *presence,
-                               struct gj_spectrum reference, const float *reference_power,
-                               struct gj_spectrum voice);
+// The steering has moved. What is known of the microphones stays.
+GJ_REALTIME void gj_leak_follow_steering(struct gj_leak *leak, double from_s, double to_s);
+
+struct gj_leak_frame {
+    struct gj_spectrum reference, voice;
+    const float *reference_power;
+    const float *share; // by bin: how far it counts
+    float heard;        // 0 to 1: the talker stands out
+    float alone;        // and there is little else
+};
+
+GJ_REALTIME void gj_leak_learn(struct gj_leak *leak, const struct gj_leak_frame *frame);
 
 GJ_REALTIME float complex gj_leak_at(const struct gj_leak *leak, double hz);
 

@@ -33,7 +33,7 @@ void gj_spacing_reset(struct gj_spacing *spacing, float prior_m)
     spacing->prior_m = prior_m > 0 ? gj_clip(prior_m, LEAST_M, MOST_M) : UNKNOWN_M;
     spacing->metres = spacing->prior_m;
     spacing->evidence = spacing->seen_m = 0;
-    spacing->doubt = 1;
+    spacing->prior_share = 1;
 }
 
 float gj_spacing_learned_m(const struct gj_spacing *spacing)
@@ -56,43 +56,42 @@ static float half_agreement_hz(const struct gj_spacing *spacing)
 
 // The microphones' own hiss agrees at no frequency, and would pass for a wide spacing. So a frame
 // must stand above the background, or fit some direction better than hiss can.
-static float diffuseness(struct gj_spacing *spacing, const struct gj_direction *direction)
+static float diffuseness(struct gj_spacing *spacing, const struct gj_gcc *gcc, struct gj_peak peak)
 {
     const size_t first = gj_grid_bin(&spacing->grid, 90);
     const size_t last = gj_grid_bin(&spacing->grid, COMMON_HZ);
     float common = 0;
     for (size_t k = first; k < last; k++)
-        common += direction->phase.cosine[k] / (float)(last - first);
+        common += gcc->frame.phase.re[k] / (float)(last - first);
 
-    const float power = direction->power;
+    const float power = gcc->power;
     spacing->floor = gj_smaller(power, gj_larger(FLOOR_RISE * spacing->floor, 1e-3F * power));
     const bool loud = spacing->settled_frames == SETTLING_FRAMES && power > 10 * spacing->floor;
     if (spacing->settled_frames < SETTLING_FRAMES) {
         spacing->settled_frames++;
         spacing->floor = power;
     }
-    if (common < 0.5F || direction->best > 0.7F || (!loud && direction->best < HISS_FIT))
+    if (common < 0.5F || peak.height > 0.7F || (!loud && peak.height < HISS_FIT))
         return 0;
-    return gj_soft_above(0.5F, direction->best, 0.05F);
+    return gj_soft_above(0.5F, peak.height, 0.05F);
 }
 
-void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_direction *direction)
+void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_gcc *gcc, struct gj_peak peak)
 {
-    const float path_m = fabsf(direction->lead_s) * (float)GJ_SOUND_M_PER_S;
-    if (direction->best > 0.6F && path_m > spacing->seen_m)
+    const float path_m = fabsf(peak.lead_s) * (float)GJ_SOUND_M_PER_S;
+    if (peak.height > 0.6F && path_m > spacing->seen_m)
         spacing->seen_m += 0.05F * (path_m - spacing->seen_m);
 
-    const float diffuse = diffuseness(spacing, direction);
+    const float diffuse = diffuseness(spacing, gcc, peak);
     // The bound fades too, since the microphones may have been moved.
     const float keep = 1 - diffuse / MEMORY_FRAMES;
     spacing->seen_m *= keep;
     spacing->evidence = keep * spacing->evidence + diffuse;
-    direction->transform.kernels->follow(spacing->agreement, direction->phase.cosine,
-                                         diffuse / (spacing->evidence + GJ_TINY_POWER),
-                                         spacing->bins);
+    gcc->transform.kernels->follow(spacing->agreement, gcc->frame.phase.re,
+                                   diffuse / (spacing->evidence + GJ_TINY_POWER), spacing->bins);
 
-    spacing->doubt = PRIOR_FRAMES / (PRIOR_FRAMES + spacing->evidence);
+    spacing->prior_share = PRIOR_FRAMES / (PRIOR_FRAMES + spacing->evidence);
     const float heard_m = HALF_AGREEMENT_HZ_M / half_agreement_hz(spacing);
-    const float metres = heard_m * powf(spacing->prior_m / heard_m, spacing->doubt);
+    const float metres = heard_m * powf(spacing->prior_m / heard_m, spacing->prior_share);
     spacing->metres = gj_clip(gj_larger(metres, spacing->seen_m), LEAST_M, MOST_M);
 }

@@ -5,7 +5,7 @@
 // bound besides.
 #pragma once
 
-#include "dsp/analysis/direction.h"
+#include "dsp/analysis/gcc_phat.h"
 
 struct gj_spacing {
     struct gj_grid grid;
@@ -17,7 +17,7 @@ struct gj_spacing {
     int settled_frames;
 
     float metres;
-    float doubt; // 1 until there is evidence, then falling to 0
+    float prior_share; // 1 until there is evidence, then falling to 0
 };
 
 // `prior_m` is an earlier estimate, or 0.
@@ -29,5 +29,6 @@ GJ_REALTIME void gj_spacing_reset(struct gj_spacing *spacing, float prior_m);
 // What to save for the next run: 0 while it is only the usual guess.
 GJ_REALTIME float gj_spacing_learned_m(const struct gj_spacing *spacing);
 
-// For unsteered frames only.
-GJ_REALTIME void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_direction *direction);
+// `peak` is that of all the sound.
+GJ_REALTIME void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_gcc *gcc,
+                                  struct gj_peak peak);

@@ -5,20 +5,24 @@
 
 #include <stdbool.h>
 
-enum { GJ_MOST_TONES = 8 };
-
 struct gj_cues {
-    bool learning; // false while frozen, or with one microphone
-    // From 0 to 1.
-    float talker; // how surely the talker speaks; 0 unprotected
-    float solo;   // the same, but near 0 if any other direction has lately been heard
-    float absent; // not even a weak source is in front
+    bool reversed; // in_2 is to be turned over
+    bool single;   // one input is to stand in for both
+    int kept;      // which
+    bool learning; // false while frozen or single
 
+    double lead_s;           // where the talker is: the time by which they reach in_2 before in_1
+    struct gj_spectrum leak; // their share in the difference that steering leaves, by pool
+
+    // From 0 to 1, and 0 unprotected.
+    float talker; // how surely the talker speaks
+    float solo;   // the same, but near 0 if any noise has lately been heard
     bool talker_cancelled;
-    bool noise_moved;        // or started; true for one hop
-    struct gj_spectrum leak; // the talker's share in the difference, by pool
+
     struct gj_observation observation;
-    const float *spared; // by bin: the share of the sum that is to be left as it is
-    int n_tones;         // steady ones from the front
-    const size_t *tone_bins;
+    bool noise_moved; // or started; true for one hop
+
+    // For the post-filter, in the bands of filterbank.h; NULL to leave the voice as it is.
+    const float *gains;
+    bool fine_gains; // they resolve a voice's harmonics, and are worth a long filter
 };

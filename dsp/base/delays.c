@@ -1,23 +1,6 @@
 #include "dsp/base/delays.h"
 
 #include <math.h>
-#include <sys/param.h>
-
-enum { STEERING_FRAMES = 4 };
-
-// More look-ahead does a canceller little good.
-#define MOST_CANCELLER_S 0.008
-#define BLOCKER_S 0.000375
-
-struct gj_delays gj_delays_for(const struct gj_settings *settings, double rate)
-{
-    const int whole = gj_settings_delay_frames(settings, rate);
-    const int steering = MIN(whole / 8, STEERING_FRAMES);
-    const int canceller = MIN(whole - steering, (int)(MOST_CANCELLER_S * rate));
-    const int blocker = settings->protect ? (int)(BLOCKER_S * rate + 0.5) : 0;
-    return (struct gj_delays){steering, canceller, whole - steering - canceller,
-                              MIN(blocker, canceller / 2)};
-}
 
 double gj_lead_s(double angle_deg, double spacing_m)
 {

@@ -10,6 +10,7 @@ libdsp_a_SOURCES += \
 	dsp/base/error.c dsp/base/error.h \
 	dsp/base/fade.c dsp/base/fade.h \
 	dsp/base/fft.c dsp/base/fft.h \
+	dsp/base/filterbank.c dsp/base/filterbank.h \
 	dsp/base/fir.c dsp/base/fir.h \
 	dsp/base/grid.c dsp/base/grid.h \
 	dsp/base/history.c dsp/base/history.h \

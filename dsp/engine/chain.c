@@ -3,6 +3,8 @@
 
 #include "dsp/filters/filter.h"
 
+#include <sys/param.h>
+
 static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
 {
     const size_t hop = chain->grid.hop;
@@ -11,6 +13,8 @@ static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
         gj_history_init(&chain->sum[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
         gj_history_init(&chain->difference[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
     }
+    gj_history_init(&chain->removed_echo, arena, 2 * hop + delay + GJ_MAX_CHUNK);
+    gj_history_init(&chain->reference, arena, 2 * hop + delay + GJ_MAX_CHUNK);
     gj_history_init(&chain->cancelled, arena, 2 * hop + GJ_MAX_CHUNK);
 }
 
@@ -20,24 +24,31 @@ static struct gj_branch branch_for(const struct gj_chain *chain, struct gj_cance
                               gj_delays_for(&chain->settings, chain->grid.rate).canceller};
 }
 
+// The canceller must assume the direction and the spacing that steering does.
+GJ_REALTIME static void steer_to_talker(struct gj_chain *chain)
+{
+    const double lead_s = chain->analysis.cues.lead_s;
+    gj_steer_to(&chain->steer, lead_s, gj_delays_for(&chain->settings, chain->grid.rate).steering);
+    struct gj_settings assumed = chain->settings;
+    assumed.spacing_cm = 100 * gj_analysis_spacing_m(&chain->analysis);
+    if (assumed.protect)
+        assumed.steer_deg = gj_angle_deg(lead_s, assumed.spacing_cm / 100);
+    gj_switcher_retune(&chain->switcher, &assumed);
+}
+
 void gj_chain_retune(struct gj_chain *chain)
 {
     const struct gj_settings *settings = &chain->settings;
-    const double rate = chain->grid.rate;
+    const struct gj_delays delays = gj_delays_for(settings, chain->grid.rate);
     chain->resets.frozen = settings->freeze;
     gj_inputs_retune(&chain->inputs, settings);
-    gj_analysis_retune(&chain->analysis, settings);
-    gj_steer_to(&chain->steer, chain->analysis.steer_s, gj_delays_for(settings, rate).steering);
-    gj_blocker_retune(&chain->blocker, settings->protect, gj_delays_for(settings, rate).blocker,
-                      &chain->analysis.cues);
+    gj_analysis_retune(&chain->analysis, settings, delays.postfilter);
+    gj_inputs_follow(&chain->inputs, &chain->analysis.cues);
+    gj_blocker_retune(&chain->blocker, settings->protect, delays.blocker, &chain->analysis.cues);
     gj_guard_retune(&chain->guard, settings->protect);
-    gj_postfilter_retune(&chain->postfilter, settings);
+    gj_postfilter_retune(&chain->postfilter, delays.postfilter);
     gj_output_retune(&chain->output, settings);
-
-    // The canceller must assume the spacing that steering does.
-    struct gj_settings assumed = *settings;
-    assumed.spacing_cm = 100 * gj_analysis_spacing_m(&chain->analysis);
-    gj_switcher_retune(&chain->switcher, &assumed);
+    steer_to_talker(chain);
 }
 
 // The first settings hold from the first frame.
@@ -65,7 +76,7 @@ void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
     chain->settings = *setup->settings;
 
     // A float file may be scaled like integers, but a live sample that large is a fault.
-    gj_inputs_init(&chain->inputs, arena, grid, setup->limiter ? 8 : 1e5F, calibration->reversed);
+    gj_inputs_init(&chain->inputs, arena, grid, setup->limiter ? 8 : 1e5F);
     gj_echo_init(&chain->echo, arena, grid);
     gj_steer_init(&chain->steer, arena, grid, setup->n_paths);
     gj_blocker_init(&chain->blocker, arena, grid);
@@ -73,7 +84,7 @@ void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
     gj_guard_init(&chain->guard, grid);
     gj_postfilter_init(&chain->postfilter, arena, grid, setup->n_paths);
     gj_output_init(&chain->output, grid, setup->limiter);
-    gj_analysis_init(&chain->analysis, arena, grid, setup->settings, calibration);
+    gj_analysis_init(&chain->analysis, arena, grid, calibration);
     init_histories(chain, arena);
     if (arena->failed)
         return;
@@ -91,10 +102,10 @@ void gj_chain_take(struct gj_chain *chain, const struct gj_settings *settings,
 
 void gj_chain_reset(struct gj_chain *chain, enum gj_reset_cause cause)
 {
-    gj_analysis_reset(&chain->analysis);
+    if (cause == GJ_RESET_ASKED || !chain->settings.freeze)
+        gj_analysis_reset(&chain->analysis);
     if (cause == GJ_RESET_ASKED)
         gj_echo_reset(&chain->echo);
-    gj_postfilter_reset(&chain->postfilter);
     gj_resets_request(&chain->resets, cause, chain->switcher.running.canceller);
 }
 
@@ -102,8 +113,21 @@ bool gj_chain_needs_ticks(const struct gj_chain *chain)
 {
     return chain->settings.protect || chain->settings.filter->needs_ticks ||
            chain->switcher.leaving.canceller || chain->guard.share.to == 0 ||
-           chain->resets.pending || gj_postfilter_busy(&chain->postfilter) ||
-           gj_echo_busy(&chain->echo);
+           chain->resets.pending || chain->settings.postfilter_db > 0 ||
+           gj_postfilter_busy(&chain->postfilter) || gj_echo_busy(&chain->echo);
+}
+
+static void note_echo(struct gj_chain *chain, float echo[2][GJ_CHUNK_ROOM], bool echoing,
+                      size_t n_frames)
+{
+    if (!echoing && chain->echo_frames == 0)
+        return;
+    float sum[GJ_MAX_CHUNK] = {0};
+    if (echoing)
+        chain->inputs.signal->mix(sum, echo[0], 0.5F, echo[1], 0.5F, n_frames);
+    gj_history_push(&chain->removed_echo, sum, n_frames);
+    chain->echo_frames = echoing ? chain->removed_echo.length
+                                 : chain->echo_frames - MIN(n_frames, chain->echo_frames);
 }
 
 static void run_inputs(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
@@ -123,6 +147,7 @@ static void run_inputs(struct gj_chain *chain, const struct gj_buffers *paths, s
             echoing = gj_echo_run(&chain->echo, speakers, mics, echo, chain->phase, n_frames);
         gj_inputs_mend(&chain->inputs, mics, chain->steer.mics[path], n_frames);
     }
+    note_echo(chain, echo, echoing, n_frames);
 }
 
 struct front_buffers {
@@ -148,21 +173,30 @@ static void run_back(struct gj_chain *chain, int path, struct gj_cancelled *canc
     gj_guard_run(&chain->guard, path, cancelled->dry, cancelled->voice, n_frames);
     const struct gj_post_signals post =
         gj_postfilter_run(&chain->postfilter, path, cancelled->dry, cancelled->voice, n_frames);
-    gj_output_run(&chain->output, path, post.dry, post.wet, buffers, offset, n_frames);
+    // Bypass and the meters take the sum as it was before the echo was cancelled.
+    const float *dry = post.dry;
+    float with_echo[GJ_MAX_CHUNK];
+    if (chain->echo_frames > 0) {
+        const size_t delay = (size_t)gj_settings_delay_frames(&chain->settings, chain->grid.rate);
+        chain->inputs.signal->mix(with_echo, dry, 1,
+                                  gj_history_last(&chain->removed_echo, n_frames + delay), 1,
+                                  n_frames);
+        dry = with_echo;
+    }
+    gj_output_run(&chain->output, path, dry, post.wet, buffers, offset, n_frames);
 }
 
 void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
                   size_t n_frames, struct gj_handover *handover)
 {
-    struct gj_cues *cues = &chain->analysis.cues;
+    const struct gj_cues *cues = &chain->analysis.cues;
     struct gj_chunk chunk = {.n_frames = n_frames, .phase = chain->phase, .cues = cues};
-    cues->learning = !chain->settings.freeze && !gj_inputs_mono(&chain->inputs);
 
     run_inputs(chain, paths, offset, n_frames);
     struct front_buffers front[GJ_MAX_PATHS];
     for (int path = 0; path < chain->n_paths; path++)
         run_front(chain, path, &front[path], &chunk);
-    gj_history_push(&chain->postfilter.reference, chunk.reference[GJ_PATH_MAIN], n_frames);
+    gj_history_push(&chain->reference, chunk.reference[GJ_PATH_MAIN], n_frames);
 
     struct gj_cancelled cancelled[GJ_MAX_PATHS];
     if (!gj_switcher_run(&chain->switcher, &chunk, chain->sum, chain->n_paths, cancelled))
@@ -182,30 +216,38 @@ void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t
     chain->phase = (chain->phase + n_frames) % chain->grid.hop;
 }
 
-static void analyse(struct gj_chain *chain)
+static void analyse(struct gj_chain *chain, size_t tick)
 {
-    const size_t frame = 2 * chain->grid.hop, delay = chain->switcher.running.delay;
-    gj_analysis_run(&chain->analysis, gj_history_last(&chain->sum[GJ_PATH_MAIN], frame + delay),
-                    gj_history_last(&chain->difference[GJ_PATH_MAIN], frame + delay),
-                    gj_history_last(&chain->cancelled, frame));
-    if (chain->analysis.polarity_wrong) {
-        gj_inputs_reverse(&chain->inputs, !chain->inputs.reversed);
+    const struct gj_cues *cues = &chain->analysis.cues;
+    const struct gj_signals signals = {
+        .inputs = chain->inputs.heard,
+        .sum = &chain->sum[GJ_PATH_MAIN],
+        .difference = &chain->difference[GJ_PATH_MAIN],
+        .reference = &chain->reference,
+        .echo = chain->echo_frames > 0 ? &chain->removed_echo : NULL,
+        .cancelled = &chain->cancelled,
+        .guarded = &chain->postfilter.paths[GJ_PATH_MAIN].voice,
+        .blocker = chain->blocker.look_ahead,
+        .canceller = chain->switcher.running.delay,
+    };
+    const bool reversed = cues->reversed;
+    gj_analysis_tick(&chain->analysis, tick, &signals);
+    if (tick % 2 == GJ_ANALYSIS_TICK % 2)
+        gj_postfilter_follow(&chain->postfilter, cues);
+    gj_inputs_follow(&chain->inputs, cues);
+    if (cues->reversed != reversed)
         gj_chain_reset(chain, GJ_RESET_INPUTS);
-    }
-    if (chain->settings.protect)
-        gj_blocker_follow(&chain->blocker, &chain->analysis.cues);
+    if (cues->lead_s != chain->steer.lead_s)
+        steer_to_talker(chain);
+    if (chain->settings.protect && tick == GJ_ANALYSIS_TICK)
+        gj_blocker_follow(&chain->blocker, cues);
 }
 
 bool gj_chain_tick(struct gj_chain *chain)
 {
     const size_t count = chain->grid.tick, tick = chain->phase / count;
-    gj_inputs_tick(&chain->inputs);
     gj_echo_tick(&chain->echo, tick, chain->settings.freeze);
-    if (tick == GJ_ANALYSIS_TICK)
-        analyse(chain);
-    if (tick % 2 == GJ_ANALYSIS_TICK % 2)
-        gj_postfilter_tick(&chain->postfilter, &chain->analysis.cues,
-                           gj_inputs_mono(&chain->inputs));
+    analyse(chain, tick);
 
     const struct gj_history *sum = &chain->sum[GJ_PATH_MAIN];
     const struct gj_guard_view view = {
@@ -213,7 +255,7 @@ bool gj_chain_tick(struct gj_chain *chain)
         .voice = gj_history_last(&chain->cancelled, count),
         .ahead = gj_history_last(sum, count),
         .talker_cancelled = chain->analysis.cues.talker_cancelled,
-        .idle = gj_inputs_mono(&chain->inputs) || chain->resets.pending,
+        .idle = chain->analysis.cues.single || chain->resets.pending,
     };
     struct gj_canceller *canceller = chain->switcher.running.canceller;
     if (gj_guard_tick(&chain->guard, &view))

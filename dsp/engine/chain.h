@@ -24,7 +24,10 @@ struct gj_chain {
     struct gj_echo echo;
     struct gj_steer steer;
     struct gj_history sum[GJ_MAX_PATHS], difference[GJ_MAX_PATHS];
+    struct gj_history removed_echo; // from the sum
+    size_t echo_frames;             // until none of it is left in an analysis frame
     struct gj_blocker blocker;
+    struct gj_history reference;
     struct gj_switcher switcher;
     struct gj_history cancelled; // before the guard
     struct gj_guard guard;

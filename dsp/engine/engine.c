@@ -80,6 +80,16 @@ static void take_orders(struct gj_engine *engine)
         gj_chain_retune(chain);
 }
 
+// A user who has aimed has said where the talker is.
+static void listen(struct gj_engine *engine)
+{
+    const struct gj_aim *aim = &engine->reporter.aimer.aim;
+    const uint32_t attempts = aim->count;
+    gj_reporter_listen(&engine->reporter, &engine->chain);
+    if (aim->count != attempts && aim->found)
+        engine->chain.analysis.tracker.established = true;
+}
+
 // Returns how many frames it took.
 static size_t run_chunk(struct gj_engine *engine, const struct gj_buffers *paths, size_t offset,
                         size_t n_frames, bool watched)
@@ -94,7 +104,7 @@ static size_t run_chunk(struct gj_engine *engine, const struct gj_buffers *paths
     gj_chain_run(chain, paths, offset, count, &engine->handover);
     engine->frames += count;
     if (ticking && count == to_tick && gj_chain_tick(chain) && watched)
-        gj_reporter_listen(&engine->reporter, chain);
+        listen(engine);
     if (engine->frames >= engine->next_report)
         publish(engine, watched);
     return count;

@@ -33,8 +33,8 @@ GJ_REALTIME void gj_engine_process(struct gj_engine *engine, const struct gj_buf
 // Sends settings, which take effect at the start of the next gj_engine_process. They bring a new
 // canceller if and only if gj_settings_need_rebuild says so against the settings sent before.
 // False if the ring is full: the caller keeps the canceller and tries again later.
-bool gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
-                      struct gj_canceller *canceller);
+GJ_REALTIME bool gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
+                                  struct gj_canceller *canceller);
 
 // How many calls of gj_engine_update have reached the audio thread.
 uint32_t gj_engine_updates_taken(const struct gj_engine *engine);
@@ -43,10 +43,10 @@ uint32_t gj_engine_updates_taken(const struct gj_engine *engine);
 struct gj_canceller *gj_engine_collect(struct gj_engine *engine);
 
 // Makes the canceller and the calibration start afresh. False if the ring is full.
-bool gj_engine_reset(struct gj_engine *engine);
+GJ_REALTIME bool gj_engine_reset(struct gj_engine *engine);
 
 // Listens for three seconds, then reports where the voice was. False if the ring is full.
-bool gj_engine_aim(struct gj_engine *engine);
+GJ_REALTIME bool gj_engine_aim(struct gj_engine *engine);
 
 // The newest report; one is made about 30 times a second of audio. Valid until the next call. The
 // directions, the gains and the beam cost time, so they are worked out only from the first call on.

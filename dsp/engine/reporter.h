@@ -3,15 +3,16 @@
 
 #include "dsp/analysis/reports/aimer.h"
 #include "dsp/analysis/reports/bearing.h"
-#include "dsp/base/bands.h"
+#include "dsp/analysis/reports/gain_meter.h"
 #include "dsp/engine/chain.h"
 
 struct gj_reporter {
     struct gj_report report;
     struct gj_bearing bearing;
     struct gj_aimer aimer;
-    float loss[GJ_BANDS]; // of the noise, as a ratio of powers
-    int next_point;       // of the beam
+    struct gj_gain_meter gain_meter;
+    float talking_s; // left until a pause ends the sentence
+    int next_point;  // of the beam
 };
 
 void gj_reporter_init(struct gj_reporter *reporter, struct gj_arena *arena,

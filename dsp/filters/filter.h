@@ -2,6 +2,7 @@
 // table.c.
 #pragma once
 
+#include "dsp/base/delays.h"
 #include "dsp/filters/canceller.h"
 
 // The members of struct gj_tuning, as bits.
@@ -57,3 +58,5 @@ struct gj_settings gj_settings_default(void);
 
 // Whether the step from `before` to `after` takes a new canceller.
 bool gj_settings_need_rebuild(const struct gj_settings *before, const struct gj_settings *after);
+
+GJ_REALTIME struct gj_delays gj_delays_for(const struct gj_settings *settings, double rate);

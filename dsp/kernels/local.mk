@@ -4,8 +4,10 @@ KERNEL_SOURCES += dsp/kernels/array.c dsp/kernels/array.h
 KERNEL_SOURCES += dsp/kernels/givens.c dsp/kernels/givens.h dsp/kernels/layer.c dsp/kernels/layer.h
 KERNEL_SOURCES += dsp/kernels/shared.h dsp/kernels/taps.c dsp/kernels/taps.h
 KERNEL_SOURCES += dsp/kernels/bins.c dsp/kernels/bins.h dsp/kernels/signal.c dsp/kernels/signal.h
-KERNEL_SOURCES += dsp/kernels/kalman.c dsp/kernels/kalman.h dsp/kernels/protect.c dsp/kernels/protect.h
 KERNEL_SOURCES += dsp/kernels/echo.c dsp/kernels/echo.h
+KERNEL_SOURCES += dsp/kernels/kalman.c dsp/kernels/kalman.h dsp/kernels/spatial.c dsp/kernels/spatial.h
+KERNEL_SOURCES += dsp/kernels/features.c dsp/kernels/features.h dsp/kernels/elementary.h
+KERNEL_SOURCES += dsp/kernels/recurrent.c dsp/kernels/recurrent.h
 KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 
 libdsp_a_SOURCES += dsp/kernels/isa.c dsp/kernels/isa.h
@@ -20,7 +22,7 @@ libavx2_a_SOURCES = $(KERNEL_SOURCES)
 libavx2_a_CFLAGS = $(KERNEL_CFLAGS) -DGJ_ISA_SUFFIX=avx2 -DGJ_VECTOR_BYTES=32 -mavx2 -mfma
 libavx512_a_SOURCES = $(KERNEL_SOURCES)
 libavx512_a_CFLAGS = $(KERNEL_CFLAGS) -DGJ_ISA_SUFFIX=avx512 -DGJ_VECTOR_BYTES=64 \
-	-mavx512f -mavx512dq -mavx512vl -mfma
+	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
 endif
 
 noinst_LIBRARIES += $(KERNEL_ARCHIVES)

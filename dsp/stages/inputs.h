@@ -1,7 +1,8 @@
-// Makes the two inputs safe to work on, and mends a dead or a reversed microphone.
+// Makes the two inputs safe to work on, and turns one over or stands one in for the other.
 #pragma once
 
 #include "dsp/base/buffers.h"
+#include "dsp/base/cues.h"
 #include "dsp/base/fade.h"
 #include "dsp/base/grid.h"
 #include "dsp/base/history.h"
@@ -13,20 +14,16 @@ struct gj_inputs {
     const struct gj_array_kernels *array;
     struct gj_grid grid;
     float limit;
-    bool remove_dc, mend;
+    bool remove_dc;
     double dc_step, dc[GJ_MAX_PATHS][2];
     struct gj_history heard[2]; // the main path before mending
 
-    float power[2], usual_power[2], difference_power;
-    float power_at_death;
-    int suspicion;
-    bool dead[2], identical, reversed;
     struct gj_fade sign, replace[2];
 };
 
 // Samples are clipped at ±limit.
 void gj_inputs_init(struct gj_inputs *inputs, struct gj_arena *arena, const struct gj_grid *grid,
-                    float limit, bool reversed);
+                    float limit);
 
 GJ_REALTIME void gj_inputs_retune(struct gj_inputs *inputs, const struct gj_settings *settings);
 
@@ -40,13 +37,5 @@ GJ_REALTIME void gj_inputs_mend(const struct gj_inputs *inputs, float clean[2][G
 
 GJ_REALTIME void gj_inputs_advance(struct gj_inputs *inputs, size_t n_frames);
 
-// Judges the microphones' health.
-GJ_REALTIME void gj_inputs_tick(struct gj_inputs *inputs);
-
-GJ_REALTIME void gj_inputs_reverse(struct gj_inputs *inputs, bool reversed);
-
-// Whether one microphone stands in for both, which leaves nothing to learn or to cancel.
-GJ_REALTIME static inline bool gj_inputs_mono(const struct gj_inputs *inputs)
-{
-    return inputs->mend && (inputs->dead[0] || inputs->dead[1]);
-}
+// Fades to what the cues say of the two.
+GJ_REALTIME void gj_inputs_follow(struct gj_inputs *inputs, const struct gj_cues *cues);

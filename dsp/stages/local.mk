@@ -2,9 +2,7 @@ libdsp_a_SOURCES += \
 	dsp/stages/blocker.c dsp/stages/blocker.h \
 	dsp/stages/guard.c dsp/stages/guard.h \
 	dsp/stages/inputs.c dsp/stages/inputs.h \
-	dsp/stages/make_up.c dsp/stages/make_up.h \
 	dsp/stages/minimum_phase.c dsp/stages/minimum_phase.h \
 	dsp/stages/output.c dsp/stages/output.h \
 	dsp/stages/postfilter.c dsp/stages/postfilter.h \
-	dsp/stages/steer.c dsp/stages/steer.h \
-	dsp/stages/wiener.c dsp/stages/wiener.h
+	dsp/stages/steer.c dsp/stages/steer.h

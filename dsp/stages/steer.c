@@ -3,7 +3,11 @@
 
 #include <math.h>
 
-enum { MOST_HEADROOM = 4, MOST_REACH = 16 };
+enum { MOST_REACH = 16 };
+
+// Up to this the two delays move evenly, which leaves the talker's own as it is. Beyond it they
+// keep the talker from coming out later than one in front.
+#define EVEN_LEAD_S 1e-4
 
 #define FADE_S 0.01
 
@@ -33,8 +37,11 @@ void gj_steer_to(struct gj_steer *steer, double lead_s, int headroom)
         return;
     steer->lead_s = lead_s;
     steer->headroom = headroom;
-    set_delay(&steer->fir[0], headroom + fmax(0, -lead_s) * steer->rate);
-    set_delay(&steer->fir[1], headroom + fmax(0, lead_s) * steer->rate);
+    const double lead = fabs(lead_s) * steer->rate;
+    const double later = fmax(headroom - lead + fmin(lead, EVEN_LEAD_S * steer->rate) / 2,
+                              fmin(headroom, GJ_INTERPOLATOR_FRAMES));
+    set_delay(&steer->fir[lead_s < 0], later);
+    set_delay(&steer->fir[lead_s >= 0], later + lead);
 }
 
 void gj_steer_init(struct gj_steer *steer, struct gj_arena *arena, const struct gj_grid *grid,
@@ -42,7 +49,7 @@ void gj_steer_init(struct gj_steer *steer, struct gj_arena *arena, const struct 
 {
     *steer = (struct gj_steer){.signal = gj_signal_kernels_for(gj_isa_best()), .rate = grid->rate};
     const size_t reach = gj_grid_frames(grid, gj_lead_s(90, GJ_MAX_SPACING_CM / 100)) +
-                         MOST_HEADROOM + MOST_REACH + GJ_FIR_STEP;
+                         GJ_INTERPOLATOR_FRAMES + MOST_REACH + GJ_FIR_STEP;
     for (int mic = 0; mic < 2; mic++) {
         gj_fir_init(&steer->fir[mic], arena, 2 * MOST_REACH, (int)gj_grid_frames(grid, FADE_S));
         for (int path = 0; path < n_paths; path++)

@@ -1,4 +1,4 @@
-// Delays the microphone that the talker reaches first, then forms the sum and the difference.
+// Lines up the talker in the two microphones, then forms the sum and the difference.
 #pragma once
 
 #include "dsp/base/buffers.h"

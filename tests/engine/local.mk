@@ -3,12 +3,16 @@ ENGINE_TESTS = \
 	tests/engine/test_faults \
 	tests/engine/test_handover \
 	tests/engine/test_kernels \
+	tests/engine/test_tracker \
+	tests/engine/test_pair \
+	tests/engine/test_network \
+	tests/engine/test_analysis_kernels \
 	tests/engine/test_path \
 	tests/engine/test_realtime \
 	tests/engine/test_rooms
 check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)
-EXTRA_DIST += tests/engine/score-rooms.sh
+EXTRA_DIST += tests/engine/score-rooms.sh tests/engine/draws.h tests/engine/network.outputs
 
 check_LIBRARIES += libenginerig.a
 libenginerig_a_SOURCES = \
@@ -23,3 +27,7 @@ tests_engine_test_kernels_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_path_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_realtime_LDADD = $(ENGINE_TEST_LIBS) -ldl
 tests_engine_test_rooms_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_tracker_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_pair_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_network_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_analysis_kernels_LDADD = $(ENGINE_TEST_LIBS)

@@ -97,6 +97,21 @@ struct gj_settings rig_settings(const char *filter)
     return settings;
 }
 
+const struct gj_settings *rig_any(void)
+{
+    static struct gj_settings settings;
+    settings = gj_settings_default();
+    settings.wanted = GJ_WANTED_ANY;
+    return &settings;
+}
+
+struct gj_settings rig_wanted(void **state)
+{
+    struct gj_settings settings = gj_settings_default();
+    settings.wanted = *(const int *)*state;
+    return settings;
+}
+
 static void destroy_engine(void *engine)
 {
     gj_engine_destroy(engine);
@@ -197,6 +212,13 @@ double take_talker_db(const struct take *take, double from_s, double to_s)
            weighted_level_db(take, take->dry, take->noise_dry, from_s, to_s);
 }
 
+double take_kept_db(const struct take *take, const struct gj_clip *heard, double from_s,
+                    double to_s)
+{
+    return weighted_level_db(take, take->out, take->noise_out, from_s, to_s) -
+           weighted_level_db(take, heard->samples, NULL, from_s, to_s);
+}
+
 double take_gain_db(const struct take *take, double from_s, double to_s)
 {
     const double talker_db = take_talker_db(take, from_s, to_s);
@@ -223,4 +245,12 @@ double rig_peak(const float *samples, size_t n_frames)
         peak = fmax(peak, fabsf(samples[i]));
     }
     return peak;
+}
+
+void assert_no_burst(const struct take *take)
+{
+    const size_t span = (size_t)take->scene->rate / 100;
+    for (size_t at = 10 * span; at + 2 * span <= take->at; at += span)
+        assert_at_most(rig_peak(take->out + at, span),
+                       fmin(1, 3 * rig_peak(take->dry + at - 10 * span, 12 * span) + 1e-6));
 }

@@ -54,3 +54,24 @@ double take_level_db(const struct take *take, double from_s, double to_s);
 double rig_peak(const float *samples, size_t n_frames);
 
 struct gj_settings rig_settings(const char *filter);
+
+// The defaults with `wanted=any`, which passes tones and noise from the front.
+const struct gj_settings *rig_any(void);
+
+// The defaults, with `wanted` as the test's state has it.
+#define RIG_TEST_BOTH(test) \
+    {#test " (voice)", test, NULL, rig_teardown, &(int){GJ_WANTED_VOICE}}, \
+    { \
+#test " (any)", test, NULL, rig_teardown, &(int) \
+        { \
+            GJ_WANTED_ANY \
+        } \
+    }
+struct gj_settings rig_wanted(void **state);
+
+// The talker's level at the output over that in a clip, such as one microphone's, in dB.
+double take_kept_db(const struct take *take, const struct gj_clip *heard, double from_s,
+                    double to_s);
+
+// No 10 ms of the output may be louder than twice the sum's peak of the last 100 ms.
+void assert_no_burst(const struct take *take);

@@ -34,10 +34,11 @@ static void switching_filters_does_not_click(void **state)
     const double seconds = 0.4 * (double)(2 * gj_filter_count + 2);
     const struct gj_scene scenes[] = {rig_tone(48000, seconds, 440, 0.25), side_tone(seconds, 440)};
     for (int i = 0; i < 2; i++) {
-        struct take take = take_start(&scenes[i], NULL);
+        struct take take = take_start(&scenes[i], rig_any());
         for (size_t turn = 1; turn <= 2 * gj_filter_count; turn++) {
             take_play_to(&take, 0.4 * (double)turn + 0.0007);
-            const struct gj_settings next = rig_settings(gj_filters[turn % 2 ? turn / 2 : 0]->name);
+            struct gj_settings next = rig_settings(gj_filters[turn % 2 ? turn / 2 : 0]->name);
+            next.wanted = GJ_WANTED_ANY;
             take_change(&take, &next);
         }
         take_play_to(&take, INFINITY);
@@ -49,7 +50,7 @@ static void no_global_control_clicks(void **state)
 {
     (void)state;
     const struct gj_scene scene = rig_tone(48000, 3.4, 440, 0.25);
-    struct take take = take_start(&scene, NULL);
+    struct take take = take_start(&scene, rig_any());
     struct gj_settings settings = take.settings;
     bool *const switches[] = {&settings.bypass, &settings.mute, &settings.protect,
                               &settings.condition};
@@ -59,11 +60,26 @@ static void no_global_control_clicks(void **state)
     for (int turn = 0; turn < 16; turn++) {
         take_play_to(&take, 0.2 * (turn + 1) + 0.0007);
         if (turn % 2)
-            settings = gj_settings_default();
+            settings = *rig_any();
         else if (turn < 8)
             *switches[turn / 2] ^= true;
         else
             *values[turn / 2 - 4] = other_values[turn / 2 - 4];
+        take_change(&take, &settings);
+    }
+    take_play_to(&take, INFINITY);
+    assert_at_most(click_size(&take, 440, 0.1), 0.003);
+}
+
+static void dragging_the_delay_does_not_click(void **state)
+{
+    (void)state;
+    const struct gj_scene scene = rig_tone(48000, 1, 440, 0.25);
+    struct take take = take_start(&scene, rig_any());
+    for (int step = 0; step < 40; step++) {
+        take_play_to(&take, 0.2 + 0.011 * step);
+        struct gj_settings settings = *rig_any();
+        settings.delay_ms = 9 + 0.27 * step;
         take_change(&take, &settings);
     }
     take_play_to(&take, INFINITY);
@@ -124,6 +140,31 @@ static void retuning_keeps_the_weights_and_a_reset_does_not(void **state)
     take_play_to(&take, 5);
     assert_near(take_gain_db(&take, 4.2, 5), 0, 0.01);
     assert_int_equal(gj_engine_report(take.engine)->resets, 0);
+    assert_int_equal(gj_engine_report(take.engine)->resets_by_cause[GJ_RESET_ASKED], 1);
+}
+
+static void frozen_weights_outlast_a_reversed_microphone(void **state)
+{
+    (void)state;
+    const struct gj_source talker = rig_talker(RATE, 0), noise = rig_noise(50);
+    struct gj_scene_setup setup = rig_room(RATE, 8, &talker, &noise);
+    setup.tjr_db = 10;
+    const struct gj_scene scene = rig_build(&setup);
+    gj_clip_scale(&(struct gj_clip){scene.talker[1].samples + 3 * RATE, 5 * RATE}, -1);
+    gj_clip_scale(&(struct gj_clip){scene.noise[1].samples + 3 * RATE, 5 * RATE}, -1);
+    for (int frozen = 0; frozen < 2; frozen++) {
+        struct gj_settings settings = gj_settings_default();
+        settings.postfilter_db = 0;
+        struct take take = take_start(&scene, &settings);
+        take_play_to(&take, 3);
+        settings.freeze = frozen;
+        take_change(&take, &settings);
+        take_play_to(&take, 8);
+        const struct gj_report *report = gj_engine_report(take.engine);
+        assert_true(report->calibration.reversed);
+        assert_int_equal(report->resets_by_cause[GJ_RESET_INPUTS], !frozen);
+        assert_at_least(take_gain_db(&take, 6, 8), 3);
+    }
 }
 
 static void the_postfilter_stops_at_its_floor(void **state)
@@ -154,7 +195,7 @@ static void the_report_shows_the_noise_and_the_beam(void **state)
     assert_near(gj_report_beam_db(report, 0), 0, 1.5);
     assert_at_most(gj_report_beam_db(report, -50), -10);
     assert_at_least(gj_report_beam_db(report, 50), -4);
-    assert_near(report->gain_db, take_gain_db(&take, 4, 8), 6);
+    assert_near(report->gain_db, take_gain_db(&take, 4, 8), 1.5);
 }
 
 static struct gj_aim aim_at(const struct gj_source *talker, const struct gj_source *jammer)
@@ -203,7 +244,9 @@ static void a_saved_calibration_holds_from_the_first_frame_at_any_rate(void **st
 
     const struct gj_scene tone = rig_tone(44100, 0.02, 1000, 0.1);
     gj_clip_scale(&tone.talker[1], -1);
-    struct take second = take_start_from(&tone, NULL, &learned->calibration);
+    struct gj_settings unfiltered = gj_settings_default();
+    unfiltered.postfilter_db = 0;
+    struct take second = take_start_from(&tone, &unfiltered, &learned->calibration);
     const struct gj_report *report = gj_engine_report(second.engine);
     assert_near(report->mismatch_db, -4, 0.5);
     assert_near(report->spacing_cm, learned->spacing_cm, 0.01);
@@ -216,6 +259,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RIG_TEST(switching_filters_does_not_click),
         RIG_TEST(no_global_control_clicks),
+        RIG_TEST(dragging_the_delay_does_not_click),
+        RIG_TEST(frozen_weights_outlast_a_reversed_microphone),
         RIG_TEST(bypass_gain_and_mute_do_as_they_say),
         RIG_TEST(retuning_keeps_the_weights_and_a_reset_does_not),
         RIG_TEST(the_postfilter_stops_at_its_floor),

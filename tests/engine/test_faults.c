@@ -15,15 +15,6 @@ static struct gj_scene usual_scene(double seconds)
     return rig_build(&setup);
 }
 
-// No 10 ms of the output may be louder than twice the sum's peak of the last 100 ms.
-static void assert_no_burst(const struct take *take)
-{
-    const size_t span = RATE / 100;
-    for (size_t at = 10 * span; at + 2 * span <= take->at; at += span)
-        assert_at_most(rig_peak(take->out + at, span),
-                       fmin(1, 3 * rig_peak(take->dry + at - 10 * span, 12 * span) + 1e-6));
-}
-
 typedef float fault(float sample, int mic, size_t frame);
 
 static float not_numbers(float sample, int mic, size_t frame)
@@ -91,13 +82,6 @@ static void a_steady_offset_is_removed(void **state)
     assert_at_most(rig_peak(take.out + RATE / 2, RATE / 2), 1e-4);
 }
 
-static void silence(const struct gj_scene *scene, int mic, double from_s, double to_s)
-{
-    const size_t from = (size_t)(from_s * RATE), bytes = (size_t)((to_s - from_s) * RATE) * 4;
-    memset(scene->talker[mic].samples + from, 0, bytes);
-    memset(scene->noise[mic].samples + from, 0, bytes);
-}
-
 static void minutes_of_digital_silence_leave_no_trace(void **state)
 {
     (void)state;
@@ -112,83 +96,11 @@ static void minutes_of_digital_silence_leave_no_trace(void **state)
     assert_true(rig_peak(out, RATE) == 0);
     take_play_to(&take, 6);
     assert_no_burst(&take);
+    const struct take unbroken = take_whole(&scene, NULL);
+    print_message("%f %f\n", take_talker_db(&take, 3, 3.5), take_talker_db(&unbroken, 3, 3.5));
     assert_near(take_talker_db(&take, 3, 3.5), 0, 2);
     assert_at_least(take_gain_db(&take, 4, 6), 8);
     assert_int_equal(gj_engine_report(take.engine)->resets, 0);
-}
-
-static void the_voice_goes_on_from_either_microphone(void **state)
-{
-    (void)state;
-    for (int dead = 0; dead < 2; dead++) {
-        const struct gj_scene scene = usual_scene(SECONDS);
-        silence(&scene, dead, 3, 5);
-        struct take take = take_start(&scene, NULL);
-        take_play_to(&take, 3.2);
-        const struct gj_report *report = gj_engine_report(take.engine);
-        assert_true(report->dead[dead] && !report->dead[1 - dead]);
-
-        take_play_to(&take, 5);
-        const struct gj_clip heard = {scene.talker[1 - dead].samples + 7 * RATE / 2, RATE};
-        float *voice = rig_silence(RATE);
-        for (size_t i = 0; i < RATE; i++)
-            voice[i] = take.out[7 * RATE / 2 + i] - take.noise_out[7 * RATE / 2 + i];
-        const double kept =
-            gj_clip_variance(&(struct gj_clip){voice, RATE}) / gj_clip_variance(&heard);
-        assert_near(10 * log10(kept), 0, 0.3);
-
-        take_play_to(&take, SECONDS);
-        assert_false(gj_engine_report(take.engine)->dead[dead]);
-        assert_no_burst(&take);
-        assert_at_least(take_gain_db(&take, 6, SECONDS), 8);
-    }
-}
-
-static void a_gust_on_one_microphone_does_not_kill_the_other(void **state)
-{
-    (void)state;
-    const struct gj_scene scene = usual_scene(4);
-    for (int mic = 0; mic < 2; mic++) {
-        gj_clip_scale(&scene.talker[mic], 0);
-        gj_clip_scale(&scene.noise[mic], 0.1);
-    }
-    for (size_t frame = FAULT_FROM; frame < FAULT_FROM + RATE / 2; frame++)
-        scene.noise[1].samples[frame] = wind(scene.noise[1].samples[frame], 1, frame);
-    assert_false(gj_engine_report(take_whole(&scene, NULL).engine)->dead[0]);
-}
-
-static void a_reversed_microphone_is_turned_over_and_back(void **state)
-{
-    (void)state;
-    const struct gj_scene scene = usual_scene(SECONDS);
-    const struct take usual = take_whole(&scene, NULL);
-    gj_clip_scale(&(struct gj_clip){scene.talker[1].samples, 5 * RATE}, -1);
-    gj_clip_scale(&(struct gj_clip){scene.noise[1].samples, 5 * RATE}, -1);
-    struct take take = take_start(&scene, NULL);
-    take_play_to(&take, 0.5);
-    assert_true(gj_engine_report(take.engine)->calibration.reversed);
-    take_play_to(&take, 5.5);
-    assert_false(gj_engine_report(take.engine)->calibration.reversed);
-    take_play_to(&take, SECONDS);
-    assert_no_burst(&take);
-    assert_near(take_gain_db(&take, 3, 5), take_gain_db(&usual, 3, 5), 1.5);
-    assert_near(take_gain_db(&take, 7, 9), take_gain_db(&usual, 7, 9), 1.5);
-}
-
-static void a_reversed_test_tone_is_turned_over_too(void **state)
-{
-    (void)state;
-    const struct gj_scene scene = rig_tone(RATE, 2, 1000, 0.1);
-    gj_clip_scale(&scene.talker[1], -1);
-    assert_near(rig_peak(take_whole(&scene, NULL).out + RATE, RATE), 0.1, 0.005);
-}
-
-static void identical_inputs_are_reported(void **state)
-{
-    (void)state;
-    const struct gj_scene same = rig_tone(RATE, 1, 300, 0.1), usual = usual_scene(1);
-    assert_true(gj_engine_report(take_whole(&same, NULL).engine)->identical);
-    assert_false(gj_engine_report(take_whole(&usual, NULL).engine)->identical);
 }
 
 static void a_runaway_filter_is_faded_out_reset_and_counted(void **state)
@@ -214,7 +126,7 @@ static void the_limiter_holds_full_scale_without_clipping_the_wave(void **state)
 {
     (void)state;
     const struct gj_scene scene = rig_tone(RATE, 1, 200, 0.5);
-    struct gj_settings settings = gj_settings_default();
+    struct gj_settings settings = *rig_any();
     settings.gain_db = 20;
     const struct take take = take_whole(&scene, &settings);
     assert_between(rig_peak(take.out, RATE), 0.99, 1);
@@ -227,11 +139,6 @@ int main(void)
         RIG_TEST(every_filter_gets_over_a_second_of_bad_input),
         RIG_TEST(a_steady_offset_is_removed),
         RIG_TEST(minutes_of_digital_silence_leave_no_trace),
-        RIG_TEST(the_voice_goes_on_from_either_microphone),
-        RIG_TEST(a_gust_on_one_microphone_does_not_kill_the_other),
-        RIG_TEST(a_reversed_microphone_is_turned_over_and_back),
-        RIG_TEST(a_reversed_test_tone_is_turned_over_too),
-        RIG_TEST(identical_inputs_are_reported),
         RIG_TEST(a_runaway_filter_is_faded_out_reset_and_counted),
         RIG_TEST(the_limiter_holds_full_scale_without_clipping_the_wave),
     };

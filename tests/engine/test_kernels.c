@@ -1,61 +1,7 @@
 // The engine's kernels on every instruction set that this processor runs, against their formulas
-// in double precision. Arrays are misaligned, and of a length that is no whole number of vectors.
-#include "dsp/base/arena.h"
-#include "dsp/base/random.h"
-#include "dsp/kernels/protect.h"
+// in double precision.
 #include "dsp/kernels/signal.h"
-#include "tests/support/check.h"
-
-#include <complex.h>
-#include <string.h>
-
-enum { N = 83, ROOM = 512 };
-
-#define UNTOUCHED 12345.0F
-
-static enum gj_isa isa;
-static struct gj_arena arena;
-static struct gj_random generator = {1995};
-
-#define assert_close(value, expected) assert_near(value, expected, 2e-5 * (1 + fabs(expected)))
-
-static float *draw(double least, double most)
-{
-    float *values = GJ_TAKE(&arena, float, ROOM + 1) + 1;
-    for (size_t i = 0; i < ROOM; i++)
-        values[i] = (float)(least + (most - least) * gj_random_uniform(&generator));
-    return values;
-}
-
-static float *blank(void)
-{
-    return draw(UNTOUCHED, UNTOUCHED);
-}
-
-static float *copy(const float *values)
-{
-    return memcpy(blank(), values, ROOM * sizeof *values);
-}
-
-static struct gj_spectrum draw_spectrum(void)
-{
-    return (struct gj_spectrum){draw(-1, 1), draw(-1, 1)};
-}
-
-static struct gj_spectrum copy_spectrum(struct gj_spectrum spectrum)
-{
-    return (struct gj_spectrum){copy(spectrum.re), copy(spectrum.im)};
-}
-
-static double complex at(struct gj_spectrum spectrum, size_t k)
-{
-    return (double)spectrum.re[k] + I * (double)spectrum.im[k];
-}
-
-static double power_of(double complex value)
-{
-    return creal(value * conj(value));
-}
+#include "tests/engine/draws.h"
 
 static void fir_matches_at_every_length(void **state)
 {
@@ -157,70 +103,6 @@ static void pooling_and_spreading_use_the_same_triangles(void **state)
     assert_true(pools[POOLS] == UNTOUCHED && bins[BINS] == UNTOUCHED);
 }
 
-static void the_phase_kernel_matches(void **state)
-{
-    (void)state;
-    const struct gj_spectrum sum = draw_spectrum(), difference = draw_spectrum();
-    const struct gj_spectrum match = draw_spectrum();
-    const float *background = draw(0, 2);
-    const struct gj_phase_bins bins = {draw(0, 1), copy(background), copy_spectrum(match), blank(),
-                                       blank()};
-    const double total = gj_protect_kernels_for(isa)->phase(&bins, sum, difference, N);
-    double expected_total = 0;
-    for (size_t k = 0; k < N; k++) {
-        const double complex s = at(sum, k), d = at(difference, k), cross = (s + d) * conj(s - d);
-        const double power = power_of(s) + power_of(d);
-        const double weight =
-            bins.mask[k] * pow(power / (power + 2.0 * background[k]), 2) * pow(cabs(cross), 0.25);
-        expected_total += weight;
-        assert_close(bins.weight[k], weight);
-        assert_close(bins.cosine[k], cos(carg(cross)));
-        assert_close(bins.background[k], 0.8 * background[k] + 0.2 * power);
-        assert_close(cabs(at(bins.match, k) - at(match, k) / 2 - weight * cexp(I * carg(cross))),
-                     0.0);
-    }
-    assert_close(total, expected_total);
-}
-
-static void the_leak_kernels_match(void **state)
-{
-    (void)state;
-    const struct gj_protect_kernels *kernels = gj_protect_kernels_for(isa);
-    const struct gj_spectrum a = draw_spectrum(), b = draw_spectrum(), c = draw_spectrum();
-    const struct gj_spectrum blocked = {blank(), blank()};
-    const struct gj_leak_bins bins = {blank(), {blank(), blank()}};
-    const float *power = draw(0.1, 1), *whole = draw(0.1, 1);
-    kernels->block(blocked, a, b, c, N);
-    kernels->leak(&bins, a, power, b, N);
-    double share = 0;
-    for (size_t k = 0; k < N; k++) {
-        const double weight = 1 / (power[k] + 1e-3 * power_of(at(b, k)));
-        assert_close(cabs(at(blocked, k) - at(a, k) + at(b, k) * at(c, k)), 0.0);
-        assert_close(bins.information[k], weight * power_of(at(b, k)));
-        assert_close(cabs(at(bins.gradient, k) - weight * at(a, k) * conj(at(b, k))), 0.0);
-        share += a.re[k] * power[k] / ((double)power[k] + whole[k]);
-    }
-    assert_close(kernels->share(a.re, power, whole, N), share);
-}
-
-static void the_talker_kernel_matches(void **state)
-{
-    (void)state;
-    const struct gj_talker_bins old = {draw(0, 1), NULL, draw(0, 1), draw(0.5, 1), draw(0, 0.3)};
-    const struct gj_talker_bins bins = {copy(old.power), blank(), copy(old.recent), copy(old.mean),
-                                        copy(old.floor)};
-    const struct gj_talker_frame frame = {draw(0.1, 1), draw(0, 1), draw(0, 1), 0.3F, 0.4F, 0.2F};
-    gj_protect_kernels_for(isa)->talker(&bins, &frame, N);
-    for (size_t k = 0; k < N; k++) {
-        const double power = fmax(old.power[k] / 2, fmax(0.3 * frame.sum[k], 0.4 * frame.voice[k]));
-        const double recent = 0.8 * old.recent[k] + 0.2 * frame.reference[k];
-        const double mean = 0.98 * old.mean[k] + 0.02 * frame.reference[k];
-        const double noise = 10 * fmin(recent, 1.01 * old.floor[k] + 2e-4 * recent) / mean + 0.2;
-        assert_close(bins.power[k], power);
-        assert_close(bins.restraint[k], fmin(1, power / frame.sum[k]) / (1 + noise * noise));
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,9 +110,6 @@ int main(void)
         cmocka_unit_test(signal_kernels_match),
         cmocka_unit_test(bin_kernels_match),
         cmocka_unit_test(pooling_and_spreading_use_the_same_triangles),
-        cmocka_unit_test(the_phase_kernel_matches),
-        cmocka_unit_test(the_leak_kernels_match),
-        cmocka_unit_test(the_talker_kernel_matches),
     };
     int failures = 0;
     for (isa = GJ_ISA_BASELINE; isa <= gj_isa_best(); isa++)

@@ -39,7 +39,7 @@ static void the_same_sound_on_both_inputs_passes_at_every_frequency(void **state
     (void)state;
     for (int third = 0; third <= 23; third++) {
         const struct gj_scene scene = rig_tone(48000, 1, 100 * pow(10, third / 10.0), 0.5);
-        const struct take take = take_whole(&scene, NULL);
+        const struct take take = take_whole(&scene, rig_any());
         const double variance = gj_clip_variance(&(struct gj_clip){take.out + 24000, 24000});
         assert_near(10 * log10(variance / 0.125), 0, 0.05);
     }
@@ -49,7 +49,9 @@ static void assert_delay(const struct gj_settings *settings, int rate)
 {
     struct gj_scene scene = rig_tone(rate, 0.1, 0, 0);
     scene.talker[0].samples[100] = scene.talker[1].samples[100] = 0.5F;
-    const struct take take = take_whole(&scene, settings);
+    struct gj_settings passing = *settings;
+    passing.wanted = GJ_WANTED_ANY;
+    const struct take take = take_whole(&scene, &passing);
     const int delay = gj_settings_delay_frames(settings, rate);
     assert_between(delay, settings->delay_ms * rate / 1000 - 1, settings->delay_ms * rate / 1000);
     assert_near(take.out[100 + delay], 0.5, 0.01);

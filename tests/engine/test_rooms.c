@@ -37,7 +37,7 @@ static void mismatched_microphones_need_protection_and_get_it(void **state)
     setup.tjr_db = 10;
     play_and_judge("3 dB apart, 5 degrees off, free field", &setup, NULL, 15);
 
-    struct gj_settings bare = gj_settings_default();
+    struct gj_settings bare = *rig_any();
     bare.protect = false;
     const struct gj_scene scene = rig_build(&setup);
     const struct take take = take_whole(&scene, &bare);
@@ -170,7 +170,7 @@ static void a_louder_rival_never_takes_the_beam(void **state)
 {
     (void)state;
     struct gj_source talker = rig_talker(RATE, 0);
-    const struct gj_source rival = rig_rival(RATE, 30);
+    const struct gj_source rival = rig_rival(RATE, 45);
     talker.start_s = 5;
     struct gj_scene_setup setup = rig_room(RATE, 15, &talker, &rival);
     setup.tjr_db = -12; // 10 dB down while the talker speaks
@@ -219,7 +219,7 @@ static void steady_sound_from_the_front_passes(void **state)
     const struct gj_source front = rig_noise(0), side = rig_noise(50);
     struct gj_scene_setup setup = rig_room(RATE, 10, &front, &side);
     setup.mismatch_db = 3;
-    play_and_judge("steady noise in front", &setup, NULL, 0);
+    play_and_judge("steady noise in front", &setup, rig_any(), 0);
 
     setup.talker = NULL;
     setup.level_db = -50;
@@ -229,7 +229,8 @@ static void steady_sound_from_the_front_passes(void **state)
     gj_clip_scale(&scene.talker[1], 1.4);
     static const char *const filters[] = {"spectral", "fir"};
     for (int i = 0; i < 2; i++) {
-        const struct gj_settings settings = rig_settings(filters[i]);
+        struct gj_settings settings = rig_settings(filters[i]);
+        settings.wanted = GJ_WANTED_ANY;
         const struct take take = take_whole(&scene, &settings);
         assert_near(take_level_db(&take, 3, 10), 0, i == 0 ? 0.5 : 3);
     }

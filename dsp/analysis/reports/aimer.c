@@ -12,7 +12,7 @@
 void gj_aimer_init(struct gj_aimer *aimer, struct gj_arena *arena,
                    const struct gj_analysis *analysis)
 {
-    const size_t bins = analysis->direction.bins;
+    const size_t bins = analysis->gcc.bins;
     *aimer = (struct gj_aimer){
         .power = GJ_TAKE(arena, float, bins),
         .cross = gj_spectrum_take(arena, bins),
@@ -22,7 +22,7 @@ void gj_aimer_init(struct gj_aimer *aimer, struct gj_arena *arena,
 
 void gj_aimer_start(struct gj_aimer *aimer, const struct gj_analysis *analysis)
 {
-    const size_t bins = analysis->direction.bins;
+    const size_t bins = analysis->gcc.bins;
     aimer->hops = aimer->hops_left = (int)(LISTEN_S / analysis->grid.hop_s);
     aimer->level = aimer->level_squared = 0;
     memset(aimer->power, 0, bins * sizeof(float));
@@ -32,16 +32,16 @@ void gj_aimer_start(struct gj_aimer *aimer, const struct gj_analysis *analysis)
 
 // Turns `weighted` into the phase of the covariance, scaled by how much of each bin it explains.
 // Returns the sum of those scales.
-static float weigh_bins(struct gj_aimer *aimer, const struct gj_direction *direction, float mean,
+static float weigh_bins(struct gj_aimer *aimer, const struct gj_gcc *gcc, float mean,
                         float deviation)
 {
     float total = 0;
-    for (size_t k = 0; k < direction->bins; k++) {
+    for (size_t k = 0; k < gcc->bins; k++) {
         const float scale = 1 / (deviation * aimer->power[k] + GJ_TINY_POWER);
         const float re = scale * (aimer->weighted.re[k] - mean * aimer->cross.re[k]);
         const float im = scale * (aimer->weighted.im[k] - mean * aimer->cross.im[k]);
         const float size = sqrtf(re * re + im * im) + GJ_TINY_POWER;
-        const float weight = direction->phase.mask[k] * gj_smaller(1, size * size);
+        const float weight = gcc->frame.mask[k] * gj_smaller(1, size * size);
         aimer->weighted.re[k] = weight * re / size;
         aimer->weighted.im[k] = weight * im / size;
         total += weight;
@@ -51,16 +51,17 @@ static float weigh_bins(struct gj_aimer *aimer, const struct gj_direction *direc
 
 static void finish(struct gj_aimer *aimer, const struct gj_analysis *analysis)
 {
-    const struct gj_direction *direction = &analysis->direction;
+    const struct gj_gcc *gcc = &analysis->gcc;
     const float mean = aimer->level / (float)aimer->hops;
     const float deviation =
         sqrtf(gj_larger(0, aimer->level_squared / (float)aimer->hops - mean * mean));
-    float fit[GJ_DIRECTION_STEPS];
-    gj_direction_fit(direction, aimer->weighted, weigh_bins(aimer, direction, mean, deviation),
-                     fit);
-    const struct gj_fit peak = gj_direction_peak(direction, fit);
 
-    const double lead_s = analysis->steer_s + peak.lead_s, path_m = fabs(lead_s) * GJ_SOUND_M_PER_S;
+    struct gj_correlogram voice = {aimer->weighted,
+                                   .weight = weigh_bins(aimer, gcc, mean, deviation)};
+    gj_gcc_solve(gcc, &voice);
+    const struct gj_peak peak = voice.peak;
+
+    const double lead_s = peak.lead_s, path_m = fabs(lead_s) * GJ_SOUND_M_PER_S;
     const double spacing_m = gj_analysis_spacing_m(analysis);
     // A spacing that the user gave stands unless the talker is clearly beyond it.
     const bool too_small = path_m > (analysis->told_m > 0 ? 1.15 : 1) * spacing_m;
@@ -77,16 +78,22 @@ void gj_aimer_listen(struct gj_aimer *aimer, const struct gj_analysis *analysis)
 {
     if (aimer->hops_left == 0)
         return;
-    const struct gj_direction *direction = &analysis->direction;
-    const float level = sqrtf(analysis->transform.array->dot(
-        analysis->sum_power, direction->phase.mask, direction->bins));
+    // The frames around a jump of the steering show no true delay.
+    if (analysis->unsteady_hops > 0 && aimer->hops_left > 1) {
+        aimer->hops--;
+        aimer->hops_left--;
+        return;
+    }
+    const struct gj_gcc *gcc = &analysis->gcc;
+    const float level =
+        sqrtf(analysis->transform.array->dot(analysis->sum_power, gcc->frame.mask, gcc->bins));
     aimer->level += level;
     aimer->level_squared += level * level;
-    for (size_t k = 0; k < direction->bins; k++) {
+    for (size_t k = 0; k < gcc->bins; k++) {
         // By phase more than by size, or each bin would show a blend of two voices.
-        struct gj_cross cross = gj_cross_at(analysis->sum, analysis->difference, k);
-        const float scale = 1 / sqrtf(cross.power + GJ_TINY_POWER);
-        cross = (struct gj_cross){scale * cross.re, scale * cross.im, scale * cross.power};
+        const float size = gcc->frame.weight[k] * gcc->frame.weight[k];
+        const struct gj_cross cross = {size * gcc->frame.phase.re[k], size * gcc->frame.phase.im[k],
+                                       size};
         aimer->power[k] += cross.power;
         aimer->cross.re[k] += cross.re;
         aimer->cross.im[k] += cross.im;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dsp/analysis/analysis.h"
+#include "dsp/analysis/reports/report.h"
 
 struct gj_aimer {
     int hops_left, hops;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "dsp/analysis/analysis.h"
+#include "dsp/analysis/reports/report.h"
 
 struct gj_bearing {
-    float votes[GJ_DIRECTION_STEPS];
+    float votes[GJ_GCC_STEPS];
 };
 
 // After each run of the analysis.

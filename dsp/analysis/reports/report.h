@@ -1,6 +1,8 @@
 // What the engine knows of the microphones, the room and its own beam.
 #pragma once
 
+#include "dsp/analysis/calibration.h"
+#include "dsp/analysis/pair_report.h"
 #include "dsp/base/bands.h"
 #include "dsp/stages/echo/report.h"
 
@@ -8,19 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { GJ_CALIBRATION_POINTS = 64, GJ_BEAM_POINTS = 16 };
-
-// What is worth keeping from one run to the next. It does not depend on the sample rate.
-struct gj_calibration {
-    bool reversed;    // in_2 has the opposite polarity
-    float spacing_cm; // as estimated; 0 while unknown
-    // The talker's share in the difference signal, -1 to 1, in equal bands from 0 to 8 kHz.
-    float leak_re[GJ_CALIBRATION_POINTS];
-    float leak_im[GJ_CALIBRATION_POINTS];
-    // A voice has been heard within the beam, or the user has aimed. From then on a voice outside
-    // the beam is removed.
-    bool talker_established;
-};
+enum { GJ_BEAM_POINTS = 16 };
 
 // The outcome of gj_engine_aim.
 struct gj_aim {
@@ -34,24 +24,10 @@ struct gj_aim {
 enum gj_reset_cause {
     GJ_RESET_ASKED,       // by gj_engine_reset
     GJ_RESET_DIVERGED,    // its output was no longer finite
-    GJ_RESET_HARMFUL,     // it kept making the sound louder, or cancelling the talker
+    GJ_RESET_HARMFUL,     // it kept making the sound louder
     GJ_RESET_INPUTS,      // a microphone was turned over
     GJ_RESET_NOISE_MOVED, // starting afresh is quicker than unlearning
     GJ_RESET_CAUSES,
-};
-
-// Why one channel goes on alone.
-enum gj_pair_fault {
-    GJ_PAIR_SOUND,     // none does
-    GJ_PAIR_DEAD,      // the other is silent
-    GJ_PAIR_UNRELATED, // the other carries hum, hiss or some other sound
-    GJ_PAIR_LATE,      // the other is later than any spacing explains, or drifts on its own clock
-};
-
-struct gj_pair_report {
-    enum gj_pair_fault fault;
-    int kept;      // with a fault: the input that goes on, 0 or 1
-    float late_ms; // with GJ_PAIR_LATE
 };
 
 // A voice that was heard outside the beam in the last few seconds.

@@ -1,0 +1,26 @@
+// What one hop says about who is sounding. The network gives it, or else direction alone.
+#pragma once
+
+#include "dsp/kernels/recurrent.h"
+
+// One recent frame in bands, for the meters.
+struct gj_band_split {
+    float sum[GJ_MASK_BANDS], output[GJ_MASK_BANDS]; // powers
+    float share[GJ_MASK_BANDS];                      // the talker's, in the output
+    float gain[GJ_MASK_BANDS];                       // that the post-filter gave it
+};
+
+// The shares are by bin. All are from 0 to 1, but for those that weigh the Kalman filter's frames.
+struct gj_evidence {
+    float talker;  // a wanted sound is there
+    float steered; // it comes from where the steering points, and stands out enough to learn from
+    float alone;   // how far the leak may learn its fine detail
+    float other;   // a voice comes from elsewhere
+    float solo;    // as in struct gj_cues
+
+    float *steered_share, *other_share; // of the sum
+    float *uncancelled;                 // near 0 where the canceller has removed much
+    // The multiples of the sum's and the output's power that count as the talker.
+    float *sum_weight, *output_weight;
+    float *spared; // the share of the sum that a canceller should leave as it is
+};

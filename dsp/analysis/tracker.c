@@ -1,0 +1,240 @@
+#include "dsp/analysis/tracker.h"
+
+#include "dsp/base/delays.h"
+#include "dsp/base/scalar.h"
+#include "dsp/base/settings.h"
+
+#include <string.h>
+
+#define RATE 0.2F     // each hop: of the activity, and of following a move
+#define SLACK_S 20e-6 // the leak takes up a smaller move
+#define SMALL_STEP_S 90e-6
+
+// The spacing may be this much wider than we take it to be, which makes every angle too wide.
+#define ESTIMATED_MARGIN 1.3
+#define TOLD_MARGIN 1.05
+#define EDGE 0.55 // of the beam's half width
+
+#define ESTABLISHED_S 0.4F
+#define SURE 0.9F
+#define MEMORY_S 10.0F
+
+// A rival has spoken over the talker for this long, and for this share of its time.
+#define RIVAL_S 0.15F
+#define RIVAL_SHARE 0.15F
+#define REMOVAL_RATIO 100 // seconds of removing voices for each in which one is heard
+
+// The talker's silence after which a voice near the edge, or a rival, takes the steering.
+#define GAP_S 0.35F
+#define RIVAL_GAP_S 2.0F
+
+// Hops for which another voice must stay put to count, and to be more than the talker's own move.
+enum { STEADY_HOPS = 2, OVERLAP_HOPS = 5 };
+
+void gj_tracker_init(struct gj_tracker *tracker, struct gj_arena *arena, const struct gj_gcc *gcc,
+                     double hop_s)
+{
+    *tracker = (struct gj_tracker){.hop_s = (float)hop_s, .keep_every_voice = true};
+    gj_localiser_init(&tracker->localiser, arena, gcc);
+}
+
+static void steer(struct gj_tracker *tracker, double lead_s)
+{
+    const double longest_s = gj_lead_s(90, GJ_MAX_SPACING_CM / 100);
+    tracker->lead_s = fmax(-longest_s, fmin(lead_s, longest_s));
+}
+
+void gj_tracker_place(struct gj_tracker *tracker, double lead_s)
+{
+    steer(tracker, lead_s);
+    tracker->activity = 0.5F + RATE / 2;
+    tracker->heard_s = tracker->silent_s = tracker->gap_s = 0;
+    tracker->other_hops = 0;
+    gj_localiser_forget(&tracker->localiser);
+}
+
+void gj_tracker_reset(struct gj_tracker *tracker)
+{
+    gj_tracker_place(tracker, gj_lead_s(tracker->beam.centre_deg, tracker->beam.spacing_m));
+    tracker->home_lead_s = tracker->lead_s;
+    memset(tracker->spoken_s, 0, sizeof tracker->spoken_s);
+    memset(tracker->overlap_s, 0, sizeof tracker->overlap_s);
+    tracker->removal_s = tracker->outside_s = 0;
+    tracker->found = tracker->established = false;
+    tracker->keep_every_voice = true;
+}
+
+void gj_tracker_set_beam(struct gj_tracker *tracker, const struct gj_beam *beam)
+{
+    const struct gj_beam old = tracker->beam;
+    tracker->beam = *beam;
+    const bool retold = beam->spacing_told && beam->spacing_m != old.spacing_m;
+    if (beam->centre_deg != old.centre_deg || (retold && beam->centre_deg != 0)) {
+        const bool established = tracker->established;
+        gj_tracker_reset(tracker);
+        tracker->established = established;
+    } else if (beam->width_deg != old.width_deg) {
+        tracker->removal_s = tracker->outside_s = 0;
+    }
+}
+
+// From the middle of the beam, as a share of its half width.
+static double offset_of(const struct gj_beam *beam, double lead_s, double margin)
+{
+    return 2 * fabs(gj_angle_deg(lead_s, margin * beam->spacing_m) - beam->centre_deg) /
+           beam->width_deg;
+}
+
+static bool is_inside(const struct gj_beam *beam, double lead_s)
+{
+    const double margin = beam->spacing_told ? TOLD_MARGIN : ESTIMATED_MARGIN;
+    return beam->width_deg >= GJ_MAX_WIDTH_DEG ||
+           fmin(offset_of(beam, lead_s, margin), offset_of(beam, lead_s, 1)) <= 1;
+}
+
+// Whether a voice at `lead_s` would have to give way to one at `against_s`. Not after a small step,
+// by which a channel that drifts takes the talker out of the beam.
+static bool is_outranked(const struct gj_beam *beam, double lead_s, double against_s)
+{
+    const double offset = offset_of(beam, lead_s, 1);
+    return beam->width_deg < GJ_MAX_WIDTH_DEG && offset > EDGE &&
+           offset > offset_of(beam, against_s, 1) + EDGE / 2 &&
+           fabs(lead_s - against_s) > SMALL_STEP_S;
+}
+
+// A channel that is late puts a voice where no direction would.
+static bool stands_outside(const struct gj_tracker *tracker, double lead_s)
+{
+    const struct gj_beam *beam = &tracker->beam;
+    return !is_inside(beam, lead_s) && is_inside(beam, tracker->lead_s) &&
+           fabs(lead_s) < gj_lead_s(90, ESTIMATED_MARGIN * ESTIMATED_MARGIN * beam->spacing_m);
+}
+
+static void note_outside(struct gj_tracker *tracker, double lead_s, bool kept)
+{
+    tracker->outside_s = MEMORY_S / 2;
+    tracker->outside_lead_s = lead_s;
+    tracker->outside_kept = kept;
+}
+
+// Returns whether the voice there has talked over others often enough to be a rival.
+static bool count_speech(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s,
+                         float overlap_s)
+{
+    const int middle = gj_gcc_step(gcc, lead_s);
+    const float keep = 1 - tracker->hop_s / MEMORY_S;
+    for (int step = middle - 1; step <= middle + 1; step++) {
+        tracker->spoken_s[step] = keep * tracker->spoken_s[step] + tracker->hop_s;
+        tracker->overlap_s[step] = keep * tracker->overlap_s[step] + overlap_s;
+    }
+    return tracker->overlap_s[middle] > gj_larger(RIVAL_S, RIVAL_SHARE * tracker->spoken_s[middle]);
+}
+
+// A talker who moves while speaking is followed, even out of the beam.
+static void follow_talker(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
+{
+    count_speech(tracker, gcc, tracker->lead_s, 0);
+    if (fabs(lead_s - tracker->lead_s) > SLACK_S)
+        steer(tracker, tracker->lead_s + RATE * (lead_s - tracker->lead_s));
+    tracker->heard_s = gj_smaller(tracker->heard_s + tracker->hop_s, ESTABLISHED_S);
+    if (tracker->heard_s < ESTABLISHED_S)
+        return;
+    tracker->found = true;
+    tracker->home_lead_s = tracker->lead_s;
+    if (is_inside(&tracker->beam, tracker->lead_s))
+        tracker->established = true;
+    else
+        note_outside(tracker, tracker->lead_s, true);
+}
+
+// A voice that spoke in a gap of the talker's sentence has spoken over it.
+static void time_silence(struct gj_tracker *tracker, const struct gj_gcc *gcc, bool sounding)
+{
+    tracker->activity += RATE * ((float)sounding - tracker->activity);
+    if (tracker->activity < 0.5F) {
+        tracker->silent_s = gj_smaller(tracker->silent_s + tracker->hop_s, MEMORY_S);
+        return;
+    }
+    if (tracker->gap_s > 0 && tracker->silent_s < RIVAL_GAP_S / 2)
+        count_speech(tracker, gcc, tracker->gap_lead_s, tracker->gap_s);
+    tracker->silent_s = tracker->gap_s = 0;
+}
+
+// For a voice nearer the edge than the talker. Returns whether it is to be removed.
+static bool meet_outer(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
+{
+    const bool talking = tracker->silent_s == 0;
+    const bool rival = count_speech(tracker, gcc, lead_s, talking ? tracker->hop_s : 0);
+    if (tracker->established && stands_outside(tracker, lead_s)) {
+        note_outside(tracker, lead_s, false);
+        return true;
+    }
+    // One that is inside only by the margin waits longer.
+    const float wait_s =
+        (rival ? RIVAL_GAP_S : GAP_S) * (offset_of(&tracker->beam, lead_s, 1) > 1 ? 3 : 1);
+    const bool waited = tracker->found || tracker->heard_s > 0
+                            ? tracker->silent_s > wait_s && tracker->unsure_s > GAP_S
+                            : !talking;
+    if (waited && tracker->other_hops >= OVERLAP_HOPS) {
+        gj_tracker_place(tracker, lead_s);
+        return false;
+    }
+    tracker->gap_s += talking ? 0 : tracker->hop_s;
+    tracker->gap_lead_s = lead_s;
+    return tracker->established && rival;
+}
+
+// Returns whether the voice is a wanted one that may not be steered to.
+static bool meet_other(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
+{
+    const struct gj_beam *beam = &tracker->beam;
+    const bool talking = tracker->silent_s == 0, inside = is_inside(beam, lead_s);
+    if (is_outranked(beam, lead_s, tracker->lead_s)) {
+        if (!meet_outer(tracker, gcc, lead_s))
+            return inside && !talking;
+        tracker->removal_s =
+            gj_smaller(2 * MEMORY_S, tracker->removal_s + REMOVAL_RATIO * tracker->hop_s);
+        return false;
+    }
+    const bool overlapping = talking && tracker->other_hops > OVERLAP_HOPS;
+    const bool outranks = inside && (!is_inside(beam, tracker->lead_s) ||
+                                     is_outranked(beam, tracker->lead_s, lead_s));
+    // The voice that gives way is marked: as a rival if it goes on, and nearly if it was cut short.
+    if (outranks && (overlapping || !talking) && tracker->silent_s < RIVAL_S)
+        count_speech(tracker, gcc, tracker->lead_s, (overlapping ? 2 : 0.8F) * RIVAL_S);
+    if (!talking || (outranks && overlapping))
+        gj_tracker_place(tracker, lead_s);
+    return inside && (!talking || overlapping);
+}
+
+void gj_tracker_follow(struct gj_tracker *tracker, const struct gj_gcc *gcc,
+                       struct gj_evidence *evidence)
+{
+    tracker->removal_s = gj_larger(0, tracker->removal_s - tracker->hop_s);
+    tracker->outside_s = gj_larger(0, tracker->outside_s - tracker->hop_s);
+    tracker->unsure_s =
+        evidence->steered > SURE ? 0 : gj_smaller(tracker->unsure_s + tracker->hop_s, MEMORY_S);
+    const bool unmasking = tracker->removal_s > MEMORY_S;
+    const struct gj_sighting seen =
+        gj_localiser_listen(&tracker->localiser, gcc, evidence, tracker->lead_s, unmasking);
+    time_silence(tracker, gcc, seen.talker);
+    if (seen.leading)
+        follow_talker(tracker, gcc, seen.talker_lead_s);
+    if (tracker->guided)
+        return;
+
+    // A voice that does not go on may have been a noise, from where the talker might not be heard.
+    if (tracker->heard_s < ESTABLISHED_S && tracker->silent_s > 2 * GAP_S &&
+        fabs(tracker->lead_s - tracker->home_lead_s) > GJ_SAME_PLACE_S)
+        gj_tracker_place(tracker, tracker->home_lead_s);
+
+    // What the canceller leaves of a rival points anywhere.
+    const bool other = seen.other && (!unmasking || is_inside(&tracker->beam, seen.other_lead_s));
+    const bool stayed =
+        other && fabs(seen.other_lead_s - tracker->other_lead_s) < GJ_SAME_PLACE_S / 2;
+    tracker->other_hops = stayed ? tracker->other_hops + (tracker->other_hops <= OVERLAP_HOPS) : 0;
+    tracker->other_lead_s = other ? seen.other_lead_s : INFINITY;
+    const bool wanted =
+        tracker->other_hops >= STEADY_HOPS && meet_other(tracker, gcc, seen.other_lead_s);
+    tracker->keep_every_voice = wanted || tracker->removal_s == 0;
+}

@@ -1,0 +1,153 @@
+#include "dsp/analysis/voice/network.h"
+
+#include <endian.h>
+#include <string.h>
+
+// Channels in each band.
+enum { ENCODED = 16, SQUEEZED = 4, CONTEXT = 6, DECODED = 16 };
+
+enum {
+    ENTRY_INPUTS = SQUEEZED * GJ_MASK_BANDS + GJ_FRAME_FEATURES,
+    EXIT_OUTPUTS = 5 * GJ_DENSE_ROWS, // the context, the frame's outputs, and padding
+    GATES = 4 * GJ_LSTM_CELLS,
+};
+
+static struct gj_pointwise take_pointwise(struct gj_arena *arena, size_t outputs, size_t inputs,
+                                          bool rectified)
+{
+    return (struct gj_pointwise){outputs, inputs, GJ_TAKE(arena, float, outputs *inputs),
+                                 GJ_TAKE(arena, float, outputs *GJ_MASK_BANDS), rectified};
+}
+
+static struct gj_dense take_dense(struct gj_arena *arena, size_t rows, size_t columns)
+{
+    return (struct gj_dense){rows, columns, GJ_TAKE(arena, int16_t, rows * columns / 2),
+                             GJ_TAKE(arena, float, rows)};
+}
+
+static struct gj_affine take_affine(struct gj_arena *arena, size_t rows, size_t columns)
+{
+    return (struct gj_affine){take_dense(arena, rows, columns), GJ_TAKE(arena, float, rows)};
+}
+
+void gj_network_init(struct gj_network *network, struct gj_arena *arena)
+{
+    *network = (struct gj_network){
+        .kernels = gj_recurrent_kernels_for(gj_isa_best()),
+        .encoder = take_pointwise(arena, ENCODED, GJ_BAND_FEATURES, true),
+        .squeeze = take_pointwise(arena, SQUEEZED, ENCODED, false),
+        .decoder = take_pointwise(arena, DECODED, ENCODED + CONTEXT, true),
+        .heads = take_pointwise(arena, GJ_BAND_OUTPUTS, DECODED, false),
+        .entry = take_affine(arena, GJ_LSTM_CELLS, ENTRY_INPUTS),
+        .exit = take_affine(arena, EXIT_OUTPUTS, GJ_LSTM_CELLS),
+    };
+    for (int i = 0; i < GJ_LSTM_LAYERS; i++) {
+        network->layers[i].input = take_dense(arena, GATES, GJ_LSTM_CELLS);
+        network->layers[i].recurrent = take_affine(arena, GATES, GJ_LSTM_CELLS);
+    }
+    if (!arena->failed)
+        gj_network_load(network, gj_network_weights, gj_network_weights_size);
+}
+
+static void read_floats(const unsigned char **from, float *to, size_t count)
+{
+    for (size_t i = 0; i < count; i++, *from += sizeof(uint32_t)) {
+        uint32_t bits;
+        memcpy(&bits, *from, sizeof bits);
+        bits = le32toh(bits);
+        memcpy(to + i, &bits, sizeof bits);
+    }
+}
+
+static void read_pointwise(const unsigned char **from, struct gj_pointwise *layer)
+{
+    read_floats(from, layer->weights, layer->outputs * layer->inputs);
+    read_floats(from, layer->bias, layer->outputs * GJ_MASK_BANDS);
+}
+
+static void read_dense(const unsigned char **from, struct gj_dense *dense)
+{
+    for (size_t row = 0; row < dense->rows; row++) {
+        for (size_t column = 0; column < dense->columns; column += 4, *from += 4) {
+            int16_t *words = dense->packed + gj_dense_place(dense, row, column);
+            words[0] = (int16_t)((*from)[0] | (*from)[2] << 8);
+            words[1] = (int16_t)((*from)[1] | (*from)[3] << 8);
+        }
+    }
+    read_floats(from, dense->scales, dense->rows);
+}
+
+static void read_affine(const unsigned char **from, struct gj_affine *affine)
+{
+    read_dense(from, &affine->matrix);
+    read_floats(from, affine->bias, affine->matrix.rows);
+}
+
+bool gj_network_load(struct gj_network *network, const unsigned char *weights, size_t size)
+{
+    if (size != gj_network_weights_size)
+        return false;
+    read_pointwise(&weights, &network->encoder);
+    read_pointwise(&weights, &network->squeeze);
+    read_affine(&weights, &network->entry);
+    for (int i = 0; i < GJ_LSTM_LAYERS; i++) {
+        read_dense(&weights, &network->layers[i].input);
+        read_affine(&weights, &network->layers[i].recurrent);
+    }
+    read_affine(&weights, &network->exit);
+    read_pointwise(&weights, &network->decoder);
+    read_pointwise(&weights, &network->heads);
+    return true;
+}
+
+void gj_network_restart(struct gj_network *network)
+{
+    for (int i = 0; i < GJ_LSTM_LAYERS; i++) {
+        memset(network->layers[i].hidden, 0, sizeof network->layers[i].hidden);
+        memset(network->layers[i].cell, 0, sizeof network->layers[i].cell);
+    }
+    network->prepared = false;
+}
+
+void gj_network_prepare(struct gj_network *network)
+{
+    if (network->prepared)
+        return;
+    for (struct gj_lstm *layer = network->layers; layer < network->layers + GJ_LSTM_LAYERS; layer++)
+        network->kernels->dense(layer->gates, &layer->recurrent.matrix, layer->hidden,
+                                layer->recurrent.bias);
+    network->prepared = true;
+}
+
+void gj_network_step(struct gj_network *network, const struct gj_network_inputs *inputs)
+{
+    const struct gj_recurrent_kernels *kernels = network->kernels;
+    // The decoder reads the encoder's channels and then the context.
+    float encoded[ENCODED * GJ_MASK_BANDS + EXIT_OUTPUTS];
+    float *const context = encoded + ENCODED * GJ_MASK_BANDS;
+    float squeezed[ENTRY_INPUTS], state[GJ_LSTM_CELLS], decoded[DECODED * GJ_MASK_BANDS];
+    float logits[GJ_BAND_OUTPUTS * GJ_MASK_BANDS];
+
+    kernels->pointwise(encoded, &network->encoder, (const float *)&inputs->bands);
+    kernels->pointwise(squeezed, &network->squeeze, encoded);
+    memcpy(squeezed + SQUEEZED * GJ_MASK_BANDS, inputs->frame, sizeof inputs->frame);
+    kernels->dense(state, &network->entry.matrix, squeezed, network->entry.bias);
+    kernels->rectify(state, GJ_LSTM_CELLS);
+
+    gj_network_prepare(network);
+    network->prepared = false;
+    // Each layer adds to what it was given.
+    for (int i = 0; i < GJ_LSTM_LAYERS; i++) {
+        struct gj_lstm *layer = &network->layers[i];
+        kernels->dense(layer->gates, &layer->input, state, layer->gates);
+        kernels->lstm(layer->hidden, layer->cell, layer->gates, GJ_LSTM_CELLS);
+        for (int cell = 0; cell < GJ_LSTM_CELLS; cell++)
+            state[cell] += layer->hidden[cell];
+    }
+
+    kernels->dense(context, &network->exit.matrix, state, network->exit.bias);
+    kernels->pointwise(decoded, &network->decoder, encoded);
+    kernels->pointwise(logits, &network->heads, decoded);
+    kernels->logistic((float *)&network->outputs.bands, logits, GJ_BAND_OUTPUTS * GJ_MASK_BANDS);
+    kernels->logistic(network->outputs.frame, context + CONTEXT * GJ_MASK_BANDS, GJ_FRAME_OUTPUTS);
+}

@@ -1,0 +1,180 @@
+#include "dsp/analysis/voice/voice.h"
+
+#include "dsp/base/scalar.h"
+
+#include <string.h>
+
+enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
+
+#define RELEASE 0.98F // each frame
+#define MOST_GAIN 1.5F
+#define MASKED 0.001F
+
+// The talker's magnitude over the noise's, from which a room counts as quiet.
+#define QUIET_RATIO 6.0F
+
+void gj_voice_analysis_init(struct gj_voice_analysis *voice, struct gj_arena *arena,
+                            const struct gj_grid *grid)
+{
+    gj_voice_features_init(&voice->features, arena, grid);
+    gj_network_init(&voice->network, arena);
+}
+
+void gj_voice_analysis_retune(struct gj_voice_analysis *voice, float floor, size_t look_ahead)
+{
+    voice->floor = floor;
+    voice->hindsight = gj_smaller(1, (float)look_ahead / (float)voice->features.grid.hop);
+}
+
+static void remember_frame(struct gj_voice_analysis *voice)
+{
+    memmove(voice->past + 1, voice->past, GJ_HINDSIGHT_FRAMES * sizeof *voice->past);
+    memcpy(voice->past->output, voice->features.output_power, sizeof voice->past->output);
+    memcpy(voice->past->sum, voice->features.sum_power, sizeof voice->past->sum);
+}
+
+// The frame whose gains met the sound of GJ_HINDSIGHT_FRAMES ago.
+static const struct gj_past_frame *applied(const struct gj_voice_analysis *voice)
+{
+    return &voice->past[voice->hindsight > 0.5F ? 0 : GJ_HINDSIGHT_FRAMES];
+}
+
+// Frames count against the talker's recent peak, so that one bang cannot outweigh a minute.
+static void learn_talker(struct gj_voice_analysis *voice)
+{
+    const struct gj_network_outputs *outputs = &voice->network.outputs;
+    const float *output = voice->past[GJ_HINDSIGHT_FRAMES].output;
+    const float speaking =
+        outputs->frame[GJ_WANTED_VOICE_NOW] * outputs->frame[GJ_WANTED_VOICE_NOW];
+    float talker[GJ_MASK_BANDS], total = GJ_TINY_POWER;
+#pragma omp simd reduction(+ : total)
+    for (int band = 0; band < GJ_MASK_BANDS; band++) {
+        talker[band] = outputs->bands[GJ_WANTED_SHARE][band] * output[band];
+        total += talker[band];
+    }
+    voice->envelope = gj_larger(total, RELEASE * voice->envelope);
+    voice->lately = gj_larger(speaking, (1 - 2.0F / MEAN_FRAMES) * voice->lately);
+    voice->spoken += speaking * (1 - voice->spoken / MEAN_FRAMES);
+    const float rate = speaking / (voice->spoken + 1e-6F), inverse = 1 / voice->envelope;
+    voice->log_level += rate * (logf(voice->envelope) - voice->log_level);
+    const float level = expf(voice->log_level);
+#pragma omp simd
+    for (int band = 0; band < GJ_MASK_BANDS; band++) {
+        talker[band] *= inverse;
+        voice->shape[band] += rate * (talker[band] - voice->shape[band]);
+        voice->talker_power[band] = level * voice->shape[band];
+    }
+    gj_make_up_learn(&voice->make_up, talker, applied(voice)->cuts, speaking, 0);
+}
+
+static void learn_noise(struct gj_voice_analysis *voice)
+{
+    const struct gj_network_outputs *outputs = &voice->network.outputs;
+    const float *sum = voice->past[GJ_HINDSIGHT_FRAMES].sum;
+    const float silent = 1 - outputs->frame[GJ_WANTED_VOICE_NOW];
+#pragma omp simd
+    for (int band = 0; band < GJ_MASK_BANDS; band++) {
+        const float rest = silent * (1 - outputs->bands[GJ_WANTED_SHARE][band]);
+        const float pause = rest * rest * rest * rest;
+        voice->pauses[band] += pause * (1 - voice->pauses[band] / PAUSE_FRAMES);
+        voice->noise_power[band] +=
+            pause / (voice->pauses[band] + 1e-6F) * (sum[band] - voice->noise_power[band]);
+    }
+}
+
+// The network's gains are those of least error. A power of 1.25 takes more noise for little more
+// of the talker.
+static void choose_cuts(struct gj_voice_analysis *voice)
+{
+    const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
+    const float *past = voice->network.outputs.bands[GJ_GAIN_PAST];
+    const float hindsight = voice->hindsight;
+    float *cuts = voice->past->cuts;
+#pragma omp simd
+    for (int band = 0; band < GJ_MASK_BANDS; band++) {
+        const float gain = now[band] + hindsight * (past[band] - now[band]);
+        cuts[band] = gain * sqrtf(sqrtf(gain));
+    }
+}
+
+// Noise far below the talker cannot be heard, and cutting it further would only bend the talker. An
+// echo is worse than noise of the same level, so the bounds give way to it.
+static void bound_gains(struct gj_voice_analysis *voice)
+{
+    const float *echo = voice->features.inputs.bands[GJ_ECHO_TAIL_OVER_OUTPUT];
+    struct gj_past_frame *frame = voice->past;
+    const float floor = voice->floor, masked = MASKED * voice->lately, most = MOST_GAIN;
+#pragma omp simd
+    for (int band = 0; band < GJ_MASK_BANDS; band++) {
+        const float enough =
+            sqrtf(masked * voice->talker_power[band] / (frame->output[band] + GJ_TINY_POWER));
+        const float least = gj_clip(enough, floor, 1) / (1 + echo[band] * echo[band]);
+        frame->gains[band] = gj_clip(frame->gains[band] * frame->cuts[band], least, most);
+    }
+}
+
+const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
+                                    const struct gj_signals *signals, bool keep_every_voice,
+                                    struct gj_band_split *split)
+{
+    const struct gj_network_outputs *outputs = &voice->network.outputs;
+    gj_voice_features_take(&voice->features, signals, keep_every_voice);
+    if (voice->features.frames == 1)
+        gj_network_restart(&voice->network);
+    gj_network_step(&voice->network, &voice->features.inputs);
+    remember_frame(voice);
+
+    float *gains = voice->past->gains;
+    choose_cuts(voice);
+    learn_talker(voice);
+    learn_noise(voice);
+    gj_make_up_gains(&voice->make_up, gains);
+    bound_gains(voice);
+
+    const struct gj_past_frame *frame = &voice->past[GJ_HINDSIGHT_FRAMES];
+    memcpy(split->sum, frame->sum, sizeof split->sum);
+    memcpy(split->output, frame->output, sizeof split->output);
+    memcpy(split->share, outputs->bands[GJ_WANTED_SHARE], sizeof split->share);
+    memcpy(split->gain, applied(voice)->gains, sizeof split->gain);
+    return gains;
+}
+
+void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, float in_front,
+                             struct gj_evidence *evidence)
+{
+    const struct gj_network_outputs *outputs = &voice->network.outputs;
+    float steered[GJ_MASK_BANDS], other[GJ_MASK_BANDS];
+    float sum_weight[GJ_MASK_BANDS], output_weight[GJ_MASK_BANDS];
+    float noise = 0, talker = GJ_TINY_POWER;
+#pragma omp simd reduction(+ : noise, talker)
+    for (int band = 0; band < GJ_MASK_BANDS; band++) {
+        const float wanted = outputs->bands[GJ_WANTED_SHARE][band];
+        const float at_steering = outputs->bands[GJ_STEERED_SHARE][band];
+        const float elsewhere = outputs->bands[GJ_OTHER_SHARE][band];
+        steered[band] = at_steering;
+        other[band] = elsewhere;
+        // The sum counts as well as the output, or cancelling the talker would hide the talker.
+        // So does noise from the front, which could be cancelled only with the talker.
+        sum_weight[band] = gj_larger(at_steering * at_steering, in_front);
+        output_weight[band] = wanted / (1.1F - wanted);
+        noise += sqrtf(voice->noise_power[band]);
+        talker += sqrtf(voice->talker_power[band]);
+    }
+    evidence->talker = outputs->frame[GJ_WANTED_VOICE_NOW];
+    evidence->steered = outputs->frame[GJ_STEERED_VOICE_NOW];
+    evidence->alone = 0.3F * evidence->steered;
+    evidence->other = outputs->frame[GJ_OTHER_VOICE_NOW];
+    // With next to no noise, a canceller could only change the talker's own reverberation.
+    const float quiet = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE] /
+                        (1 + powf(gj_smaller(100, QUIET_RATIO * noise / talker), 8));
+    evidence->solo = evidence->talker * quiet;
+
+    const struct gj_filterbank *bank = &voice->features.frame.bank;
+    const size_t bins = voice->features.grid.bins;
+    gj_filterbank_spread(bank, evidence->steered_share, steered, bins);
+    gj_filterbank_spread(bank, evidence->other_share, other, bins);
+    gj_filterbank_spread(bank, evidence->sum_weight, sum_weight, bins);
+    gj_filterbank_spread(bank, evidence->output_weight, output_weight, bins);
+    for (size_t k = 0; k < bins; k++)
+        evidence->spared[k] = quiet;
+}

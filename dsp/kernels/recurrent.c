@@ -1,0 +1,139 @@
+#include "dsp/kernels/recurrent.h"
+
+#include "dsp/kernels/elementary.h"
+#include "dsp/kernels/vector.h"
+
+#include <string.h>
+
+#if defined(__SSE2__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+// Keeps a cell that integrates a constant for days within the range in which it can still forget.
+#define LARGEST_CELL 50
+
+enum {
+    BAND_VECTORS = GJ_MASK_BANDS / FLOAT_LANES,
+    // As many sums as stay in registers.
+    TILE_VECTORS = GJ_DENSE_ROWS / FLOAT_LANES < 8 ? GJ_DENSE_ROWS / FLOAT_LANES : 8,
+};
+
+typedef int16_t vshort __attribute__((vector_size(GJ_VECTOR_BYTES), may_alias));
+typedef uint16_t vushort __attribute__((vector_size(GJ_VECTOR_BYTES)));
+
+// Multiplies, and adds neighbours. Compilers do not find this instruction by themselves.
+GJ_REALTIME static inline vint multiply_pairs(vshort a, vshort b)
+{
+#if GJ_VECTOR_BYTES == 64
+    return (vint)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+#elif GJ_VECTOR_BYTES == 32
+    return (vint)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif defined(__SSE2__)
+    return (vint)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#elif defined(__aarch64__)
+    return vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
+#else
+    vint sums;
+    for (int i = 0; i < FLOAT_LANES; i++)
+        sums[i] = a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1];
+    return sums;
+#endif
+}
+
+static inline vshort splat_pair(const int16_t *pair)
+{
+    int32_t both;
+    memcpy(&both, pair, sizeof both);
+    return (vshort)(both - (vint){0});
+}
+
+// Returns the size of one step.
+static float quantise(int16_t *to, const float *from, size_t count)
+{
+    float largest = 1e-6F;
+#pragma omp simd reduction(max : largest)
+    for (size_t i = 0; i < count; i++)
+        largest = gj_larger(largest, fabsf(from[i]));
+    const float scale = 32000 / largest;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        to[i] = (int16_t)((int)(from[i] * scale + 32768.5F) - 32768);
+    return largest / 32000;
+}
+
+GJ_REALTIME static void dense(float *out, const struct gj_dense *dense, const float *in,
+                              const float *bias)
+{
+    int16_t words[GJ_MOST_DENSE_INPUTS];
+    const float step = quantise(words, in, dense->columns);
+    for (size_t row = 0; row < dense->rows; row += TILE_VECTORS * FLOAT_LANES) {
+        const int16_t *tile = dense->packed + gj_dense_place(dense, row, 0);
+        vint sums[TILE_VECTORS] = {{0}};
+        for (size_t column = 0; column < dense->columns; column += 4, tile += 2 * GJ_DENSE_ROWS) {
+            const vshort first = splat_pair(words + column),
+                         second = splat_pair(words + column + 2);
+#pragma GCC unroll 8
+            for (int i = 0; i < TILE_VECTORS; i++) {
+                const vshort packed = ((const vshort *)tile)[i];
+                sums[i] += multiply_pairs((vshort)((vushort)packed << 8) >> 8, first) +
+                           multiply_pairs(packed >> 8, second);
+            }
+        }
+#pragma GCC unroll 8
+        for (int i = 0; i < TILE_VECTORS; i++) {
+            const size_t at = row + i * FLOAT_LANES;
+            store(out + at, load(bias + at) + step * load(dense->scales + at) *
+                                                  __builtin_convertvector(sums[i], vfloat));
+        }
+    }
+}
+
+GJ_REALTIME static void pointwise(float *out, const struct gj_pointwise *layer, const float *in)
+{
+    const vfloat least = splat(layer->rectified ? 0 : -INFINITY);
+    for (size_t output = 0; output < layer->outputs; output++) {
+        vfloat sums[BAND_VECTORS];
+#pragma GCC unroll 12
+        for (int i = 0; i < BAND_VECTORS; i++)
+            sums[i] = load(layer->bias + output * GJ_MASK_BANDS + i * FLOAT_LANES);
+        for (size_t input = 0; input < layer->inputs; input++) {
+            const float weight = layer->weights[output * layer->inputs + input];
+#pragma GCC unroll 12
+            for (int i = 0; i < BAND_VECTORS; i++)
+                sums[i] += weight * load(in + input * GJ_MASK_BANDS + i * FLOAT_LANES);
+        }
+#pragma GCC unroll 12
+        for (int i = 0; i < BAND_VECTORS; i++)
+            store(out + output * GJ_MASK_BANDS + i * FLOAT_LANES, vmax(sums[i], least));
+    }
+}
+
+GJ_REALTIME static void lstm(float *hidden, float *cell, const float *gates, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const float next = logistic(gates[count + i]) * cell[i] +
+                           logistic(gates[i]) * quick_tanh(gates[2 * count + i]);
+        cell[i] = gj_clip(next, -LARGEST_CELL, LARGEST_CELL);
+        hidden[i] = logistic(gates[3 * count + i]) * quick_tanh(next);
+    }
+}
+
+GJ_REALTIME static void rectify(float *values, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = gj_larger(0, values[i]);
+}
+
+GJ_REALTIME static void squash(float *to, const float *from, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        to[i] = logistic(from[i]);
+}
+
+const struct gj_recurrent_kernels GJ_FOR_ISA(gj_recurrent_kernels) = {dense, pointwise, lstm,
+                                                                      rectify, squash};
