@@ -63,3 +63,24 @@ test('a silent result is never passed off as a clean one', (t) => {
   bench.write('in.wav', [first, scaled(first, -1)]);
   bench.fails('gjbeam process in.wav x.wav --preset textbook --set filter=sum', 1, /is silent/);
 });
+
+test('a voice outside the beam is named, and two talkers at its sides both survive', (t) => {
+  const bench = new Workbench(t);
+  const room = '--t60 0.3 --rate 16000 --seconds 16';
+  bench.succeeds(`gjbeam simulate aside.wav --talker book,angle=60,distance=1 ${room}`);
+  assert.deepEqual(bench.checks('gjbeam process aside.wav out.wav'), ['voice_outside']);
+
+  const [a, b] = ['book,angle=45', 'cards,angle=-45'].map((talker) => {
+    bench.succeeds(`gjbeam simulate one.wav --talker ${talker},distance=0.8 ${room}`);
+    return bench.read('one.wav').channels;
+  });
+  const turn = 4 * 16000;
+  const inTurns = (mic) => a[mic].map((x, i) => (Math.floor(i / turn) % 2 ? b[mic][i] : x));
+  bench.write('both.wav', [inTurns(0), inTurns(1)]);
+  bench.succeeds('gjbeam process both.wav out.wav');
+  const [before, after] = ['both.wav', 'out.wav'].map((name) => bench.read(name).channels[0]);
+  for (let at = 0; at < before.length; at += turn) {
+    const lossDb = levelDb(before.slice(at, at + turn)) - levelDb(after.slice(at, at + turn));
+    assert.ok(lossDb < 3, `${lossDb} dB lost in the turn at ${at / 16000} s`);
+  }
+});

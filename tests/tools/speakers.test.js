@@ -38,3 +38,42 @@ test('--speakers takes channels that are there and are no microphones', (t) => {
   for (const value of ['0', '3,4,5', '3.5', 'left'])
     bench.fails(`gjbeam process s.wav x.wav --speakers ${value}`, 2, /one or two channels/);
 });
+
+test('the echo of a feed is cancelled, whether the file names the feed or the user does', (t) => {
+  const bench = new Workbench(t);
+  bench.succeeds(
+    'gjbeam simulate s.wav --talker book --speaker cards,angle=0,latency=0.03 --t60 0.2 ' +
+      '--rate 16000 --seconds 10',
+  );
+  bench.write('unnamed.wav', bench.read('s.wav').channels);
+  const output = (operands) => {
+    bench.succeeds(`gjbeam process ${operands} out.wav --keep-delay`);
+    return bench.read('out.wav').channels[0];
+  };
+  assertSamples(output('s.wav'), output('unnamed.wav --speakers 3'));
+  assertSamples(output('s.wav --speakers none'), output('unnamed.wav'));
+
+  const [fed, unfed] = ['', '--speakers none'].map((o) => bench.json(`gjbeam measure s.wav ${o}`));
+  assert.ok(fed.gain_db > unfed.gain_db + 10, `${fed.gain_db} dB against ${unfed.gain_db}`);
+  assertNear(fed.talker_db, 0, 2.5, "the talker's change");
+});
+
+test('a feed that is not heard is named', (t) => {
+  const bench = new Workbench(t);
+  bench.succeeds(
+    'gjbeam simulate s.wav --speaker cards --echo -100 --t60 0.2 --rate 16000 --seconds 20',
+  );
+  assert.deepEqual(bench.checks('gjbeam process s.wav out.wav'), ['no_echo']);
+});
+
+test('--keep-delay never reads ahead', (t) => {
+  const bench = new Workbench(t);
+  bench.succeeds('gjbeam simulate s.wav --speaker cards --jammer keyboard --rate 16000 --seconds 4');
+  const { channels } = bench.read('s.wav');
+  const [whole, start] = [64000, 30001].map((length) => {
+    bench.write('in.wav', channels.map((samples) => samples.slice(0, length)));
+    bench.succeeds('gjbeam process --keep-delay --speakers 3 in.wav out.wav');
+    return bench.read('out.wav').channels[0];
+  });
+  assertSamples(start, whole.subarray(0, start.length), 1e-6);
+});
