@@ -269,9 +269,11 @@ test('controls', async (t) => {
     };
     await page.goto('about:blank');
     const phone = await newTab(t, browser);
+    let nReadings = 0;
     await phone.routeWebSocket(/ws$/, (socket) =>
       socket.connectToServer().onMessage((text) => {
         const message = JSON.parse(text);
+        if (message.method === 'meters' && nReadings++ % 8) return; // this detour is slow
         if (message.params) Object.assign(message.params, staged[message.method]);
         socket.send(JSON.stringify(message));
       }),
