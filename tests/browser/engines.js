@@ -5,6 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { startDaemon } from '../support/daemon.js';
+import { startDesktop } from '../support/desktop.js';
 import { startJackd } from '../support/jack.js';
 import { until } from '../support/processes.js';
 import { Tab, startFirefox, startWebKit } from './webdriver.js';
@@ -32,7 +33,10 @@ for (const [engine, start] of Object.entries({ Firefox: startFirefox, WebKit: st
     const server = await startJackd(t);
     const daemon = await startDaemon(t, { server, args: ['--demo'] });
     let client = await daemon.connect();
-    const tab = new Tab(await start(t, server.env));
+    // Without a playback device, a browser's audio clock never starts.
+    const desktop = await startDesktop(t);
+    await desktop.sink('headphones');
+    const tab = new Tab(await start(t, { ...server.env, PULSE_SERVER: desktop.env.PULSE_SERVER }));
     const valuesWhen = (fits) => until(async () => fits(await client.call('get')), `${fits}`);
     const goTo = (view) => tab.click(`nav [href="#${view}"]`);
     await tab.send('SetWindowRect', { width: 500, height: 860 });
