@@ -29,7 +29,7 @@ void gj_delay_finder_init(struct gj_delay_finder *finder, struct gj_arena *arena
         .heard = gj_spectrum_take(arena, GJ_FINDER_BINS),
     };
     gj_transform_init(&finder->transform, arena, 2 * (size_t)POINTS_PER_HOP);
-    for (size_t lag = 0; lag < finder->lags; lag++) {
+    for (size_t lag = 0; lag < GJ_MOST_FINDER_LAGS; lag++) {
         finder->past[lag] = gj_spectrum_take(arena, GJ_FINDER_BINS);
         finder->cross[lag] = gj_spectrum_take(arena, GJ_FINDER_BINS);
     }
@@ -105,7 +105,7 @@ static struct peak highest_peak(const struct gj_delay_finder *finder)
         if (finder->energy[lag] > finder->energy[fullest])
             fullest = lag;
     const size_t last = (size_t)(fabs(finder->delay) / (double)finder->grid.hop + 0.5);
-    const size_t others[] = {last < finder->lags ? last : fullest, finder->frames % finder->lags};
+    const size_t others[] = {last < finder->lags ? last : fullest, finder->turn};
     struct peak best = peak_near(finder, fullest);
     for (size_t i = 0; i < 2; i++) {
         if (others[i] == fullest)
@@ -117,9 +117,14 @@ static struct peak highest_peak(const struct gj_delay_finder *finder)
     return best;
 }
 
+static size_t place_of(const struct gj_delay_finder *finder, size_t lag)
+{
+    return (finder->frames + GJ_MOST_FINDER_LAGS - lag) % GJ_MOST_FINDER_LAGS;
+}
+
 void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed)
 {
-    const size_t newest = ++finder->frames % finder->lags;
+    const size_t newest = ++finder->frames % GJ_MOST_FINDER_LAGS;
     finder->past_level[newest] = whiten(finder, finder->past[newest], feed, finder->mean[0]);
     finder->found = false;
 }
@@ -132,16 +137,17 @@ void gj_delay_finder_search(struct gj_delay_finder *finder, struct gj_spectrum h
         gj_delay_finder_reset(finder);
     finder->searched_frame = finder->frames;
     for (size_t lag = 0; lag < lags; lag++)
-        finder->energy[lag] = finder->kernels->accumulate(
-            finder->cross[lag], finder->heard, finder->past[(finder->frames + lags - lag) % lags],
-            KEEP, GJ_FINDER_BINS);
+        finder->energy[lag] =
+            finder->kernels->accumulate(finder->cross[lag], finder->heard,
+                                        finder->past[place_of(finder, lag)], KEEP, GJ_FINDER_BINS);
 
+    finder->turn = finder->turn + 1 < lags ? finder->turn + 1 : 0;
     const struct peak peak = highest_peak(finder);
     const double point = (double)finder->grid.hop / POINTS_PER_HOP;
     const bool steady = fabs(peak.delay - finder->delay) < 2 * point;
     // A peak that only lingers from before is no news.
     const bool rising = peak.height >= finder->height;
-    const float fed = finder->past_level[(finder->frames + lags - peak.lag) % lags];
+    const float fed = finder->past_level[place_of(finder, peak.lag)];
     if (!steady || peak.crest < CLEAR_CREST || peak.delay < -2 * point) {
         finder->agreed = 0;
     } else if (rising && fed > 0) {

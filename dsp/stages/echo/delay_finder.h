@@ -18,6 +18,7 @@ struct gj_delay_finder {
     struct gj_grid grid;
     struct gj_transform transform;
     size_t lags, frames, searched_frame;
+    size_t turn;    // the lag that is looked at next
     float *mean[2]; // the power of the feed and of the microphone, by bin
     struct gj_spectrum heard;
     struct gj_spectrum past[GJ_MOST_FINDER_LAGS]; // the whitened feed: a ring

@@ -15,6 +15,8 @@ enum { SETTLING_HOPS = 4 };
 // The estimate is never more than this many times what the microphones have just heard.
 #define MOST_OVERSHOOT 2.0F
 
+// The mid of the feeds, if one or both are wired to the microphones.
+static const float mixes[][2] = {{1, 0}, {0, 1}, {0.5F, 0}, {0, 0.5F}, {0.5F, 0.5F}};
 #define SAME_SIGNAL 0.01F
 
 #define PLAYING_POWER 1e-8F
@@ -25,7 +27,7 @@ enum { SETTLING_HOPS = 4 };
 #define MOST_SLEEP_S 60.0
 
 // Tick 0 filters the past hops, and tick 3 trims what was learned.
-enum { LISTEN_TICK = 1, LEARN_TICK = 2 };
+enum { WATCH_TICK = 1, LEARN_TICK = 2 };
 
 void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid)
 {
@@ -70,7 +72,6 @@ static void restart(struct gj_echo *echo)
 // A microphone that is wired to a feed would pass for a perfect echo, and take the talker with it.
 static bool feed_is_a_microphone(const struct gj_echo *echo)
 {
-    static const float mixes[][2] = {{1, 0}, {0, 1}, {0.5F, 0}, {0, 0.5F}, {0.5F, 0.5F}};
     const struct gj_spectrum *heard = echo->path.frame.heard, feed = echo->feed;
     for (size_t i = 0; i < sizeof mixes / sizeof *mixes; i++) {
         float apart = 0, power = 0;
@@ -159,7 +160,7 @@ static float choose(const struct gj_echo *echo, struct gj_echo_choice *choice,
     return powers[0] + powers[1];
 }
 
-static void listen(struct gj_echo *echo)
+static void watch_feeds(struct gj_echo *echo)
 {
     const float power = choose(echo, &echo->source, echo->feeds.sent);
     const bool sounding = power > PLAYING_POWER;
@@ -167,7 +168,7 @@ static void listen(struct gj_echo *echo)
     echo->playing_s = sounding ? PLAYING_S : echo->playing_s - echo->grid.hop_s;
     echo->unheard_s = echo->supervisor.helping ? 0 : echo->unheard_s + sounding * echo->grid.hop_s;
     choose(echo, &echo->mic, echo->heard);
-    const size_t age = (size_t)(GJ_TICKS_PER_HOP + LISTEN_TICK - LEARN_TICK) * echo->grid.tick;
+    const size_t age = (size_t)(GJ_TICKS_PER_HOP + WATCH_TICK - LEARN_TICK) * echo->grid.tick;
     const float *frame =
         gj_history_last(&echo->feeds.sent[echo->source.chosen], 2 * echo->grid.hop + age);
     gj_echo_path_transform(&echo->path, frame, echo->feed, GJ_FINDER_BINS);
@@ -222,8 +223,8 @@ static void tick(struct gj_echo *echo, size_t index)
     echo->loudest = array->peak(echo->peaks, kept);
     if (index == 0) {
         start_hop(echo);
-    } else if (index == LISTEN_TICK) {
-        listen(echo);
+    } else if (index == WATCH_TICK) {
+        watch_feeds(echo);
         if (echo->locked)
             gj_echo_path_take_reference(&echo->path);
     } else if (index == LEARN_TICK) {
@@ -252,15 +253,22 @@ static size_t sleep_on(struct gj_echo *echo, const float *const speakers[2], siz
     return silent;
 }
 
-static void subtract(struct gj_echo *echo, const float *estimate, float *mic, float *removed,
-                     size_t n_frames)
+// For `n_frames` from frame `first` of the chunk.
+static void subtract(struct gj_echo *echo, float mics[2][GJ_CHUNK_ROOM],
+                     float removed[2][GJ_CHUNK_ROOM], size_t first, size_t n_frames)
 {
-    const struct gj_fade *share = &echo->share;
     const struct gj_feeds *feeds = &echo->feeds;
-    feeds->signal->curve(removed, share->from, share->to, share->position, share->length, n_frames);
-    feeds->array->multiply(removed, removed, estimate, n_frames);
-    feeds->signal->confine(removed, mic, echo->loudest, MOST_OVERSHOOT, n_frames);
-    feeds->array->add_scaled(mic, removed, -1, n_frames);
+    for (int mic = 0; mic < 2; mic++) {
+        float *heard = mics[mic] + first, *part = removed[mic] + first;
+        const struct gj_fade *share = &echo->share;
+        feeds->signal->curve(part, share->from, share->to, share->position, share->length,
+                             n_frames);
+        feeds->array->multiply(part, part, gj_history_last(&echo->path.estimate[mic], n_frames),
+                               n_frames);
+        feeds->signal->confine(part, heard, echo->loudest, MOST_OVERSHOOT, n_frames);
+        feeds->array->add_scaled(heard, part, -1, n_frames);
+    }
+    gj_fade_advance(&echo->share, n_frames);
 }
 
 bool gj_echo_run(struct gj_echo *echo, const float *const speakers[2], float mics[2][GJ_CHUNK_ROOM],
@@ -286,13 +294,9 @@ bool gj_echo_run(struct gj_echo *echo, const float *const speakers[2], float mic
             gj_echo_path_run(&echo->path, &echo->feeds, now, count);
         if (echo->share.to == 0 && gj_fade_settled(&echo->share))
             continue;
-        for (int mic = 0; mic < 2; mic++) {
-            if (!changed && count < n_frames)
-                memset(removed[mic], 0, n_frames * sizeof(float));
-            subtract(echo, gj_history_last(&echo->path.estimate[mic], count), mics[mic] + done,
-                     removed[mic] + done, count);
-        }
-        gj_fade_advance(&echo->share, count);
+        if (!changed && count < n_frames)
+            memset(removed, 0, 2 * sizeof *removed);
+        subtract(echo, mics, removed, done, count);
         changed = true;
     }
     return changed;
