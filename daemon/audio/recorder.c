@@ -79,8 +79,8 @@ static json_t *copy_entry(const struct recorder *recorder, json_t *entry)
     if (!is_active(recorder, name_of(entry)))
         return json_copy(entry);
     return json_pack("{ss sf sI sb}", "name", recorder->name, "seconds", seconds_so_far(recorder),
-                     "bytes", (json_int_t)(recorder->n_frames * frame_bytes(recorder)), "active",
-                     true);
+                     "bytes", (json_int_t)recorder->n_frames * (json_int_t)frame_bytes(recorder),
+                     "active", true);
 }
 
 static json_t *find_entry(const struct recorder *recorder, const char *name)

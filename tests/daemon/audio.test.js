@@ -158,12 +158,18 @@ test('aiming turns the beam to the voice', async (t) => {
 });
 
 test('the demo has scenes, and its gain is nil while it is bypassed', async (t) => {
-  const daemon = await startDaemon(t, { server: await startJackd(t), args: ['--scene', 'loudspeaker'] });
+  const daemon = await startDaemon(t, {
+    server: await startJackd(t),
+    args: ['--scene', 'loudspeaker'],
+  });
   const client = await daemon.connect();
   const { scene } = await client.call('status');
   assert.deepEqual([scene.name, scene.choices.length], ['loudspeaker', 5]);
   await client.call('subscribe', { topics: ['meters'] });
-  await client.notified('meters', (meters) => meters.echo_removed_db > 10 && meters.weighted_gain_db > 6);
+  await client.notified(
+    'meters',
+    (meters) => meters.echo_removed_db > 10 && meters.weighted_gain_db > 6,
+  );
 
   // Readings come thirty to a second of audio, or fewer on a busy machine.
   const gainAfter = async (/** @type {boolean} */ bypass) => {

@@ -57,7 +57,8 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
     const client = await daemon.connect();
     await desktop.wired(stereo('First'));
     await desktop.source(t, { ...usb('Second', 2), 'priority.session': 3000 });
-    for (const source of ['gjbeam-voice', 'second']) await desktop.pactl('set-default-source', source);
+    for (const source of ['gjbeam-voice', 'second'])
+      await desktop.pactl('set-default-source', source);
     await client.statusWhen(({ ports }) => ports.sources[0] === 'Second:capture_FL');
     await until(() => saved(daemon, 'wiring')?.chosen.length, 'the choice to be saved');
     assert.equal(daemon.child.log.match(/inputs are now/g).length, 1);

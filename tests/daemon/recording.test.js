@@ -78,7 +78,10 @@ test('a stall of the daemon is owned up to, and so is a restart', async (t) => {
 
   const stopped = await client.call('recordings.start');
   const { recordings } = await (await (await daemon.restart()).connect()).call('recordings.list');
-  assert.deepEqual(recordings.map(({ name }) => name), [stopped.name, stalled.name]);
+  assert.deepEqual(
+    recordings.map(({ name }) => name),
+    [stopped.name, stalled.name],
+  );
   assert.match(recordings[0].cut_short, /the daemon was stopped/);
   assert((await daemon.gjbeam('record')).stdout.includes(cut_short));
 });

@@ -28,7 +28,10 @@ async function assertAudible(server, folder) {
   await until(async () => peak(await playThrough(server, folder, microphones)) > 0.005, 'sound');
 }
 
-/** @param {import('../support/daemon.js').Daemon} daemon While it saves, it has two more files open. */
+/**
+ * While it saves, it has two more files open.
+ * @param {import('../support/daemon.js').Daemon} daemon
+ */
 async function resourcesAtRest(daemon) {
   const { descriptors } = resources(daemon);
   await sleep(100);

@@ -14,7 +14,10 @@ const LENGTH = 1 << 17;
 function farEnd(seed) {
   const random = noiseSource(seed);
   let low = 0;
-  return Float32Array.from({ length: LENGTH }, (_, i) => (low = 0.7 * low + 0.1 * random()) * (i % 16384 < 13000 ? 1 : 0.1));
+  return Float32Array.from(
+    { length: LENGTH },
+    (_, i) => (low = 0.7 * low + 0.1 * random()) * (i % 16384 < 13000 ? 1 : 0.1),
+  );
 }
 
 /**
@@ -24,12 +27,15 @@ function farEnd(seed) {
 function room(played) {
   const hiss = noiseSource(9);
   return [310, 520].map((lag) =>
-    played.map((_, i) => 0.5 * played.at(i - 1440) + 0.1 * played.at(i - 1440 - lag) + 2e-4 * hiss()),
+    played.map(
+      (_, i) => 0.5 * played.at(i - 1440) + 0.1 * played.at(i - 1440 - lag) + 2e-4 * hiss(),
+    ),
   );
 }
 
 /** @param {Float32Array} samples */
-const levelDb = (samples) => 10 * Math.log10(samples.reduce((sum, x) => sum + x * x, 0) / samples.length);
+const levelDb = (samples) =>
+  10 * Math.log10(samples.reduce((sum, x) => sum + x * x, 0) / samples.length);
 
 /**
  * @param {import('node:test').TestContext} t
@@ -55,7 +61,10 @@ describe('the loudspeakers', { concurrency: 3 }, () => {
     const record = async () => {
       const { name } = await client.call('recordings.start', { seconds: 1 });
       const list = async () => (await client.call('recordings.list')).recordings;
-      const entry = await until(async () => (await list()).find((it) => it.name === name && !it.active), 'the end');
+      const entry = await until(
+        async () => (await list()).find((it) => it.name === name && !it.active),
+        'the end',
+      );
       return { entry, path: join(daemon.stateDir, 'recordings', name) };
     };
     await client.notified('meters', (meters) => meters.echo_removed_db > 25);
@@ -95,7 +104,11 @@ describe('the loudspeakers', { concurrency: 3 }, () => {
     assert.deepEqual(status.wiring.speakers, ['system:playback_1', 'absent:out']);
 
     playLoop(t, server);
-    await until(async () => (await server.run('jack_connect', 'probe:capture_2', 'system:playback_1')).code === 0, 'the player');
+    await until(
+      async () =>
+        (await server.run('jack_connect', 'probe:capture_2', 'system:playback_1')).code === 0,
+      'the player',
+    );
     await server.wired({ speaker_1: ['probe:capture_2'], speaker_2: [] });
     await server.run('jack_disconnect', 'probe:capture_2', 'system:playback_1');
     await server.wired({ speaker_1: [] });

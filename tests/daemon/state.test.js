@@ -187,7 +187,10 @@ test('an established talker is kept for its inputs, and forgotten on others', as
   await daemon.stop();
   assert(established());
 
-  for (const [method, params] of [['reset'], ['wire', { inputs: ['system:capture_2', 'system:capture_1'] }]]) {
+  for (const [method, params] of [
+    ['reset'],
+    ['wire', { inputs: ['system:capture_2', 'system:capture_1'] }],
+  ]) {
     await (await startEstablished()).call(`${method}`, params);
     await until(() => !established(), `${method} to be saved`);
     await daemon.stop();
@@ -242,39 +245,35 @@ test('a disk that hangs delays no call', async (t) => {
   await until(() => saved(daemon, 'presets')?.later, 'the late save');
 });
 
-test(
-  'a full or read-only disk costs no audio and no state',
-  { skip: noMounts },
-  async (t) => {
-    const { folder: stateDir, remount } = await smallDisk(t);
-    const server = await startJackd(t);
-    playLoop(t, server);
-    const daemon = await startDaemon(t, { server, stateDir, args: probeInputs });
+test('a full or read-only disk costs no audio and no state', { skip: noMounts }, async (t) => {
+  const { folder: stateDir, remount } = await smallDisk(t);
+  const server = await startJackd(t);
+  playLoop(t, server);
+  const daemon = await startDaemon(t, { server, stateDir, args: probeInputs });
 
-    let gain_db = 0;
-    for (const [cause, spoil, mend] of [
-      [/No space/, () => fillDisk(stateDir), () => rmSync(join(stateDir, 'filler'))],
-      [/Read-only/, () => remount('ro'), () => remount('rw')],
-    ]) {
-      await (await daemon.connect()).call('set', { gain_db: --gain_db });
-      await daemon.stop();
-      await spoil();
-      const client = await (await daemon.start()).connect();
-      assert.equal((await client.call('get')).gain_db, gain_db);
-      await client.call('set', { gain_db: gain_db - 1 });
-      await client.statusWhen((status) => cause.test(check(status, 'not_saved')?.text));
-      await assert.rejects(client.call('presets.save', { name: 'lost' }), cause);
-      await assert.rejects(client.call('revoke'), cause);
-      await assert.rejects(client.call('recordings.start'), { code: -32002 });
-      assert((await client.call('presets.list')).presets.every(({ builtin }) => builtin));
-      await client.call('subscribe');
-      await client.notified('meters', (meters) => meters.output_db > -50);
-      assert.equal(saved(daemon, 'settings').gain_db, gain_db--);
+  let gain_db = 0;
+  for (const [cause, spoil, mend] of [
+    [/No space/, () => fillDisk(stateDir), () => rmSync(join(stateDir, 'filler'))],
+    [/Read-only/, () => remount('ro'), () => remount('rw')],
+  ]) {
+    await (await daemon.connect()).call('set', { gain_db: --gain_db });
+    await daemon.stop();
+    await spoil();
+    const client = await (await daemon.start()).connect();
+    assert.equal((await client.call('get')).gain_db, gain_db);
+    await client.call('set', { gain_db: gain_db - 1 });
+    await client.statusWhen((status) => cause.test(check(status, 'not_saved')?.text));
+    await assert.rejects(client.call('presets.save', { name: 'lost' }), cause);
+    await assert.rejects(client.call('revoke'), cause);
+    await assert.rejects(client.call('recordings.start'), { code: -32002 });
+    assert((await client.call('presets.list')).presets.every(({ builtin }) => builtin));
+    await client.call('subscribe');
+    await client.notified('meters', (meters) => meters.output_db > -50);
+    assert.equal(saved(daemon, 'settings').gain_db, gain_db--);
 
-      await mend();
-      await until(() => saved(daemon, 'settings').gain_db === gain_db, 'the late save');
-      await client.statusWhen((status) => !check(status, 'not_saved'));
-      assert.deepEqual(readdirSync(join(stateDir, 'recordings')), []);
-    }
-  },
-);
+    await mend();
+    await until(() => saved(daemon, 'settings').gain_db === gain_db, 'the late save');
+    await client.statusWhen((status) => !check(status, 'not_saved'));
+    assert.deepEqual(readdirSync(join(stateDir, 'recordings')), []);
+  }
+});

@@ -24,12 +24,16 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
   const server = await Jackd.create(t);
   const daemon = new Daemon(t, { server });
   cpSync(released, daemon.stateDir, { recursive: true });
-  for (const folder of ['.', 'weights', 'recordings']) chmodSync(join(daemon.stateDir, folder), 0o700);
+  for (const folder of ['.', 'weights', 'recordings'])
+    chmodSync(join(daemon.stateDir, folder), 0o700);
   const config = join(daemon.stateDir, 'box.conf');
   writeFileSync(config, 'output = system:playback_1\n');
   const client = await (await daemon.start(['--config', config])).connect();
   const status = await client.call('status');
-  assert.deepEqual(status.checks.map(({ id }) => id), ['no_jack']);
+  assert.deepEqual(
+    status.checks.map(({ id }) => id),
+    ['no_jack'],
+  );
 
   // The settings, with the trained set that they name.
   const names = Object.keys(stored('settings'));
@@ -43,7 +47,13 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
   const { recordings } = await client.call('recordings.list');
   assert.deepEqual(recordings, [{ name: recording, seconds: 0.01, bytes: 5882, active: false }]);
   const out = join(temporaryFolder(t), 'out.wav');
-  const tool = await run(built('gjbeam'), ['process', '--channels', '1,2', join(released, 'recordings', recording), out]);
+  const tool = await run(built('gjbeam'), [
+    'process',
+    '--channels',
+    '1,2',
+    join(released, 'recordings', recording),
+    out,
+  ]);
   assert.equal(tool.code, 0, tool.stderr);
   assert.equal(readWav(out)[0].length, 480);
 
@@ -61,11 +71,17 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
   assertHolds(after, { reversed: true, spacing_cm: before.spacing_cm });
   // Up to 7 kHz: above that the engine keeps no leak of its own.
   for (const part of ['leak_re', 'leak_im'])
-    assert(before[part].slice(0, 56).every((value, i) => Math.abs(after[part][i] - value) < 0.02), `${before[part]} became ${after[part]}`);
+    assert(
+      before[part].slice(0, 56).every((value, i) => Math.abs(after[part][i] - value) < 0.02),
+      `${before[part]} became ${after[part]}`,
+    );
 
   const preset = stored('presets')['Küche'];
   const again = await (await daemon.start()).connect();
   await again.call('presets.load', { name: 'Küche' });
   assert.deepEqual(await again.call('get', { names: Object.keys(preset) }), preset);
-  assert.deepEqual(readdirSync(daemon.stateDir).filter((name) => /damaged|newer/.test(name)), []);
+  assert.deepEqual(
+    readdirSync(daemon.stateDir).filter((name) => /damaged|newer/.test(name)),
+    [],
+  );
 });

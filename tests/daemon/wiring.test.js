@@ -22,7 +22,9 @@ test("a second daemon leaves the first one's microphones alone", async (t) => {
   const first = { in_1: ['system:capture_1'], in_2: ['system:capture_2'] };
   await server.wired(first);
   const second = await (await startDaemon(t, { server, args: ['--name', 'another'] })).connect();
-  await second.statusWhen((status) => /that are free/.test(check(status, 'input_1_unconnected')?.text));
+  await second.statusWhen((status) =>
+    /that are free/.test(check(status, 'input_1_unconnected')?.text),
+  );
   playLoop(t, server);
   await server.wired({ in_1: ['probe:capture_1'], in_2: ['probe:capture_2'] }, 'another');
   await server.wired(first);
@@ -36,7 +38,9 @@ test('picked ports are waited for, reconnected and remembered', async (t) => {
   await client.call('wire', { inputs, outputs: ['system:playback_2'] });
   await server.wired({ in_1: [], in_2: [], out: ['system:playback_2'] });
   await client.statusWhen((status) =>
-    /probe:capture_2.*candidates are system:capture_2, system:capture_1/.test(check(status, 'input_1_unconnected')?.text),
+    /probe:capture_2.*candidates are system:capture_2, system:capture_1/.test(
+      check(status, 'input_1_unconnected')?.text,
+    ),
   );
 
   const picked = { in_1: [inputs[0]], in_2: [inputs[1]], out: ['system:playback_2'] };
@@ -68,7 +72,10 @@ test('what the user unplugs with another tool stays unplugged', async (t) => {
   playLoop(t, server);
   const status = await client.statusWhen(({ ports }) => ports.sources.includes('probe:capture_2'));
   assert(check(status, 'output_unconnected'));
-  assert.deepEqual([status.wiring.outputs, status.wiring.connected.out], [['system:playback_1'], []]);
+  assert.deepEqual(
+    [status.wiring.outputs, status.wiring.connected.out],
+    [['system:playback_1'], []],
+  );
   assert.deepEqual(await server.connections('gjbeam:out'), []);
   await client.call('wire', { outputs: ['system:playback_1'] });
   await server.wired({ out: ['system:playback_1'] });

@@ -81,7 +81,10 @@ test('presets', async (t) => {
   await succeeded(daemon.gjbeam('set', 'postfilter_db=0'));
   assert.equal((await json(preset('load', 'copy', '--json'))).postfilter_db, 7);
   const { presets } = await json(preset('list', '--json'));
-  assert.deepEqual(presets.filter((entry) => !entry.builtin).map((entry) => entry.name), ['copy']);
+  assert.deepEqual(
+    presets.filter((entry) => !entry.builtin).map((entry) => entry.name),
+    ['copy'],
+  );
 
   await refused(preset('load', 'coppy'), 2, /did you mean 'copy'/);
   await refused(preset('laod', 'copy'), 2, /did you mean 'load'/);
@@ -103,7 +106,10 @@ test('with audio running, over TLS', async (t) => {
   await until(async () => (await daemon.gjbeam('status', '--check')).code === 0, 'audio');
 
   await t.test('status and pair', async () => {
-    assert.match(await succeeded(daemon.gjbeam('status')), /48000 Hz, period 1024[^]*Inputs +the demo/);
+    assert.match(
+      await succeeded(daemon.gjbeam('status')),
+      /48000 Hz, period 1024[^]*Inputs +the demo/,
+    );
     const { url } = await json(daemon.gjbeam('pair', '--json', '--host', 'box.test'));
     assert.equal(url, `https://box.test:${daemon.httpPort}/#token=${daemon.token}`);
     await refused(daemon.gjbeam('pair', '--revoke', '--host', 'https://box.test'), 2, /--host/);
@@ -191,9 +197,12 @@ test('pair --revoke shuts out everyone at once', async (t) => {
   assert.equal(await succeeded(daemon.gjbeam('pair', '--token')), `${old}\n`);
 
   // Until the daemon has all the clients that it takes.
-  await assert.rejects(async () => {
-    for (;;) await daemon.connect();
-  }, { code: -32003 });
+  await assert.rejects(
+    async () => {
+      for (;;) await daemon.connect();
+    },
+    { code: -32003 },
+  );
   const token = (await succeeded(daemon.gjbeam('pair', '--revoke', '--token'))).trim();
   assert.notEqual(token, old);
   assert.deepEqual([await phone.closed, await watcher.exited], [4401, 4]);

@@ -95,7 +95,8 @@ async function systemUnit(t, box) {
 
   await t.test('it processes audio, with realtime priority, once the card is there', async () => {
     // A user has tried the demo before.
-    await box.sh('timeout 60 jackd -n demo -r -d dummy >/dev/null 2>&1 & jack_wait -s demo -w; kill $!; wait', USER);
+    const demo = '/usr/bin/jackd -n demo -r -d dummy & jack_wait -s demo -w -t 50; kill $!; wait';
+    await box.sh(demo, USER);
     await box.sh('touch /run/cards/asound/USB');
     await box.until('gjbeam status --json', (text) => JSON.parse(text).jack.connected);
     await playTone();
@@ -115,12 +116,15 @@ async function systemUnit(t, box) {
     assert.equal(stranger.code, 4);
   });
 
-  await t.test("it comes back after kill -9 with its settings, also after that user's logout", async () => {
-    // What logind does under RemoveIPC.
-    await box.sh(`find /dev/shm -mindepth 1 -user ${USER} -delete`);
-    await box.try('ipcrm --all', USER);
-    await service.survivesKill();
-  });
+  await t.test(
+    "it comes back after kill -9 with its settings, also after that user's logout",
+    async () => {
+      // What logind does under RemoveIPC.
+      await box.sh(`find /dev/shm -mindepth 1 -user ${USER} -delete`);
+      await box.try('ipcrm --all', USER);
+      await service.survivesKill();
+    },
+  );
 
   await t.test('a dropout of the card, however short, restarts JACK', async () => {
     const jackd = () => box.sh('systemctl show gjbeam-jack@USB --value --property InvocationID');
