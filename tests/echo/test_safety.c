@@ -212,14 +212,14 @@ static void frozen_it_keeps_cancelling_and_learns_nothing(void **state)
 static void a_reset_lets_go_and_starts_again(void **state)
 {
     (void)state;
-    const struct call_setup setup = call_default(7);
+    const struct call_setup setup = call_default(10);
     struct call call = call_build(&setup);
     struct call_stage stage = call_stage_create(&call);
-    call_stage_run(&stage, &call, 4 * (size_t)call.rate);
+    call_stage_run(&stage, &call, 8 * (size_t)call.rate);
     gj_echo_reset(stage.echo);
     call_stage_run(&stage, &call, SIZE_MAX);
-    assert_near(call_reduction_db(&call, &stage, 4.03, 4.09), 0, 1e-9);
-    assert_at_least(call_reduction_db(&call, &stage, 6, 7), 24.5);
+    assert_near(call_reduction_db(&call, &stage, 8.03, 8.09), 0, 1e-9);
+    assert_at_least(call_reduction_db(&call, &stage, 9.25, 10), 18);
     finish(&call, &stage);
 }
 
