@@ -8,6 +8,10 @@
 
 #define TURN_SHARE 0.7F
 
+// Of the weights, every so many hops: they last about a minute.
+#define LEAKAGE 0.005F
+enum { LEAKAGE_HOPS = 16 };
+
 // A frame spans two hops, and lags the steering and its fade by nearly another.
 enum { STRADDLING_HOPS = 3 };
 
@@ -69,7 +73,9 @@ static void write_input_cues(struct gj_analysis *analysis)
     cues->reversed = analysis->protect && analysis->pair.reversed;
     cues->single = analysis->protect && analysis->pair.report.fault != GJ_PAIR_SOUND;
     cues->kept = analysis->pair.report.kept;
-    cues->learning = !analysis->frozen && !cues->single;
+    // Direction alone would take a voice that waits for the steering to be noise.
+    cues->learning =
+        !analysis->frozen && !cues->single && (analysis->by_voice || !analysis->tracker.waiting);
     cues->lead_s = cues->single ? 0 : analysis->tracker.lead_s;
     cues->leak = cues->single ? (struct gj_spectrum){analysis->zeros, analysis->zeros}
                               : (struct gj_spectrum){analysis->leak.re, analysis->leak.im};
@@ -81,7 +87,9 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
     const float floor = (float)pow(10, -settings->postfilter_db / 20);
     analysis->protect = settings->protect;
     analysis->frozen = settings->freeze;
-    analysis->by_voice = settings->wanted == GJ_WANTED_VOICE;
+    // With neither protection nor a post-filter, nothing would read the network.
+    analysis->by_voice =
+        settings->wanted == GJ_WANTED_VOICE && (settings->protect || settings->postfilter_db > 0);
     analysis->postfiltering = settings->postfilter_db > 0;
     analysis->told_m = settings->spacing_cm / 100;
     analysis->front.wiener.floor = floor;
@@ -137,7 +145,9 @@ static void weigh_talker(struct gj_analysis *analysis)
         gj_voice_analysis_judge(&analysis->voice, analysis->presence.alone, evidence);
     else
         gj_front_analysis_judge(&analysis->front, &analysis->presence, &analysis->gcc,
-                                (float)gj_analysis_spacing_m(analysis), evidence);
+                                (float)gj_analysis_spacing_m(analysis),
+                                gj_beam_holds(&analysis->tracker.beam, analysis->all.peak.lead_s),
+                                evidence);
     if (!analysis->protect) {
         memset(evidence->spared, 0, analysis->grid.bins * sizeof(float));
         return;
@@ -166,17 +176,18 @@ static void learn_talker(struct gj_analysis *analysis)
     struct gj_evidence *evidence = &analysis->evidence;
     gj_tracker_follow(&analysis->tracker, &analysis->gcc, evidence);
     // Only the bins that are surely the talker's count.
-    float *share = evidence->steered_share;
+    const float *steered = evidence->steered_share;
+    float *share = analysis->scratch;
 #pragma omp simd
     for (size_t k = 0; k < analysis->grid.bins; k++) {
-        const float sure = gj_smaller(1, share[k]) * evidence->uncancelled[k];
-        share[k] *= sure * sure;
+        const float sure = gj_smaller(1, steered[k]) * evidence->uncancelled[k];
+        share[k] = steered[k] * sure * sure;
     }
     const struct gj_leak_frame frame = {
         .reference = analysis->reference,
         .voice = analysis->output,
         .reference_power = analysis->reference_power,
-        .share = evidence->steered_share,
+        .share = share,
         .heard = evidence->steered,
         .alone = evidence->alone,
     };
@@ -184,23 +195,32 @@ static void learn_talker(struct gj_analysis *analysis)
 }
 
 // Steering turns the noise's phase too. What the weights knew holds up to the frequency at which
-// that turn is a radian or so.
+// that turn is a radian or so. They also leak, or in an hour they would creep to sizes that gain
+// nothing and bend the talker's reverberation.
+static void write_transition(struct gj_analysis *analysis, double change_s)
+{
+    analysis->hops = (analysis->hops + 1) % LEAKAGE_HOPS;
+    const float kept = analysis->hops == 0 && analysis->protect ? 1 - LEAKAGE : 1;
+    const float radians = (float)(2 * M_PI * analysis->grid.bin_hz * change_s) * TURN_SHARE;
+    float *transition = change_s != 0 || kept < 1 ? analysis->transition : NULL;
+    const int bins = transition ? (int)analysis->grid.bins : 0;
+#pragma omp simd
+    for (int k = 0; k < bins; k++)
+        transition[k] = kept / (1 + (float)(k * k) * radians * radians);
+    analysis->cues.observation.transition = transition;
+}
+
 static void follow_steering(struct gj_analysis *analysis)
 {
-    const double change_s = analysis->tracker.lead_s - analysis->leads_s[0];
-    write_input_cues(analysis);
-    analysis->leads_s[1] = analysis->leads_s[0];
-    analysis->leads_s[0] = analysis->tracker.lead_s;
-    analysis->cues.observation.transition = change_s != 0 ? analysis->transition : NULL;
-    if (change_s == 0)
-        return;
-    if (fabs(change_s) > analysis->gcc.step_s)
+    const double from_s = analysis->leads_s[0], to_s = analysis->tracker.lead_s;
+    analysis->leads_s[1] = from_s;
+    analysis->leads_s[0] = to_s;
+    if (fabs(to_s - from_s) > analysis->gcc.step_s)
         analysis->unsteady_hops = STRADDLING_HOPS;
-    gj_leak_follow_steering(&analysis->leak, analysis->leads_s[1], analysis->leads_s[0]);
-    const float radians = (float)(2 * M_PI * analysis->grid.bin_hz * change_s) * TURN_SHARE;
-#pragma omp simd
-    for (int k = 0; k < (int)analysis->grid.bins; k++)
-        analysis->transition[k] = 1 / (1 + (float)(k * k) * radians * radians);
+    if (to_s != from_s)
+        gj_leak_follow_steering(&analysis->leak, from_s, to_s);
+    write_transition(analysis, to_s - from_s);
+    write_input_cues(analysis);
 }
 
 static bool has_noise_changed(struct gj_analysis *analysis)
@@ -238,7 +258,7 @@ static void write_cues(struct gj_analysis *analysis)
 static void analyse_hop(struct gj_analysis *analysis, const struct gj_signals *signals)
 {
     struct gj_gcc *gcc = &analysis->gcc;
-    const bool learning = analysis->cues.learning;
+    const bool learning = !analysis->frozen && !analysis->cues.single;
     take_spectra(analysis, signals);
     // A frame that straddles a jump of the steering shows no true delay.
     const bool steady = analysis->unsteady_hops == 0;
@@ -263,12 +283,12 @@ static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals
     struct gj_cues *cues = &analysis->cues;
     cues->gains = NULL;
     cues->fine_gains = analysis->by_voice;
-    if (analysis->by_voice && (analysis->protect || analysis->postfiltering)) {
+    if (analysis->by_voice) {
         const bool keep = cues->single || analysis->tracker.keep_every_voice;
         const float *gains =
             gj_voice_analysis_step(&analysis->voice, signals, keep, &analysis->split);
         cues->gains = analysis->postfiltering ? gains : NULL;
-    } else if (analysis->postfiltering && !cues->single) {
+    } else if (analysis->postfiltering && !cues->single && !analysis->tracker.waiting) {
         gj_front_analysis_step(&analysis->front, signals, analysis->evidence.spared,
                                analysis->presence.absent, cues->learning);
         cues->gains = analysis->front.gains;

@@ -21,7 +21,7 @@ struct gj_analysis {
     bool protect, frozen, by_voice, postfiltering;
     double told_m;     // the spacing as set; 0 if unknown
     double leads_s[2]; // what steering took out one and two hops ago
-    int unsteady_hops;
+    int hops, unsteady_hops;
     float *window; // two hops
 
     // The last frame, lined up in time. The output is the canceller's.

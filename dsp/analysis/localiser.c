@@ -6,7 +6,7 @@
 
 // Heights of a peak, and of its rise over the fit an eighth of a millisecond to either side.
 #define CLEAR 0.25F
-#define VERY_CLEAR 0.45F
+#define VERY_CLEAR 0.35F
 enum { SHOULDER_STEPS = 4 };
 
 // Of all the sound from one direction, the share that must be a voice. A loud noise has some bins

@@ -112,12 +112,17 @@ static void name_fault(struct gj_pair *pair, int kept)
         memset(pair->following, 0, sizeof pair->following);
         memcpy(pair->mean_power, pair->power, sizeof pair->power);
     }
-    const float *after = pair->following[kept];
-    int lag = 1;
-    for (int hops = 2; hops < GJ_PAIR_HOPS; hops++)
-        lag = after[hops] > after[lag] ? hops : lag;
-    if (after[lag] > gj_larger(UNRELATED, after[0]))
-        set_fault(pair, GJ_PAIR_LATE, kept, (float)(1000 * lag * pair->grid.hop_s));
+    int earlier = 0, lag = 1;
+    for (int input = 0; input < 2; input++) {
+        for (int hops = 1; hops < GJ_PAIR_HOPS; hops++) {
+            if (pair->following[input][hops] > pair->following[earlier][lag]) {
+                earlier = input;
+                lag = hops;
+            }
+        }
+    }
+    if (pair->following[earlier][lag] > RELATED)
+        set_fault(pair, GJ_PAIR_LATE, earlier, (float)(1000 * lag * pair->grid.hop_s));
     else if (pair->mean_power[1 - kept] < DEAD_RATIO * pair->mean_power[kept])
         set_fault(pair, GJ_PAIR_DEAD, kept, 0);
     else
@@ -150,7 +155,7 @@ static void count_rises(struct gj_pair *pair, const struct gj_pair_sums *sums)
 static void judge_new_sound(struct gj_pair *pair, float steady_fit, double longest_s)
 {
     const float count = gj_larger(pair->rises[0][0], pair->rises[1][0]);
-    const float keep = PHASE_MEMORY / (PHASE_MEMORY + count);
+    const float keep = pair->rising.weight == 0 ? 0 : PHASE_MEMORY / (PHASE_MEMORY + count);
     struct gj_phase_mean *mean = &pair->rising;
     mean->weight =
         keep * mean->weight + pair->kernels->accumulate(mean->match, keep, pair->bins.phase,
@@ -205,8 +210,11 @@ static float judge_steady_sound(struct gj_pair *pair, const struct gj_pair_sums 
     const float fit = nearby(found);
     // Hum reaches both inputs at once, and a noise in the room seldom does.
     const bool acoustic = fit > RELATED && fit > CLEARLY * fabsf(found.at_once);
-    if (pair->rising.weight <= DEAF_MEMORY)
-        pair->reversed ^= acoustic ? is_turned_wrongly(pair, found) : is_reversed_tone(pair);
+    if (acoustic ? is_turned_wrongly(pair, found)
+                 : pair->rising.weight == 0 && is_reversed_tone(pair)) {
+        pair->reversed = !pair->reversed;
+        pair->rising.weight = 0;
+    }
 
     const int fainter = sums->silent[1] > sums->silent[0];
     pair->silent_hops = sums->silent[fainter] > 0.8F * BINS

@@ -60,7 +60,7 @@ void gj_tracker_reset(struct gj_tracker *tracker)
     memset(tracker->spoken_s, 0, sizeof tracker->spoken_s);
     memset(tracker->overlap_s, 0, sizeof tracker->overlap_s);
     tracker->removal_s = tracker->outside_s = 0;
-    tracker->found = tracker->established = false;
+    tracker->waiting = tracker->found = tracker->established = false;
     tracker->keep_every_voice = true;
 }
 
@@ -83,6 +83,11 @@ static double offset_of(const struct gj_beam *beam, double lead_s, double margin
 {
     return 2 * fabs(gj_angle_deg(lead_s, margin * beam->spacing_m) - beam->centre_deg) /
            beam->width_deg;
+}
+
+bool gj_beam_holds(const struct gj_beam *beam, double lead_s)
+{
+    return offset_of(beam, lead_s, 1) <= 1;
 }
 
 static bool is_inside(const struct gj_beam *beam, double lead_s)
@@ -171,7 +176,7 @@ static bool meet_outer(struct gj_tracker *tracker, const struct gj_gcc *gcc, dou
     }
     // One that is inside only by the margin waits longer.
     const float wait_s =
-        (rival ? RIVAL_GAP_S : GAP_S) * (offset_of(&tracker->beam, lead_s, 1) > 1 ? 3 : 1);
+        (rival ? RIVAL_GAP_S : GAP_S) * (gj_beam_holds(&tracker->beam, lead_s) ? 1 : 3);
     const bool waited = tracker->found || tracker->heard_s > 0
                             ? tracker->silent_s > wait_s && tracker->unsure_s > GAP_S
                             : !talking;
@@ -234,7 +239,10 @@ void gj_tracker_follow(struct gj_tracker *tracker, const struct gj_gcc *gcc,
         other && fabs(seen.other_lead_s - tracker->other_lead_s) < GJ_SAME_PLACE_S / 2;
     tracker->other_hops = stayed ? tracker->other_hops + (tracker->other_hops <= OVERLAP_HOPS) : 0;
     tracker->other_lead_s = other ? seen.other_lead_s : INFINITY;
-    const bool wanted =
+    tracker->waiting =
         tracker->other_hops >= STEADY_HOPS && meet_other(tracker, gcc, seen.other_lead_s);
-    tracker->keep_every_voice = wanted || tracker->removal_s == 0;
+    // Once a rival has been placed, the evidence of two voices at once is enough to go on.
+    if (tracker->removal_s > 0 && seen.talker && evidence->other > 0.6F)
+        tracker->removal_s = gj_larger(tracker->removal_s, MEMORY_S / 2);
+    tracker->keep_every_voice = tracker->waiting || tracker->removal_s == 0;
 }

@@ -13,6 +13,9 @@ struct gj_beam {
     bool spacing_told;
 };
 
+// With no allowance for a wrong spacing.
+GJ_REALTIME bool gj_beam_holds(const struct gj_beam *beam, double lead_s);
+
 struct gj_tracker {
     struct gj_beam beam;
     float hop_s;
@@ -39,6 +42,7 @@ struct gj_tracker {
     // The results.
     double lead_s;
     bool found, established;
+    bool waiting;          // a wanted voice sounds elsewhere, and has yet to take the steering
     bool keep_every_voice; // or only the one at lead_s
     float outside_s;       // left until a voice outside the beam is forgotten
     double outside_lead_s;

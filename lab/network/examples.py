@@ -5,31 +5,49 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from model import BAND_FEATURES, BANDS, FRAME_FEATURES, HINDSIGHT
 from numpy.typing import NDArray
-from scenes import FRAME, FRAMES, Scene
 from scipy import ndimage, special
+
+from model import BAND_FEATURES, BANDS, FRAME_FEATURES, HINDSIGHT
+from scenes import FRAME, FRAMES, Scene
 
 VOICES = 3
 LEVEL = np.float32(0.03)
 
 # The two structs of extract.c.
-SCENE_FRAME = np.dtype([
-    ("mixture", "f4", (2, FRAME)), ("unwanted", "f4", (2, FRAME)), ("feed", "f4", (2, FRAME)),
-    ("voices", "f4", (VOICES, FRAME)), ("lead_s", "f4"), ("keep_every_voice", "f4"),
-])
-TRAINING_FRAME = np.dtype([
-    ("bands", "f4", (BAND_FEATURES, BANDS)), ("frame", "f4", FRAME_FEATURES),
-    ("output", "f4", BANDS), ("unwanted", "f4", BANDS), ("wanted", "f4", BANDS), ("sum", "f4", BANDS),
-    ("voices", "f4", (VOICES, BANDS)), ("lead_s", "f4"),
-])
+SCENE_FRAME = np.dtype(
+    [
+        ("mixture", "f4", (2, FRAME)),
+        ("unwanted", "f4", (2, FRAME)),
+        ("feed", "f4", (2, FRAME)),
+        ("voices", "f4", (VOICES, FRAME)),
+        ("lead_s", "f4"),
+        ("keep_every_voice", "f4"),
+    ]
+)
+TRAINING_FRAME = np.dtype(
+    [
+        ("bands", "f4", (BAND_FEATURES, BANDS)),
+        ("frame", "f4", FRAME_FEATURES),
+        ("output", "f4", BANDS),
+        ("unwanted", "f4", BANDS),
+        ("wanted", "f4", BANDS),
+        ("sum", "f4", BANDS),
+        ("voices", "f4", (VOICES, BANDS)),
+        ("lead_s", "f4"),
+    ]
+)
 
 # One frame in bytes. The levels and shares are those of HINDSIGHT frames ago.
-EXAMPLE = np.dtype([
-    ("bands", "i1", (BAND_FEATURES, BANDS)), ("frame", "i1", FRAME_FEATURES),
-    ("levels", "i1", (2, BANDS)),  # the canceller's output, and the target
-    ("shares", "u1", (3, BANDS)), ("active", "u1", 3),
-])
+EXAMPLE = np.dtype(
+    [
+        ("bands", "i1", (BAND_FEATURES, BANDS)),
+        ("frame", "i1", FRAME_FEATURES),
+        ("levels", "i1", (2, BANDS)),  # the canceller's output, and the target
+        ("shares", "u1", (3, BANDS)),
+        ("active", "u1", 3),
+    ]
+)
 FEATURE_STEPS = 31.75  # to a unit
 LEVEL_STEPS = 1.6  # to a decibel
 
@@ -44,7 +62,9 @@ def run_engine(scene: Scene, extract: list[str]) -> NDArray[np.void]:
     mixture, unwanted = scene.signals()
     frames["mixture"], frames["unwanted"] = framed(LEVEL * mixture), framed(LEVEL * unwanted)
     frames["feed"] = framed(scene.feed)
-    frames["voices"][:, : len(scene.voices)] = framed(LEVEL * np.array([voice.early for voice in scene.voices]))
+    frames["voices"][:, : len(scene.voices)] = framed(
+        LEVEL * np.array([voice.early for voice in scene.voices])
+    )
     frames["lead_s"], frames["keep_every_voice"] = scene.steering_s, scene.keep_every_voice
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as result:
         frames.tofile(source)
@@ -60,7 +80,9 @@ def activity(powers: np.ndarray) -> np.ndarray:
     return np.asarray(special.expit((np.log10(loudness / (loudness.mean(0) + 1e-12)) + 1.8) * 4))
 
 
-def make_example(scene: Scene, engine: Path, weights: Path, rng: np.random.Generator) -> NDArray[np.void]:
+def make_example(
+    scene: Scene, engine: Path, weights: Path, rng: np.random.Generator
+) -> NDArray[np.void]:
     canceller = rng.choice(["spectral", "sum", "fir"], p=[0.95, 0.03, 0.02])
     delay_ms = rng.uniform(1, 4) if rng.random() < 0.04 and canceller != "fir" else 4.95
     frames = run_engine(scene, [str(engine), str(weights), canceller, str(delay_ms)])
@@ -83,7 +105,9 @@ def make_example(scene: Scene, engine: Path, weights: Path, rng: np.random.Gener
     ]
     sounding = activity(voices)
     audible = sounding * np.minimum(1, in_sum.mean(2) / 0.12)
-    active = np.c_[(sounding * kept).max(1), (audible * steered).max(1), (audible * (1 - steered)).max(1)]
+    active = np.c_[
+        (sounding * kept).max(1), (audible * steered).max(1), (audible * (1 - steered)).max(1)
+    ]
 
     example = np.zeros(FRAMES, EXAMPLE)
     for name in "bands", "frame":

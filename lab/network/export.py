@@ -5,8 +5,9 @@ one signed byte for each weight, row by row, and then a scale for each row.
 """
 
 import torch
-from model import Network, Pointwise
 from torch import Tensor
+
+from model import Network, Pointwise
 
 DENSE_ROWS = 64
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
+
 from export import exported, floats, quantised
 from model import BAND_FEATURES, BANDS, FRAME_FEATURES, Network, first_state
-from torch import Tensor
 
 TOP = Path(__file__).resolve().parents[2]
 FRAMES, EVERY = 200, 25
@@ -26,10 +27,14 @@ def recorded_outputs(network: Network) -> bytes:
         if matrix.dim() == 2 and name.startswith(("entry", "layers", "exit")):
             steps, scales = quantised(matrix)
             matrix.copy_(steps * scales[:, None])
-    bands, frame = test_inputs(BAND_FEATURES * BANDS + FRAME_FEATURES).split(BAND_FEATURES * BANDS, 1)
+    bands, frame = test_inputs(BAND_FEATURES * BANDS + FRAME_FEATURES).split(
+        BAND_FEATURES * BANDS, 1
+    )
     bands = bands.reshape(FRAMES, BAND_FEATURES, 1, BANDS).transpose(0, 1)
     band_logits, frame_logits, _ = network(bands, frame[:, None], first_state(1), EVERY)
-    return floats(torch.cat([band_logits.transpose(0, 1).flatten(1), frame_logits[:, 0]], 1).sigmoid())
+    return floats(
+        torch.cat([band_logits.transpose(0, 1).flatten(1), frame_logits[:, 0]], 1).sigmoid()
+    )
 
 
 def main() -> None:

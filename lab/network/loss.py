@@ -1,9 +1,10 @@
 """What the network is trained for. Tensors are time by streams by bands."""
 
 import torch
-from model import BANDS, HINDSIGHT
 from torch import Tensor
 from torch.nn import functional
+
+from model import BANDS, HINDSIGHT
 
 COMPRESSION = 0.4  # of magnitudes
 LOST_TALKER = 1.5  # counts this much more than noise that is left
@@ -20,7 +21,9 @@ assert len(THIRDS) == BANDS
 
 def magnitude_error(log_gains: Tensor, output: Tensor, target: Tensor) -> Tensor:
     """`output` and `target` are logarithms of magnitudes."""
-    error = (COMPRESSION * (log_gains + output)).exp() - (COMPRESSION * target.minimum(output)).exp()
+    error = (COMPRESSION * (log_gains + output)).exp() - (
+        COMPRESSION * target.minimum(output)
+    ).exp()
     return (error.square() * torch.where(error < 0, LOST_TALKER, 1.0)).mean()
 
 
@@ -45,7 +48,9 @@ def intelligibility(log_gains: Tensor, output: Tensor, target: Tensor) -> Tensor
     return (normalised(clean) * normalised(heard)).sum() / speech.sum().clamp(min=1)
 
 
-def losses(band_logits: Tensor, frame_logits: Tensor, levels: Tensor, shares: Tensor, active: Tensor) -> dict[str, Tensor]:
+def losses(
+    band_logits: Tensor, frame_logits: Tensor, levels: Tensor, shares: Tensor, active: Tensor
+) -> dict[str, Tensor]:
     """`levels` runs one frame longer than the rest. The first loss is the whole."""
     gain_logits, share_logits = band_logits.split([2, 3])
     now, past = functional.logsigmoid(gain_logits)
@@ -58,5 +63,7 @@ def losses(band_logits: Tensor, frame_logits: Tensor, levels: Tensor, shares: Te
         "shares": functional.binary_cross_entropy_with_logits(share_logits, shares),
         "active": functional.binary_cross_entropy_with_logits(frame_logits, active),
     }
-    gains = 15 * (parts["error"] + parts["error_past"] / 2) - 1.5 * (parts["estoi"] + parts["estoi_past"] / 2)
+    gains = 15 * (parts["error"] + parts["error_past"] / 2) - 1.5 * (
+        parts["estoi"] + parts["estoi_past"] / 2
+    )
     return {"loss": gains + 1.2 * parts["shares"] + 0.4 * parts["active"], **parts}

@@ -44,11 +44,18 @@ class Network(nn.Module):
             memory = torch.linspace(0, 4, CELLS) ** 2 / 4
             layer.get_parameter("bias_hh_l0").data[: 2 * CELLS] = torch.cat([-memory / 2, memory])
 
-    def forward(self, bands: Tensor, frame: Tensor, state: State, every: int = 1) -> tuple[Tensor, Tensor, State]:
+    def forward(
+        self, bands: Tensor, frame: Tensor, state: State, every: int = 1
+    ) -> tuple[Tensor, Tensor, State]:
         """Takes `bands` as features by time by streams by bands. Gives logits for `every` nth frame."""
         time, streams = frame.shape[:2]
         encoded = self.encoder(bands).relu_()
-        squeezed = self.squeeze(encoded).view(SQUEEZED, -1, BANDS).transpose(0, 1).reshape(time, streams, -1)
+        squeezed = (
+            self.squeeze(encoded)
+            .view(SQUEEZED, -1, BANDS)
+            .transpose(0, 1)
+            .reshape(time, streams, -1)
+        )
         total = self.entry(torch.cat([squeezed, frame], 2)).relu()
         states = []
         for layer, (hidden, cell) in zip(self.layers, state, strict=True):

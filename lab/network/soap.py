@@ -6,8 +6,9 @@ On one core the extra matrix products cost little beside the steps that they sav
 from collections.abc import Iterable
 
 import torch
-from model import CELLS
 from torch import Tensor
+
+from model import CELLS
 
 MOMENTUM, MEMORY, DECAY = 0.95, 0.99, 0.01
 REFRESH_STEPS = 40

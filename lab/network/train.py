@@ -10,15 +10,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
 from corpus import Corpus
 from examples import EXAMPLE, FEATURE_STEPS, LEVEL_STEPS, make_example
 from export import exported
 from loss import EVERY, losses
 from model import HINDSIGHT, Network, State, first_state
-from numpy.typing import NDArray
 from scenes import ECHO_SHARE, FRAMES, draw_scene
 from soap import Soap
-from torch import Tensor
 
 STREAMS, CHUNK = 32, 112  # a step takes this many frames of this many scenes
 GROUPS = 12  # of streams take turns, so that one step is unlike the last
@@ -28,7 +29,9 @@ WARM_UP_STEPS, COOLING_SHARE = 100, 0.5
 AVERAGING = 0.004  # of the weights, each step
 
 
-def evaluate(network: Network, frames: NDArray[np.void], state: State) -> tuple[dict[str, Tensor], State]:
+def evaluate(
+    network: Network, frames: NDArray[np.void], state: State
+) -> tuple[dict[str, Tensor], State]:
     """`frames` is time by streams, and its last HINDSIGHT frames give only targets."""
 
     def field(rows: NDArray[np.void], name: str, scale: float) -> Tensor:
@@ -70,9 +73,12 @@ class Trainer:
 
     def save(self) -> None:
         saved = {
-            "network": self.network.state_dict(), "average": self.average.state_dict(),
-            "moments": self.optimiser.states, "steps": self.optimiser.steps,
-            "scenes": self.scenes, "elapsed_s": self.elapsed_s,
+            "network": self.network.state_dict(),
+            "average": self.average.state_dict(),
+            "moments": self.optimiser.states,
+            "steps": self.optimiser.steps,
+            "scenes": self.scenes,
+            "elapsed_s": self.elapsed_s,
         }
         torch.save(saved, self.work / "saving")
         (self.work / "saving").replace(self.work / "checkpoint")
@@ -93,7 +99,11 @@ class Trainer:
         for stream in np.flatnonzero(places[:, 1] + CHUNK + HINDSIGHT > FRAMES):
             # The newer scenes come from a better network, and have been seen less often.
             age = int(min(self.scenes, len(self.pool)) * self.rng.random() ** 1.5)
-            start = self.rng.integers(FRAMES - 2 * CHUNK) if self.rng.random() < 0.2 or not places[stream, 0] else self.rng.integers(EVERY)
+            start = (
+                self.rng.integers(FRAMES - 2 * CHUNK)
+                if self.rng.random() < 0.2 or not places[stream, 0]
+                else self.rng.integers(EVERY)
+            )
             places[stream] = (self.scenes - 1 - age) % len(self.pool), start
             self.states[group][:, :, stream] *= self.rng.random() < 0.5
         raw = np.asarray(self.pool).view(f"V{EXAMPLE.itemsize}")
@@ -110,7 +120,9 @@ class Trainer:
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2, error_if_nonfinite=True)
         left = 1 - self.elapsed_s / (60 * self.options.minutes)
         steps = self.optimiser.steps + 1
-        self.optimiser.step(self.options.rate * min(1, steps / WARM_UP_STEPS, left / COOLING_SHARE + 0.01))
+        self.optimiser.step(
+            self.options.rate * min(1, steps / WARM_UP_STEPS, left / COOLING_SHARE + 0.01)
+        )
         for mean, weights in zip(self.average.parameters(), self.network.parameters(), strict=True):
             mean.data.lerp_(weights.data, max(AVERAGING, min(1, 10 / steps)))
         return parts
@@ -124,8 +136,13 @@ class Trainer:
             return evaluate(self.average, frames, first_state(VALIDATION_SCENES))[0]
 
     def report(self, what: str, results: list[dict[str, Tensor]]) -> None:
-        means = " ".join(f"{name} {np.mean([r[name].item() for r in results]):.4f}" for name in results[0])
-        print(f"{self.elapsed_s / 60:5.1f} min, {self.scenes} scenes, {self.optimiser.steps} steps, {what}: {means}", flush=True)
+        means = " ".join(
+            f"{name} {np.mean([r[name].item() for r in results]):.4f}" for name in results[0]
+        )
+        print(
+            f"{self.elapsed_s / 60:5.1f} min, {self.scenes} scenes, {self.optimiser.steps} steps, {what}: {means}",
+            flush=True,
+        )
 
     def run(self) -> None:
         while self.elapsed_s < 60 * self.options.minutes:
@@ -143,15 +160,25 @@ class Trainer:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for the material, the scenes and the weights")
-    parser.add_argument("--extract", type=Path, required=True, help="the program built from extract.c")
+    parser.add_argument(
+        "work", type=Path, help="a folder for the material, the scenes and the weights"
+    )
+    parser.add_argument(
+        "--extract", type=Path, required=True, help="the program built from extract.c"
+    )
     for kind in "speech", "noise", "music":
-        parser.add_argument(f"--{kind}", type=Path, action="append", default=[], help=f"a folder of {kind}")
+        parser.add_argument(
+            f"--{kind}", type=Path, action="append", default=[], help=f"a folder of {kind}"
+        )
     parser.add_argument("--minutes", type=float, default=100, help="in all, with earlier runs")
     parser.add_argument("--rate", type=float, default=0.003, help="the highest learning rate")
     parser.add_argument("--pool", type=int, default=8000, help="scenes kept, at 1.2 MB each")
-    parser.add_argument("--scene-share", type=float, default=0.3, help="of the time, for making scenes")
-    parser.add_argument("--echo-share", type=float, default=ECHO_SHARE, help="of the scenes, with loudspeakers")
+    parser.add_argument(
+        "--scene-share", type=float, default=0.3, help="of the time, for making scenes"
+    )
+    parser.add_argument(
+        "--echo-share", type=float, default=ECHO_SHARE, help="of the scenes, with loudspeakers"
+    )
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)

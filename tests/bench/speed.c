@@ -46,13 +46,15 @@ static double duration(const struct sound *sound)
 static void bench_chain(void)
 {
     const struct sound sound = first_frames(20 * RATE);
-    double ours[ROUNDS], theirs[ROUNDS];
+    double voice[ROUNDS], any[ROUNDS], theirs[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        ours[round] = 100 * time_engine(&sound, "", PERIOD, true) / duration(&sound);
+        voice[round] = 100 * time_engine(&sound, "", PERIOD, true) / duration(&sound);
+        any[round] = 100 * time_engine(&sound, "wanted=any", PERIOD, true) / duration(&sound);
         theirs[round] = 100 / duration(&sound) *
                         time_webrtc_beamformer((const float **)sound.in, sound.n_frames, RATE);
     }
-    print_race("default chain, 48 kHz, meters on", "% of core", ours, "WebRTC", theirs, 2);
+    print_race("default chain, 48 kHz, meters on", "% of core", voice, "WebRTC", theirs, 1);
+    print_race("the same with wanted=any", "% of core", any, "WebRTC", theirs, 2);
 }
 
 static void bench_rls(void)

@@ -12,7 +12,7 @@ ENGINE_TESTS = \
 	tests/engine/test_rooms
 check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)
-EXTRA_DIST += tests/engine/score-rooms.sh tests/engine/draws.h tests/engine/network.outputs
+EXTRA_DIST += tests/engine/score-suites.sh tests/engine/draws.h tests/engine/network.outputs
 
 check_LIBRARIES += libenginerig.a
 libenginerig_a_SOURCES = \
@@ -31,3 +31,8 @@ tests_engine_test_tracker_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_pair_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_network_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_analysis_kernels_LDADD = $(ENGINE_TEST_LIBS)
+
+.PHONY: check-noise-hour
+check-long: check-noise-hour
+check-noise-hour: tests/engine/test_rooms
+	tests/engine/test_rooms 60

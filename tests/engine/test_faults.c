@@ -97,8 +97,7 @@ static void minutes_of_digital_silence_leave_no_trace(void **state)
     take_play_to(&take, 6);
     assert_no_burst(&take);
     const struct take unbroken = take_whole(&scene, NULL);
-    print_message("%f %f\n", take_talker_db(&take, 3, 3.5), take_talker_db(&unbroken, 3, 3.5));
-    assert_near(take_talker_db(&take, 3, 3.5), 0, 2);
+    assert_near(take_talker_db(&take, 3, 3.5), take_talker_db(&unbroken, 3, 3.5), 2);
     assert_at_least(take_gain_db(&take, 4, 6), 8);
     assert_int_equal(gj_engine_report(take.engine)->resets, 0);
 }

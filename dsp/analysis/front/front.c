@@ -8,6 +8,7 @@
 
 // Of all the sounds from elsewhere, one that rises this far above its own pauses may be a voice.
 #define VOICE_RISE 10
+#define VOICE_RISE_IN_BEAM 5
 #define QUIETEST_RISE 1.03F
 
 // The reference is heard this much ahead of the voice, where the delay allows.
@@ -54,7 +55,7 @@ static void fill(float *values, float value, size_t count)
 }
 
 void gj_front_analysis_judge(struct gj_front_analysis *front, const struct gj_presence *presence,
-                             const struct gj_gcc *gcc, float spacing_m,
+                             const struct gj_gcc *gcc, float spacing_m, bool in_beam,
                              struct gj_evidence *evidence)
 {
     gj_tones_find(&front->tones, &front->grid, gcc, gj_front_s(spacing_m));
@@ -64,7 +65,9 @@ void gj_front_analysis_judge(struct gj_front_analysis *front, const struct gj_pr
     evidence->talker = presence->leading;
     evidence->steered = presence->leading;
     evidence->alone = 0.95F * presence->alone + 0.05F * presence->leading;
-    evidence->other = gcc->power > VOICE_RISE * front->quietest ? presence->other : 0;
+    evidence->other = gcc->power > (in_beam ? VOICE_RISE_IN_BEAM : VOICE_RISE) * front->quietest
+                          ? presence->elsewhere
+                          : 0;
     evidence->solo = presence->leading / (1 + powf(presence->rival / SOME_RIVAL, 2));
 
     const size_t bins = front->grid.bins;

@@ -29,10 +29,11 @@ void gj_front_analysis_init(struct gj_front_analysis *front, struct gj_arena *ar
 // Forgets the noise.
 GJ_REALTIME void gj_front_analysis_reset(struct gj_front_analysis *front);
 
+// `in_beam` is of the sound that leads the frame.
 // Once a hop, these two in turn. The second takes the talker's power that follows from the first.
 GJ_REALTIME void gj_front_analysis_judge(struct gj_front_analysis *front,
                                          const struct gj_presence *presence,
-                                         const struct gj_gcc *gcc, float spacing_m,
+                                         const struct gj_gcc *gcc, float spacing_m, bool in_beam,
                                          struct gj_evidence *evidence);
 GJ_REALTIME void gj_front_analysis_spare(struct gj_front_analysis *front, const struct gj_gcc *gcc,
                                          const struct gj_spare_frame *frame, float *spared);

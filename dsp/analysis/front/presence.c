@@ -32,7 +32,9 @@ void gj_presence_judge(struct gj_presence *presence, const struct gj_gcc *gcc,
     // The best fit that a diffuse field gives. Close microphones agree over more of the band.
     const float diffuse = gj_smaller(0.55F, 0.15F + 140 / ((float)gcc->top_hz * spacing_m));
 
-    presence->leading = in_front * gj_soft_above(best, diffuse + 0.08F, FIT_SOFTNESS);
+    const float clear = gj_soft_above(best, diffuse + 0.08F, FIT_SOFTNESS);
+    presence->leading = in_front * clear;
+    presence->elsewhere = clear - presence->leading;
     presence->alone = in_front * gj_soft_above(best, (diffuse + 1) / 2, FIT_SOFTNESS);
     presence->other = (1 - in_front) * gj_soft_above(best, diffuse + 0.18F, FIT_SOFTNESS);
     presence->lately = gj_larger(0.96F * presence->lately, presence->leading);

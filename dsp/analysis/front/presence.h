@@ -11,6 +11,7 @@ struct gj_presence {
     float lately;    // `leading`, with the room's decay
     float absent;    // not even a weak source is in front
     float other;     // some other direction leads
+    float elsewhere; // it stands out as far as a leading talker would
     float rival;     // the share of recent frames that it led
     float sharpness; // of the fit in front, averaged
 };

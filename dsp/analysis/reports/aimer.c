@@ -78,20 +78,17 @@ void gj_aimer_listen(struct gj_aimer *aimer, const struct gj_analysis *analysis)
 {
     if (aimer->hops_left == 0)
         return;
-    // The frames around a jump of the steering show no true delay.
-    if (analysis->unsteady_hops > 0 && aimer->hops_left > 1) {
-        aimer->hops--;
-        aimer->hops_left--;
-        return;
-    }
     const struct gj_gcc *gcc = &analysis->gcc;
-    const float level =
-        sqrtf(analysis->transform.array->dot(analysis->sum_power, gcc->frame.mask, gcc->bins));
+    // Of both microphones, since the sum's changes as the tracker steers.
+    float power = 0;
+    for (size_t k = 0; k < gcc->bins; k++)
+        power += gcc->frame.mask[k] * gj_cross_at(analysis->sum, analysis->difference, k).power;
+    const float level = sqrtf(power);
     aimer->level += level;
     aimer->level_squared += level * level;
     for (size_t k = 0; k < gcc->bins; k++) {
         // By phase more than by size, or each bin would show a blend of two voices.
-        const float size = gcc->frame.weight[k] * gcc->frame.weight[k];
+        const float size = sqrtf(gj_cross_at(analysis->sum, analysis->difference, k).power);
         const struct gj_cross cross = {size * gcc->frame.phase.re[k], size * gcc->frame.phase.im[k],
                                        size};
         aimer->power[k] += cross.power;

@@ -2,11 +2,14 @@
 
 #include "dsp/base/scalar.h"
 
-#define KEEP 0.995F        // 3 s
+#define KEEP 0.99F         // 1.6 s
 #define BAND_EDGE 1.122462 // a sixth of an octave
 
+#define MOST_OVER_PAUSES 1.5F
+#define DISTORTION 1e-4F // of the talker, by gains that move
+
 // Noise this far below the talker cannot be told from the talker's own reverberation.
-#define FAINTEST_NOISE 0.02F
+#define FAINTEST_NOISE 0.06F
 
 // Without the network, the talker's share is by the Wiener filter's estimate or else by direction.
 static void split_by_direction(struct gj_band_split *split, const struct gj_analysis *analysis)
@@ -27,23 +30,27 @@ static void split_by_direction(struct gj_band_split *split, const struct gj_anal
 void gj_gain_meter_listen(struct gj_gain_meter *meter, const struct gj_analysis *analysis)
 {
     struct gj_band_split frame = analysis->split, *split = &frame;
-    if (!analysis->by_voice || !(analysis->protect || analysis->postfiltering))
+    if (!analysis->by_voice)
         split_by_direction(split, analysis);
     for (int band = 0; band < GJ_MASK_BANDS && !analysis->cues.gains; band++)
         split->gain[band] = 1;
-    const float distortion = 0;
+    const float silent = 1 - analysis->evidence.talker;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float share = split->share[band], output = split->output[band];
-        const float passed = split->gain[band] * split->gain[band] * output;
-        const float pause = (1 - share) * (1 - share) * (1 - share) * (1 - share);
-        meter->talker_in[band] = KEEP * meter->talker_in[band] + share * output;
-        meter->talker_out[band] = KEEP * meter->talker_out[band] + share * passed;
-        meter->noise_in[band] = KEEP * meter->noise_in[band] + (1 - share) * output;
-        meter->noise_out[band] =
-            KEEP * meter->noise_out[band] + (1 - share) * (1 + distortion * share) * passed;
+        const float gain = split->gain[band] * split->gain[band], rest = silent * (1 - share);
+        const float pause = rest * rest * rest * rest;
+        meter->pauses[band] = KEEP * meter->pauses[band] + pause;
         meter->pause_sum[band] = KEEP * meter->pause_sum[band] + pause * split->sum[band];
         meter->pause_output[band] = KEEP * meter->pause_output[band] + pause * output;
+        // A share is never quite 1, so under a loud talker the noise is taken from the pauses.
+        const float usual = meter->pause_output[band] / (meter->pauses[band] + GJ_TINY_POWER);
+        const float noise =
+            gj_smaller((1 - share) * output, MOST_OVER_PAUSES * usual + pause * output);
+        meter->talker_in[band] = KEEP * meter->talker_in[band] + share * output;
+        meter->talker_out[band] = KEEP * meter->talker_out[band] + share * output * gain;
+        meter->noise_in[band] = KEEP * meter->noise_in[band] + noise;
+        meter->noise_out[band] = KEEP * meter->noise_out[band] + noise * gain;
     }
     meter->talking += (1 - KEEP) * (analysis->evidence.talker - meter->talking);
 }
@@ -52,6 +59,8 @@ void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate, struct
 {
     // With nobody speaking it is the noise's fall, and so it tends to that in a long pause.
     const float heard = gj_smaller(1, 10 * meter->talking);
+    const float echo_db =
+        report->echo.playing && !report->echo.unheard ? report->echo.removed_db : 0;
     double gain_db[GJ_BANDS] = {0}, noise_share[GJ_BANDS] = {0};
     for (int third = 0; third < gj_band_count(rate); third++) {
         const int first = gj_filterbank_band(gj_band_centre_hz[third] / BAND_EDGE);
@@ -63,14 +72,18 @@ void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate, struct
             talker_out += meter->talker_out[band];
             noise_in += meter->noise_in[band] * ((meter->pause_sum[band] + GJ_TINY_POWER) /
                                                  (meter->pause_output[band] + GJ_TINY_POWER));
-            noise_out += meter->noise_out[band];
+            noise_out += meter->noise_out[band] + DISTORTION * meter->talker_out[band];
         }
         gain_db[third] =
+            echo_db +
             10 / M_LN10 * (heard * logf(talker_out / talker_in) + logf(noise_in / noise_out));
-        noise_share[third] = noise_in / (noise_in + talker_in);
+        noise_share[third] =
+            noise_in / (noise_in + talker_in * expf(-echo_db * (float)M_LN10 / 10));
         report->band_gain_db[third] = (float)gain_db[third];
     }
     report->gain_db = (float)gj_bands_weigh(gain_db, rate);
+    if (0)
+        __builtin_printf("G %f %f\n", report->gain_db, gj_bands_weigh(noise_share, rate));
     report->gain_known =
         meter->noise_in[0] > GJ_TINY_POWER && gj_bands_weigh(noise_share, rate) > FAINTEST_NOISE;
 }

@@ -8,15 +8,16 @@
 // Starts zeroed. Sums of powers over the last seconds.
 struct gj_gain_meter {
     float talker_in[GJ_MASK_BANDS], talker_out[GJ_MASK_BANDS]; // of the post-filter
-    float noise_in[GJ_MASK_BANDS], noise_out[GJ_MASK_BANDS];
-    // Where there is only noise: before and after the canceller.
-    float pause_sum[GJ_MASK_BANDS], pause_output[GJ_MASK_BANDS];
-    float talking; // share of the time
+    // In the talker's pauses: their weight, and the power before and after the canceller.
+    float pauses[GJ_MASK_BANDS], pause_sum[GJ_MASK_BANDS], pause_output[GJ_MASK_BANDS];
+    float noise_in[GJ_MASK_BANDS], noise_out[GJ_MASK_BANDS]; // of the post-filter
+    float talking;                                           // share of the time
 };
 
 // After each run of the analysis.
 GJ_REALTIME void gj_gain_meter_listen(struct gj_gain_meter *meter,
                                       const struct gj_analysis *analysis);
 
+// The report must hold the echo canceller's part already.
 GJ_REALTIME void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate,
                                       struct gj_report *report);

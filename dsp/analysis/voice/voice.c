@@ -7,7 +7,7 @@
 enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
 
 #define RELEASE 0.98F // each frame
-#define MOST_GAIN 1.5F
+#define MOST_GAIN 1.6F
 #define MASKED 0.001F
 
 // The talker's magnitude over the noise's, from which a room counts as quiet.
@@ -72,14 +72,20 @@ static void learn_noise(struct gj_voice_analysis *voice)
     const struct gj_network_outputs *outputs = &voice->network.outputs;
     const float *sum = voice->past[GJ_HINDSIGHT_FRAMES].sum;
     const float silent = 1 - outputs->frame[GJ_WANTED_VOICE_NOW];
-#pragma omp simd
+    float noise = 0, talker = GJ_TINY_POWER;
+#pragma omp simd reduction(+ : noise, talker)
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float rest = silent * (1 - outputs->bands[GJ_WANTED_SHARE][band]);
         const float pause = rest * rest * rest * rest;
         voice->pauses[band] += pause * (1 - voice->pauses[band] / PAUSE_FRAMES);
         voice->noise_power[band] +=
             pause / (voice->pauses[band] + 1e-6F) * (sum[band] - voice->noise_power[band]);
+        noise += sqrtf(voice->noise_power[band]);
+        talker += sqrtf(voice->talker_power[band]);
     }
+    // A rival is a noise, however quiet the pauses.
+    voice->quiet = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE] /
+                   (1 + powf(gj_smaller(100, QUIET_RATIO * noise / talker), 8));
 }
 
 // The network's gains are those of least error. A power of 1.25 takes more noise for little more
@@ -103,7 +109,8 @@ static void bound_gains(struct gj_voice_analysis *voice)
 {
     const float *echo = voice->features.inputs.bands[GJ_ECHO_TAIL_OVER_OUTPUT];
     struct gj_past_frame *frame = voice->past;
-    const float floor = voice->floor, masked = MASKED * voice->lately, most = MOST_GAIN;
+    const float floor = voice->floor, masked = MASKED * voice->lately,
+                most = MOST_GAIN - (MOST_GAIN - 1.1F) * voice->quiet;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float enough =
@@ -145,8 +152,7 @@ void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, float in_fro
     const struct gj_network_outputs *outputs = &voice->network.outputs;
     float steered[GJ_MASK_BANDS], other[GJ_MASK_BANDS];
     float sum_weight[GJ_MASK_BANDS], output_weight[GJ_MASK_BANDS];
-    float noise = 0, talker = GJ_TINY_POWER;
-#pragma omp simd reduction(+ : noise, talker)
+#pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float wanted = outputs->bands[GJ_WANTED_SHARE][band];
         const float at_steering = outputs->bands[GJ_STEERED_SHARE][band];
@@ -157,17 +163,12 @@ void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, float in_fro
         // So does noise from the front, which could be cancelled only with the talker.
         sum_weight[band] = gj_larger(at_steering * at_steering, in_front);
         output_weight[band] = wanted / (1.1F - wanted);
-        noise += sqrtf(voice->noise_power[band]);
-        talker += sqrtf(voice->talker_power[band]);
     }
     evidence->talker = outputs->frame[GJ_WANTED_VOICE_NOW];
     evidence->steered = outputs->frame[GJ_STEERED_VOICE_NOW];
     evidence->alone = 0.3F * evidence->steered;
     evidence->other = outputs->frame[GJ_OTHER_VOICE_NOW];
-    // With next to no noise, a canceller could only change the talker's own reverberation.
-    const float quiet = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE] /
-                        (1 + powf(gj_smaller(100, QUIET_RATIO * noise / talker), 8));
-    evidence->solo = evidence->talker * quiet;
+    evidence->solo = evidence->talker * voice->quiet;
 
     const struct gj_filterbank *bank = &voice->features.frame.bank;
     const size_t bins = voice->features.grid.bins;
@@ -175,6 +176,7 @@ void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, float in_fro
     gj_filterbank_spread(bank, evidence->other_share, other, bins);
     gj_filterbank_spread(bank, evidence->sum_weight, sum_weight, bins);
     gj_filterbank_spread(bank, evidence->output_weight, output_weight, bins);
+    // With next to no noise, a canceller could only change the talker's own reverberation.
     for (size_t k = 0; k < bins; k++)
-        evidence->spared[k] = quiet;
+        evidence->spared[k] = voice->quiet;
 }

@@ -21,6 +21,7 @@ struct gj_voice_analysis {
     // The talker: the peak of their recent power, the mean of its logarithm while they speak, and
     // their mean spectrum against that peak.
     float envelope, log_level, shape[GJ_MASK_BANDS];
+    float quiet;  // 1 in a room with next to no noise, else 0
     float lately; // 1 while they speak, and falling after
     float spoken; // frames behind those means
     float talker_power[GJ_MASK_BANDS], noise_power[GJ_MASK_BANDS]; // the second is in the sum
