@@ -16,7 +16,7 @@
 #define EDGE 0.55 // of the beam's half width
 
 #define ESTABLISHED_S 0.4F
-#define SURE 0.9F
+#define SURE 0.9F // evidence
 #define MEMORY_S 10.0F
 
 // A rival has spoken over the talker for this long, and for this share of its time.

@@ -1,5 +1,7 @@
 """The network of dsp/analysis/voice/network.h."""
 
+from typing import TypeAlias
+
 import torch
 from torch import Tensor, nn
 
@@ -9,7 +11,7 @@ ENCODED, SQUEEZED, CONTEXT, DECODED = 16, 4, 6, 16
 CELLS, LAYERS = 128, 2
 
 # Each layer's hidden state and cell: layers, 2, streams, CELLS.
-State = Tensor
+State: TypeAlias = Tensor
 
 
 class Pointwise(nn.Module):
@@ -47,7 +49,7 @@ class Network(nn.Module):
     def forward(
         self, bands: Tensor, frame: Tensor, state: State, every: int = 1
     ) -> tuple[Tensor, Tensor, State]:
-        """Takes `bands` as features by time by streams by bands. Gives logits for `every` nth frame."""
+        """`bands` is features by time by streams by bands. Gives logits for `every` nth frame."""
         time, streams = frame.shape[:2]
         encoded = self.encoder(bands).relu_()
         squeezed = (

@@ -7,6 +7,7 @@ import argparse
 import copy
 import time
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from torch import Tensor
 from corpus import Corpus
 from examples import EXAMPLE, FEATURE_STEPS, LEVEL_STEPS, make_example
 from export import exported
-from loss import EVERY, losses
+from loss import EVERY, intelligibility, losses
 from model import HINDSIGHT, Network, State, first_state
 from scenes import ECHO_SHARE, FRAMES, draw_scene
 from soap import Soap
@@ -24,7 +25,8 @@ from soap import Soap
 STREAMS, CHUNK = 32, 112  # a step takes this many frames of this many scenes
 GROUPS = 12  # of streams take turns, so that one step is unlike the last
 ROUND_S = 30  # of making scenes and then training
-VALIDATION_SCENES = 96
+VALIDATION_SCENES = 64
+LEVEL_UNIT = 8.686 * LEVEL_STEPS  # a neper
 WARM_UP_STEPS, COOLING_SHARE = 100, 0.5
 AVERAGING = 0.004  # of the weights, each step
 
@@ -41,7 +43,7 @@ def evaluate(
     heard = frames[:-HINDSIGHT]
     inputs = field(heard, "bands", FEATURE_STEPS), field(heard, "frame", FEATURE_STEPS)
     bands, frame, state = network(*inputs, state, EVERY)
-    levels = field(frames[::EVERY], "levels", 8.686 * LEVEL_STEPS)
+    levels = field(frames[::EVERY], "levels", LEVEL_UNIT)
     shares, active = (field(heard[::EVERY], name, 255) for name in ("shares", "active"))
     return losses(bands, frame, levels, shares, active), state
 
@@ -59,13 +61,13 @@ class Trainer:
         if (self.work / "checkpoint").exists():
             self.restore(torch.load(self.work / "checkpoint"))
         self.rng = np.random.default_rng(self.scenes)
-        mode = "r+" if self.scenes else "w+"
+        mode: Literal["r+", "w+"] = "r+" if self.scenes else "w+"
         self.pool = np.memmap(self.work / "pool", EXAMPLE, mode, shape=(options.pool, FRAMES))
         self.places = np.tile([0, FRAMES], (GROUPS, STREAMS, 1))  # scene and frame
         self.states = [first_state(STREAMS) for _ in range(GROUPS)]
         self.save()
 
-    def restore(self, saved: dict) -> None:
+    def restore(self, saved: dict[str, Any]) -> None:
         self.network.load_state_dict(saved["network"])
         self.average.load_state_dict(saved["average"])
         self.optimiser.states, self.optimiser.steps = saved["moments"], saved["steps"]
@@ -133,23 +135,23 @@ class Trainer:
         seeds = (np.random.default_rng([1, index]) for index in range(VALIDATION_SCENES))
         frames = np.stack([self.example(rng, corpus) for rng in seeds], 1)
         with torch.no_grad():
-            return evaluate(self.average, frames, first_state(VALIDATION_SCENES))[0]
+            parts = evaluate(self.average, frames, first_state(VALIDATION_SCENES))[0]
+        levels = torch.from_numpy(np.moveaxis(frames["levels"][::EVERY], 2, 0) / LEVEL_UNIT).float()
+        return {**parts, "estoi_with_no_gains": intelligibility(torch.zeros(()), *levels)}
 
     def report(self, what: str, results: list[dict[str, Tensor]]) -> None:
         means = " ".join(
             f"{name} {np.mean([r[name].item() for r in results]):.4f}" for name in results[0]
         )
-        print(
-            f"{self.elapsed_s / 60:5.1f} min, {self.scenes} scenes, {self.optimiser.steps} steps, {what}: {means}",
-            flush=True,
-        )
+        progress = f"{self.elapsed_s / 60:5.1f} min, {self.scenes} scenes"
+        print(f"{progress}, {self.optimiser.steps} steps, {what}: {means}", flush=True)
 
     def run(self) -> None:
         while self.elapsed_s < 60 * self.options.minutes:
             began = time.monotonic()
             while time.monotonic() < began + self.options.scene_share * ROUND_S:
                 self.add_scene()
-            results = []
+            results: list[dict[str, Tensor]] = []
             while not results or time.monotonic() < began + ROUND_S:
                 results.append({name: part.detach() for name, part in self.step().items()})
             self.elapsed_s += time.monotonic() - began

@@ -82,8 +82,6 @@ void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate, struct
         report->band_gain_db[third] = (float)gain_db[third];
     }
     report->gain_db = (float)gj_bands_weigh(gain_db, rate);
-    if (0)
-        __builtin_printf("G %f %f\n", report->gain_db, gj_bands_weigh(noise_share, rate));
     report->gain_known =
         meter->noise_in[0] > GJ_TINY_POWER && gj_bands_weigh(noise_share, rate) > FAINTEST_NOISE;
 }

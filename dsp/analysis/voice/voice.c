@@ -6,9 +6,12 @@
 
 enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
 
-#define RELEASE 0.98F // each frame
+#define RELEASE 0.98F // of the talker's peak, each frame
+#define MASKED 0.001F // of the talker's power
+
+// With the make-up, in noise and in a quiet room.
 #define MOST_GAIN 1.6F
-#define MASKED 0.001F
+#define MOST_QUIET_GAIN 1.1F
 
 // The talker's magnitude over the noise's, from which a room counts as quiet.
 #define QUIET_RATIO 6.0F
@@ -110,7 +113,7 @@ static void bound_gains(struct gj_voice_analysis *voice)
     const float *echo = voice->features.inputs.bands[GJ_ECHO_TAIL_OVER_OUTPUT];
     struct gj_past_frame *frame = voice->past;
     const float floor = voice->floor, masked = MASKED * voice->lately,
-                most = MOST_GAIN - (MOST_GAIN - 1.1F) * voice->quiet;
+                most = MOST_GAIN - (MOST_GAIN - MOST_QUIET_GAIN) * voice->quiet;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float enough =
