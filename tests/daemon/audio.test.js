@@ -6,7 +6,7 @@ import { startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
 import { built, run, temporaryFolder, until } from '../support/processes.js';
 import { check, peak, playLoop, playThrough, probeInputs, probeWiring } from './rig.js';
-import { readWav, resources, twoMicrophones, writeWav } from './rig.js';
+import { readWav, resources, reversedPair, twoMicrophones, writeWav } from './rig.js';
 
 /** @param {Float32Array} a @param {Float32Array} b */
 const distance = (a, b) => peak(a.map((sample, i) => sample - b[i]));
@@ -120,14 +120,12 @@ test('settings too heavy to run live are refused with their load', async (t) => 
 test('the set-up check names each fault of the microphones', { concurrency: 6 }, async (t) => {
   const server = await startJackd(t, { period: 2048 });
   const [first, second] = twoMicrophones(65536);
-  const voice = first.map((sample, i) => (i & 8192 ? sample : 0.001 * sample));
-  const hiss = (gain) => voice.map((sample, i) => gain * sample + 0.002 * second[(7 * i) & 65535]);
   const faults = {
     input_2_silent: [first, second.map(() => 0)],
     input_1_clipping: [first.map((sample) => Math.max(-1, Math.min(1, 8 * sample))), second],
     same_signal: [first, first],
-    reversed: [voice, hiss(-1)],
-    gains_apart: [voice, hiss(0.3)],
+    reversed: reversedPair(),
+    gains_apart: [first, second.map((sample) => 0.3 * sample)],
   };
   const cases = Object.entries(faults).map(([id, channels]) =>
     t.test(id, async (t) => {

@@ -35,6 +35,13 @@ export function twoMicrophones(nFrames) {
   return [9, 0].map((lead) => talker.map((sample, i) => sample + noise[i + lead]));
 }
 
+/** Bursts from straight ahead, turned over in the second microphone, and noise in each. */
+export function reversedPair() {
+  const random = noiseSource(2);
+  const talker = Float32Array.from({ length: 65536 }, (_, i) => (i & 8192 ? 0.2 * random() : 0));
+  return [1, -1].map((sign) => talker.map((sample) => sign * sample + 0.04 * random()));
+}
+
 /**
  * @param {string} path
  * @param {Float32Array[]} channels

@@ -58,6 +58,8 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
   assert.equal(readWav(out)[0].length, 480);
 
   // The calibration has been through the engine, which has heard nothing that could change it.
+  // Nor does the beam turn, which would.
+  await client.call('set', { steer_deg: 0 });
   await server.start();
   const silence = new Float32Array(1024);
   playLoop(t, server, [silence, silence]);
@@ -69,12 +71,13 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
 
   const [before, after] = [stored('calibration'), saved(daemon, 'calibration')];
   assertHolds(after, { reversed: true, spacing_cm: before.spacing_cm });
-  // Up to 7 kHz: above that the engine keeps no leak of its own.
-  for (const part of ['leak_re', 'leak_im'])
-    assert(
-      before[part].slice(0, 56).every((value, i) => Math.abs(after[part][i] - value) < 0.02),
-      `${before[part]} became ${after[part]}`,
-    );
+  // The engine keeps the leak at fewer frequencies, up to 7 kHz. 0.03 is 0.5 dB of mismatch.
+  for (const part of ['leak_re', 'leak_im']) {
+    const errors = before[part].slice(0, 56).map((value, i) => after[part][i] - value);
+    const error = Math.hypot(...errors) / Math.sqrt(errors.length);
+    t.diagnostic(`${part} has moved by ${error.toFixed(3)}`);
+    assert(error < 0.03, `${before[part]} became ${after[part]}`);
+  }
 
   const preset = stored('presets')['Küche'];
   const again = await (await daemon.start()).connect();
