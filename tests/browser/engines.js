@@ -12,20 +12,10 @@ import { Tab, startFirefox, startWebKit } from './webdriver.js';
 
 const MU = '#quick-controls [data-name=mu]';
 
-/** Notes exceptions, and measures what goes to the loudspeaker as `window.heard()`. */
-function instrument() {
+function noteFaults() {
   window.faults = [];
   for (const type of ['error', 'unhandledrejection', 'securitypolicyviolation'])
     addEventListener(type, (event) => window.faults.push(`${event.message ?? event.reason}`));
-  const connect = AudioNode.prototype.connect;
-  AudioNode.prototype.connect = function (target, ...rest) {
-    if (target instanceof AudioDestinationNode) {
-      const analyser = connect.call(this, new AnalyserNode(this.context));
-      const samples = new Float32Array(analyser.fftSize);
-      window.heard = () => (analyser.getFloatTimeDomainData(samples), Math.max(...samples));
-    }
-    return connect.call(this, target, ...rest);
-  };
 }
 
 for (const [engine, start] of Object.entries({ Firefox: startFirefox, WebKit: startWebKit }))
@@ -50,7 +40,7 @@ for (const [engine, start] of Object.entries({ Firefox: startFirefox, WebKit: st
       await tab.evaluate(() => localStorage.clear());
       await tab.send('Refresh', {});
       await tab.shows('#reduction', /\d/);
-      await tab.evaluate(instrument);
+      await tab.evaluate(noteFaults);
     });
 
     await t.test('the trace is drawn', async () => {
@@ -111,10 +101,11 @@ for (const [engine, start] of Object.entries({ Firefox: startFirefox, WebKit: st
       await until(async () => !(await client.call('presets.list')).loaded, 'the deletion');
     });
 
-    await t.test('the output is played', async () => {
+    await t.test('the output reaches the playback device', async (t) => {
+      const ear = desktop.client(t, 'parec', '-d', 'headphones.monitor', '--latency-msec=100');
       await goTo('listen');
       await tab.click('#sources [value=output]');
-      await until(() => tab.evaluate(() => window.heard?.() > 0.003), 'sound');
+      await until(() => ear.log.replaceAll('\0', '').length > 10_000, 'samples that are not 0');
       await tab.click('#stop-listening');
     });
 

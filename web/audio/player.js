@@ -14,7 +14,7 @@ export class Player {
   #volume;
   #howls;
   #leadS = FIRST_LEAD_S;
-  #nextS = 0;
+  #nextS = -Infinity; // not 0, where Firefox's clock still stands when the first frame comes
 
   /**
    * Must be made in a tap or a click, or browsers keep it silent.
