@@ -121,7 +121,7 @@ static void it_keeps_the_path_and_the_drift_through_a_silence(void **state)
     setup.drift_ppm = 80;
     setup.pause_s = 6;
     setup.resume_s = 10;
-    assert_removes(run(setup).last_db, 35.5);
+    assert_removes(run(setup).last_db, 37);
 }
 
 static void it_recovers_from_every_change(void **state)

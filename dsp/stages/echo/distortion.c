@@ -58,14 +58,29 @@ void gj_distortion_play(struct gj_distortion *distortion, const struct gj_histor
         gj_history_push(&distortion->played[feed], shaped[feed], n_frames);
 }
 
+// Keeps nearly the same curve: each knee takes the place of the one below it.
+static void double_reach(struct gj_distortion *distortion)
+{
+    float *amounts = distortion->curve.amounts;
+    distortion->curve.reach *= 2;
+    amounts[GJ_SHAPE_EVEN] *= 2;
+    amounts[GJ_SHAPE_ODD] *= 2;
+    amounts[GJ_SHAPE_LOW] += amounts[GJ_SHAPE_MIDDLE];
+    amounts[GJ_SHAPE_MIDDLE] = amounts[GJ_SHAPE_HIGH];
+    amounts[GJ_SHAPE_HIGH] = 0;
+    memset(distortion->information, 0, sizeof distortion->information);
+}
+
 // The shapes bend within the feed's own range, so they start again when that has changed much.
 static void follow_peak(struct gj_distortion *distortion, float peak)
 {
     const float reach = distortion->curve.reach,
                 recent = gj_larger(peak, PEAK_KEEP * distortion->peak);
-    if (recent > 2.5F * reach || recent < 0.2F * reach) {
+    if (recent > 4 * reach || recent < 0.2F * reach) {
         gj_distortion_reset(distortion);
         distortion->curve.reach = REACH * recent;
+    } else if (recent > 1.2F * reach) {
+        double_reach(distortion);
     }
     distortion->peak = recent;
 }
