@@ -1,5 +1,5 @@
 check_LIBRARIES = libtestsupport.a
-libtestsupport_a_SOURCES = tests/support/check.c tests/support/check.h
+libtestsupport_a_SOURCES = tests/support/arrays.h tests/support/check.c tests/support/check.h
 TEST_LIBS = libtestsupport.a $(CMOCKA_LIBS)
 
 include tests/engine/local.mk

@@ -7,7 +7,7 @@
 // (which passes over reverberant tails) and of the misalignment.
 #define BEST_FIT 0.01F
 #define USUAL_SHARE 0.03F
-#define DOUBT_SHARE 2.0F
+#define MISALIGNMENT_SHARE 2.0F
 
 #define RECENT_RATE 0.5F
 #define MEAN_SHARE 0.004F
@@ -93,8 +93,8 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
         const float error = pair_power(e_re, e_im, f_re, f_im);
         const float estimate = pair_power(u_re, u_im, v_re, v_im);
         usual[k] += 0.01F * (pair_power(u.re[k], u.im[k], v.re[k], v.im[k]) - usual[k]);
-        const float doubt = gain * gain * (USUAL_SHARE * usual[k] + DOUBT_SHARE * misalignment[k]);
-        const float weight = 1 / (error + BEST_FIT * estimate + doubt + GJ_TINY_POWER);
+        const float residual = gain * gain * (USUAL_SHARE * usual[k] + MISALIGNMENT_SHARE * misalignment[k]);
+        const float weight = 1 / (error + BEST_FIT * estimate + residual + GJ_TINY_POWER);
         const float bin = (float)k;
         const float along = weight * (e_re * u_re + e_im * u_im + f_re * v_re + f_im * v_im);
         const float across = weight * bin * (e_im * u_re - e_re * u_im + f_im * v_re - f_re * v_im);

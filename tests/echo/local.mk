@@ -7,7 +7,7 @@ check_PROGRAMS += $(ECHO_TESTS)
 TESTS += $(ECHO_TESTS)
 
 check_LIBRARIES += libechocall.a
-libechocall_a_SOURCES = tests/echo/arrays.h tests/echo/call.c tests/echo/call.h
+libechocall_a_SOURCES = tests/echo/call.c tests/echo/call.h
 ECHO_TEST_LIBS = libechocall.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 tests_echo_test_cancelling_LDADD = $(ECHO_TEST_LIBS)

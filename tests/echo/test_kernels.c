@@ -2,7 +2,7 @@
 // runs, against their formulas in double precision.
 #include "dsp/kernels/echo.h"
 #include "dsp/kernels/kalman.h"
-#include "tests/echo/arrays.h"
+#include "tests/support/arrays.h"
 
 static enum gj_isa isa;
 

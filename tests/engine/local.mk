@@ -12,7 +12,7 @@ ENGINE_TESTS = \
 	tests/engine/test_rooms
 check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)
-EXTRA_DIST += tests/engine/score-suites.sh tests/engine/draws.h tests/engine/network.outputs
+EXTRA_DIST += tests/engine/score-suites.sh tests/engine/network.outputs
 
 check_LIBRARIES += libenginerig.a
 libenginerig_a_SOURCES = \

@@ -3,7 +3,9 @@
 #include "dsp/kernels/features.h"
 #include "dsp/kernels/recurrent.h"
 #include "dsp/kernels/spatial.h"
-#include "tests/engine/draws.h"
+#include "tests/support/arrays.h"
+
+static enum gj_isa isa;
 
 static void the_phase_kernels_match(void **state)
 {

@@ -1,7 +1,9 @@
 // The engine's kernels on every instruction set that this processor runs, against their formulas
 // in double precision.
 #include "dsp/kernels/signal.h"
-#include "tests/engine/draws.h"
+#include "tests/support/arrays.h"
+
+static enum gj_isa isa;
 
 static void fir_matches_at_every_length(void **state)
 {

@@ -6,7 +6,7 @@
 #define FIRST_RATE 1.0F
 #define DELAY_NOISE 0.01F
 #define RATE_NOISE 1e-4F
-#define MOST_DELAY_DOUBT 1e4F
+#define MOST_DELAY_VARIANCE 1e4F
 
 // Neighbouring bins and frames repeat each other, and a correction shows only after two hops.
 #define REDUNDANCY 6.0F
@@ -14,14 +14,14 @@
 
 #define MOST_DRIFT 5e-4
 
-void gj_drift_reset(struct gj_drift *drift, float doubt_us)
+void gj_drift_reset(struct gj_drift *drift, float deviation_us)
 {
-    *drift = (struct gj_drift){.delay = doubt_us * doubt_us, .rate = FIRST_RATE};
+    *drift = (struct gj_drift){.delay = deviation_us * deviation_us, .rate = FIRST_RATE};
 }
 
 void gj_drift_wait(struct gj_drift *drift, float hops)
 {
-    if (drift->delay > MOST_DELAY_DOUBT)
+    if (drift->delay > MOST_DELAY_VARIANCE)
         return;
     drift->delay += hops * (2 * drift->cross + hops * drift->rate + DELAY_NOISE);
     drift->cross += hops * drift->rate;

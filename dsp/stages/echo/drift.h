@@ -11,8 +11,8 @@ struct gj_drift {
     float delay, cross, rate;
 };
 
-// The delay is known to within `doubt_us`, and the rate no better than at first.
-GJ_REALTIME void gj_drift_reset(struct gj_drift *drift, float doubt_us);
+// The delay is known to within `deviation_us`, and the rate no better than at first.
+GJ_REALTIME void gj_drift_reset(struct gj_drift *drift, float deviation_us);
 
 // The prediction, over so many hops.
 GJ_REALTIME void gj_drift_wait(struct gj_drift *drift, float hops);

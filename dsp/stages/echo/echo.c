@@ -9,7 +9,7 @@
 #define LEAD_S 0.0035F
 
 // After a jump of the delay.
-#define SHIFT_DOUBT_US 20.0F
+#define SHIFT_DEVIATION_US 20.0F
 enum { SETTLING_HOPS = 4 };
 
 // The estimate is never more than this many times what the microphones have just heard.
@@ -97,10 +97,10 @@ static void act_on_finding(struct gj_echo *echo)
         echo->locked
             ? gj_supervisor_advise(&echo->supervisor, &echo->finder, offset / echo->grid.rate)
             : GJ_REMEDY_RESTART;
-    if (remedy == GJ_REMEDY_DOUBT) {
-        gj_echo_path_doubt(&echo->path, gain / echo->supervisor.gain);
+    if (remedy == GJ_REMEDY_RELEARN) {
+        gj_echo_path_relearn(&echo->path, gain / echo->supervisor.gain);
     } else if (remedy == GJ_REMEDY_SHIFT && gj_feeds_shift(&echo->feeds, offset)) {
-        gj_drift_reset(&echo->drift, SHIFT_DOUBT_US);
+        gj_drift_reset(&echo->drift, SHIFT_DEVIATION_US);
         echo->settling_hops = SETTLING_HOPS;
     } else if (remedy != GJ_REMEDY_NONE) {
         restart(echo);

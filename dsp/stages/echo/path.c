@@ -67,7 +67,7 @@ void gj_echo_path_reset(struct gj_echo_path *path)
     path->updates = 0;
 }
 
-void gj_echo_path_doubt(struct gj_echo_path *path, float kept)
+void gj_echo_path_relearn(struct gj_echo_path *path, float kept)
 {
     for (size_t k = 0; k < path->convolver.grid.bins; k++)
         path->transition[k] = kept;

@@ -24,8 +24,8 @@ void gj_echo_path_init(struct gj_echo_path *path, struct gj_arena *arena,
 
 GJ_REALTIME void gj_echo_path_reset(struct gj_echo_path *path);
 
-// Keeps only this share of the weights, and doubts them as much more.
-GJ_REALTIME void gj_echo_path_doubt(struct gj_echo_path *path, float kept);
+// Keeps only this share of the weights, and raises their error covariance to match.
+GJ_REALTIME void gj_echo_path_relearn(struct gj_echo_path *path, float kept);
 
 // Whether it has had a few seconds to learn.
 GJ_REALTIME bool gj_echo_path_mature(const struct gj_echo_path *path);

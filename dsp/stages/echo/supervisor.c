@@ -103,7 +103,7 @@ enum gj_remedy gj_supervisor_advise(struct gj_supervisor *supervisor,
         return GJ_REMEDY_RESTART;
     supervisor->gain = supervisor->good_gain =
         gj_clip(FIRST_GAIN * finder->gain, supervisor->gain, supervisor->good_gain);
-    return GJ_REMEDY_DOUBT;
+    return GJ_REMEDY_RELEARN;
 }
 
 float gj_supervisor_removed_db(const struct gj_supervisor *supervisor)
