@@ -20,7 +20,7 @@ const struct gj_builtin_preset gj_builtin_presets[] = {
         .name = "strong",
         .summary = "Cuts the remaining noise deeply, at some cost in naturalness.",
         .from_defaults = true,
-        .values = {{"postfilter_db", 22}},
+        .values = {{"postfilter_db", 40}},
     },
     {
         .name = "calls",
@@ -44,7 +44,7 @@ const struct gj_builtin_preset gj_builtin_presets[] = {
         .name = "music",
         .summary = "Keeps every sound from the front, such as an instrument, and not only voices.",
         .from_defaults = true,
-        .values = {{"wanted", GJ_WANTED_ANY}},
+        .values = {{"wanted", GJ_WANTED_ANY}, {"postfilter_db", 14}},
     },
 };
 

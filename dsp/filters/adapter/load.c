@@ -14,7 +14,9 @@
 enum { TRIAL_FEATURES = 256, TRIAL_SAMPLES = 32, TRIAL_RUNS = 12 };
 
 // For each frame at the engine's rate, whatever the filter.
-#define ENGINE_PRODUCTS 2500.0
+#define ENGINE_PRODUCTS 3000.0
+// For each second of the voice network and its longer post-filter, at any rate.
+#define NETWORK_PRODUCTS 9e7
 // A pass over a triangular factor costs as much as this many more samples in it.
 #define SAMPLES_PER_PASS 4.0
 // A state this large has left the caches, and takes about twice as long.
@@ -97,7 +99,8 @@ double gj_load_estimate(const struct gj_settings *settings, double rate, int n_p
 {
     static pthread_once_t calibrated = PTHREAD_ONCE_INIT;
     pthread_once(&calibrated, calibrate);
-    const double engine = rate * ENGINE_PRODUCTS * seconds_per_unit.products;
+    const double network = settings->wanted == GJ_WANTED_VOICE ? NETWORK_PRODUCTS : 0;
+    const double engine = (rate * ENGINE_PRODUCTS + network) * seconds_per_unit.products;
     if (!settings->filter->model)
         return engine * n_paths;
 
