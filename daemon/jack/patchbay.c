@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+// PipeWire agrees to a link before it has made it, and may yet drop it.
+static const double proving_s = 0.2;
+
 // `change` is jack_connect or jack_disconnect.
 static int patch(struct client *client, enum own_port own, const char *peer,
                  int (*change)(jack_client_t *, const char *, const char *))
@@ -164,13 +167,16 @@ static void heed_mutes(const struct patchbay *bay, struct client *client,
 
 static bool plug(struct cable *cable, struct client *client)
 {
+    const bool connected = jack_port_connected_to(client->ports[cable->own], cable->peer);
+    if (cable->plugged && !cable->proven && gj_now_s() - cable->plugged_s > proving_s)
+        cable->plugged = cable->proven = connected;
     if (!cable->plugged) {
-        const int result = jack_port_connected_to(client->ports[cable->own], cable->peer)
-                               ? 0
-                               : patch(client, cable->own, cable->peer, jack_connect);
+        const int result = connected ? 0 : patch(client, cable->own, cable->peer, jack_connect);
         cable->plugged = result == 0 || result == EEXIST;
+        cable->plugged_s = gj_now_s();
+        cable->proven = !client->under_pipewire;
     }
-    return cable->plugged;
+    return cable->plugged && cable->proven;
 }
 
 bool patchbay_update(struct patchbay *bay, struct client *client, const struct survey *survey,
@@ -185,9 +191,9 @@ bool patchbay_update(struct patchbay *bay, struct client *client, const struct s
         plan_speakers(&plan);
     for (const struct cable *old = bay->cables; old < bay->cables + bay->n_cables; old++) {
         struct cable *kept = find_cable(&next, old->own, old->peer);
-        if (kept)
-            kept->plugged = old->plugged && !request->picked[wiring_side_of(old->own)];
-        else if (old->plugged)
+        if (kept && !request->picked[wiring_side_of(old->own)])
+            *kept = *old;
+        else if (!kept && old->plugged)
             patch(client, old->own, old->peer, jack_disconnect);
     }
     *bay = next;

@@ -12,6 +12,8 @@ struct cable {
     enum own_port own;
     char peer[PORT_NAME_SIZE]; // as the server calls it now
     bool plugged;
+    double plugged_s; // when
+    bool proven;      // it has held for a while, so only a user would have unplugged it
 };
 
 // Starts zeroed. For each new client, `n_cables` is zeroed again.
@@ -30,6 +32,6 @@ struct patch_request {
     bool picked[N_WIRING_SIDES];
 };
 
-// False if a port that exists could not be connected yet.
+// False if a port that exists is not connected for certain yet.
 bool patchbay_update(struct patchbay *bay, struct client *client, const struct survey *survey,
                      const struct patch_request *request);
