@@ -13,7 +13,7 @@
 enum { LEAKAGE_HOPS = 16 };
 
 // A frame spans two hops, and lags the steering and its fade by nearly another.
-enum { STRADDLING_HOPS = 3 };
+enum { STRADDLING_HOPS = 3, SETTLING_HOPS = 30 };
 
 void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
                       const struct gj_grid *grid, const struct gj_calibration *calibration)
@@ -295,6 +295,18 @@ static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals
     }
 }
 
+// A microphone that returns brings all that it hears into the reference at once.
+static void judge_inputs(struct gj_analysis *analysis, const struct gj_signals *signals)
+{
+    const bool was_single = analysis->cues.single;
+    gj_pair_judge(&analysis->pair, signals->inputs, analysis->told_m);
+    write_input_cues(analysis);
+    if (was_single && !analysis->cues.single) {
+        analysis->voice.features.frames = 0;
+        analysis->unsteady_hops = SETTLING_HOPS;
+    }
+}
+
 void gj_analysis_tick(struct gj_analysis *analysis, size_t index, const struct gj_signals *signals)
 {
     if (index % 2 == GJ_ANALYSIS_TICK % 2)
@@ -302,8 +314,7 @@ void gj_analysis_tick(struct gj_analysis *analysis, size_t index, const struct g
     else if (analysis->by_voice)
         gj_network_prepare(&analysis->voice.network);
     if (index == GJ_PAIR_TICK && !analysis->tracker.guided) {
-        gj_pair_judge(&analysis->pair, signals->inputs, analysis->told_m);
-        write_input_cues(analysis);
+        judge_inputs(analysis, signals);
     }
     if (index == GJ_ANALYSIS_TICK)
         analyse_hop(analysis, signals);

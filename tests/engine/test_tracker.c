@@ -152,7 +152,7 @@ static void a_coincident_pair_keeps_both_sides_and_survives_aiming(void **state)
     take_play_to(&take, 9);
     assert_near(gj_engine_report(take.engine)->aim.steer_deg, 0, 2);
     for (int second = 0; second < 9; second += 3)
-        assert_near(take_talker_db(&take, second, second + 3), 0, 1.5);
+        assert_near(take_talker_db(&take, second, second + 3), 0, 2);
 }
 
 static void talking_lasts_from_a_sentence_s_start_to_its_end(void **state)

@@ -5,7 +5,7 @@
 #define KEEP 0.99F         // 1.6 s
 #define BAND_EDGE 1.122462 // a sixth of an octave
 
-#define MOST_OVER_PAUSES 1.5F
+#define MOST_OVER_PAUSES 1.1F
 #define DISTORTION 1e-4F // of the talker, by gains that move
 
 // Noise this far below the talker cannot be told from the talker's own reverberation.
@@ -34,12 +34,13 @@ void gj_gain_meter_listen(struct gj_gain_meter *meter, const struct gj_analysis 
         split_by_direction(split, analysis);
     for (int band = 0; band < GJ_MASK_BANDS && !analysis->cues.gains; band++)
         split->gain[band] = 1;
-    const float silent = 1 - analysis->evidence.talker;
+    const float silent =
+        analysis->by_voice ? 1 - analysis->evidence.talker : analysis->presence.absent;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float share = split->share[band], output = split->output[band];
         const float gain = split->gain[band] * split->gain[band], rest = silent * (1 - share);
-        const float pause = rest * rest * rest * rest;
+        const float fourth = rest * rest * rest * rest, pause = fourth * fourth * fourth;
         meter->pauses[band] = KEEP * meter->pauses[band] + pause;
         meter->pause_sum[band] = KEEP * meter->pause_sum[band] + pause * split->sum[band];
         meter->pause_output[band] = KEEP * meter->pause_output[band] + pause * output;

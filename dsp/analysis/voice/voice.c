@@ -7,14 +7,20 @@
 enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
 
 #define RELEASE 0.98F // of the talker's peak, each frame
-#define MASKED 0.001F // of the talker's power
+
+// Of the talker's power. Where noise is faint, what little there is stays under the voice.
+#define MASKED_WHEN_STILL 0.04F
+#define MASKED 0.001F
 
 // With the make-up, in noise and in a quiet room.
-#define MOST_GAIN 1.6F
+#define MOST_GAIN 1.45F
 #define MOST_QUIET_GAIN 1.1F
 
-// The talker's magnitude over the noise's, from which a room counts as quiet.
-#define QUIET_RATIO 6.0F
+// The talker's magnitude over the noise's, from which a room is quiet, the output clean, and a room
+// still.
+#define QUIET_RATIO 6
+#define CLEAN_RATIO 8
+#define STILL_RATIO 12
 
 void gj_voice_analysis_init(struct gj_voice_analysis *voice, struct gj_arena *arena,
                             const struct gj_grid *grid)
@@ -57,6 +63,8 @@ static void learn_talker(struct gj_voice_analysis *voice)
     }
     voice->envelope = gj_larger(total, RELEASE * voice->envelope);
     voice->lately = gj_larger(speaking, (1 - 2.0F / MEAN_FRAMES) * voice->lately);
+    voice->activity += (speaking > voice->activity ? 1.0F / PAUSE_FRAMES / 2 : 0.5F / MEAN_FRAMES) *
+                       (speaking - voice->activity);
     voice->spoken += speaking * (1 - voice->spoken / MEAN_FRAMES);
     const float rate = speaking / (voice->spoken + 1e-6F), inverse = 1 / voice->envelope;
     voice->log_level += rate * (logf(voice->envelope) - voice->log_level);
@@ -70,39 +78,54 @@ static void learn_talker(struct gj_voice_analysis *voice)
     gj_make_up_learn(&voice->make_up, talker, applied(voice)->cuts, speaking, 0);
 }
 
+// 1 where the noise is well below the talker by that ratio of magnitudes, and 0 where it is well
+// above.
+static float is_faint(float noise, float talker, float ratio)
+{
+    return 1 / (1 + powf(gj_smaller(100, ratio * noise / talker), 8));
+}
+
 static void learn_noise(struct gj_voice_analysis *voice)
 {
     const struct gj_network_outputs *outputs = &voice->network.outputs;
-    const float *sum = voice->past[GJ_HINDSIGHT_FRAMES].sum;
+    const struct gj_past_frame *frame = &voice->past[GJ_HINDSIGHT_FRAMES];
     const float silent = 1 - outputs->frame[GJ_WANTED_VOICE_NOW];
-    float noise = 0, talker = GJ_TINY_POWER;
-#pragma omp simd reduction(+ : noise, talker)
+    float noise = 0, residue = 0, talker = GJ_TINY_POWER;
+#pragma omp simd reduction(+ : noise, residue, talker)
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float rest = silent * (1 - outputs->bands[GJ_WANTED_SHARE][band]);
         const float pause = rest * rest * rest * rest;
         voice->pauses[band] += pause * (1 - voice->pauses[band] / PAUSE_FRAMES);
-        voice->noise_power[band] +=
-            pause / (voice->pauses[band] + 1e-6F) * (sum[band] - voice->noise_power[band]);
+        const float rate = pause / (voice->pauses[band] + 1e-6F);
+        voice->noise_power[band] += rate * (frame->sum[band] - voice->noise_power[band]);
+        voice->residue_power[band] += rate * (frame->output[band] - voice->residue_power[band]);
         noise += sqrtf(voice->noise_power[band]);
+        residue += sqrtf(voice->residue_power[band]);
         talker += sqrtf(voice->talker_power[band]);
     }
     // A rival is a noise, however quiet the pauses.
-    voice->quiet = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE] /
-                   (1 + powf(gj_smaller(100, QUIET_RATIO * noise / talker), 8));
+    voice->quiet =
+        voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE] * is_faint(noise, talker, QUIET_RATIO);
+    voice->still = is_faint(noise, talker, STILL_RATIO);
+    voice->clean = is_faint(residue, talker, CLEAN_RATIO);
 }
 
 // The network's gains are those of least error. A power of 1.25 takes more noise for little more
-// of the talker.
+// of the talker. It is least sure at the first word after a long pause, which gets a power of 0.5,
+// and so does a voice that is clean already.
 static void choose_cuts(struct gj_voice_analysis *voice)
 {
     const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
     const float *past = voice->network.outputs.bands[GJ_GAIN_PAST];
     const float hindsight = voice->hindsight;
+    const float gentleness = voice->network.outputs.frame[GJ_WANTED_VOICE_NOW] *
+                             gj_larger(voice->clean, 1 - 1.5F * voice->activity);
     float *cuts = voice->past->cuts;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float gain = now[band] + hindsight * (past[band] - now[band]);
-        cuts[band] = gain * sqrtf(sqrtf(gain));
+        const float gentle = sqrtf(gain), firm = gain * sqrtf(gentle);
+        cuts[band] = firm + gentleness * (gentle - firm);
     }
 }
 
@@ -112,7 +135,8 @@ static void bound_gains(struct gj_voice_analysis *voice)
 {
     const float *echo = voice->features.inputs.bands[GJ_ECHO_TAIL_OVER_OUTPUT];
     struct gj_past_frame *frame = voice->past;
-    const float floor = voice->floor, masked = MASKED * voice->lately,
+    const float floor = voice->floor,
+                masked = voice->lately * (MASKED + MASKED_WHEN_STILL * voice->still),
                 most = MOST_GAIN - (MOST_GAIN - MOST_QUIET_GAIN) * voice->quiet;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {

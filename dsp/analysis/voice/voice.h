@@ -21,10 +21,12 @@ struct gj_voice_analysis {
     // The talker: the peak of their recent power, the mean of its logarithm while they speak, and
     // their mean spectrum against that peak.
     float envelope, log_level, shape[GJ_MASK_BANDS];
-    float quiet;  // 1 in a room with next to no noise, else 0
-    float lately; // 1 while they speak, and falling after
-    float spoken; // frames behind those means
+    float quiet, clean, still; // from 0 to 1: how faint the noise is, for three uses
+    float lately;              // 1 while they speak, and falling after
+    float activity; // the share of the last half second in which they spoke, falling slowly
+    float spoken;   // frames behind those means
     float talker_power[GJ_MASK_BANDS], noise_power[GJ_MASK_BANDS]; // the second is in the sum
+    float residue_power[GJ_MASK_BANDS];                            // the noise in the output
     float pauses[GJ_MASK_BANDS];                                   // frames behind it
 };
 
