@@ -6,7 +6,7 @@ import { startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
 import { built, run, temporaryFolder, until } from '../support/processes.js';
 import { check, peak, playLoop, playThrough, probeInputs, probeWiring } from './rig.js';
-import { readWav, resources, reversedPair, twoMicrophones, writeWav } from './rig.js';
+import { anySound, readWav, resources, reversedPair, twoMicrophones, writeWav } from './rig.js';
 
 /** @param {Float32Array} a @param {Float32Array} b */
 const distance = (a, b) => peak(a.map((sample, i) => sample - b[i]));
@@ -36,6 +36,7 @@ for (const [period, settings] of [
         '--keep-delay',
         input,
         output,
+        ...anySound,
         ...settings,
       ]);
       assert.equal(tool.code, 0, tool.stderr);
