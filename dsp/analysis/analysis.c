@@ -266,7 +266,8 @@ static void analyse_hop(struct gj_analysis *analysis, const struct gj_signals *s
     gj_gcc_take(gcc, analysis->sum, analysis->difference, analysis->leads_s[1]);
     gj_gcc_add(gcc, &analysis->all, NULL, 0.5F);
     gj_gcc_solve(gcc, &analysis->all);
-    if (learning && steady) {
+    // What is left of an echo is much alike in both microphones, however far apart they are.
+    if (learning && steady && !signals->echo) {
         gj_spacing_learn(&analysis->spacing, gcc, analysis->all.peak);
         set_beam(analysis, analysis->tracker.beam.centre_deg, analysis->tracker.beam.width_deg);
     }

@@ -7,6 +7,7 @@
 // Heights of a peak, and of its rise over the fit an eighth of a millisecond to either side.
 #define CLEAR 0.25F
 #define VERY_CLEAR 0.35F
+#define UNMISTAKABLE 0.65F
 enum { SHOULDER_STEPS = 4 };
 
 // Of all the sound from one direction, the share that must be a voice. A loud noise has some bins
@@ -101,10 +102,14 @@ struct gj_sighting gj_localiser_listen(struct gj_localiser *localiser, const str
     const bool any =
         gather(gcc, voices, localiser->voice_share, evidence->steered + evidence->other > 0.5F);
     const bool other = gather(gcc, others, localiser->other_share, evidence->other > SOME_OTHER);
-    const bool near = peaks_near(voices, lead_s);
+    // Where noise leaves only the bass, a talker who walks has a broad peak that runs ahead.
+    const bool walking = any && !other && !unmasking && evidence->steered > 0.5F &&
+                         voices->peak.height > UNMISTAKABLE &&
+                         fabs(voices->peak.lead_s - lead_s) < 2.5 * GJ_SAME_PLACE_S;
+    const bool near = walking || peaks_near(voices, lead_s);
 
     struct gj_sighting seen = {.talker_lead_s = voices->peak.lead_s};
-    seen.talker = any && is_sharp(gcc, voices, lead_s) &&
+    seen.talker = any && (walking || is_sharp(gcc, voices, lead_s)) &&
                   (near || (evidence->steered > 0.5F && share_at(gcc, voices, lead_s) > 0.5F));
     seen.leading = seen.talker && near;
     const bool misplaced = any && !near && !seen.talker;

@@ -15,6 +15,9 @@
 // Below this any two microphones in one room agree, and their own hiss does not.
 #define COMMON_HZ 280
 
+// A source seldom stands quite in line with the microphones.
+#define WIDEST_SINE 0.88F
+
 #define HISS_FIT 0.28F
 #define FLOOR_RISE 1.01F
 enum { SETTLING_FRAMES = 10 };
@@ -93,5 +96,5 @@ void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_gcc *gcc, stru
     spacing->prior_share = PRIOR_FRAMES / (PRIOR_FRAMES + spacing->evidence);
     const float heard_m = HALF_AGREEMENT_HZ_M / half_agreement_hz(spacing);
     const float metres = heard_m * powf(spacing->prior_m / heard_m, spacing->prior_share);
-    spacing->metres = gj_clip(gj_larger(metres, spacing->seen_m), LEAST_M, MOST_M);
+    spacing->metres = gj_clip(gj_larger(metres, spacing->seen_m / WIDEST_SINE), LEAST_M, MOST_M);
 }

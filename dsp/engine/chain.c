@@ -54,6 +54,7 @@ void gj_chain_retune(struct gj_chain *chain)
 // The first settings hold from the first frame.
 static void finish_fades(struct gj_chain *chain)
 {
+    chain->analysis.leads_s[0] = chain->analysis.leads_s[1] = chain->analysis.tracker.lead_s;
     gj_fade_finish(&chain->inputs.sign);
     gj_fir_settle(&chain->steer.fir[0]);
     gj_fir_settle(&chain->steer.fir[1]);

@@ -9,7 +9,7 @@
 
 // A sentence starts when the talker is this sure, and lasts through pauses this long.
 #define SURE_START 0.8F
-#define LONGEST_PAUSE_S 0.7F
+#define LONGEST_PAUSE_S 0.4F
 
 enum { POINTS_PER_REPORT = 2 };
 
