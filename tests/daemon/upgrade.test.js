@@ -58,8 +58,6 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
   assert.equal(readWav(out)[0].length, 480);
 
   // The calibration has been through the engine, which has heard nothing that could change it.
-  // Nor does the beam turn, which would.
-  await client.call('set', { steer_deg: 0 });
   await server.start();
   const silence = new Float32Array(1024);
   playLoop(t, server, [silence, silence]);

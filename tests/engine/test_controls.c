@@ -234,7 +234,9 @@ static struct gj_aim aim_at(const struct gj_source *talker, const struct gj_sour
     assert_int_equal(gj_engine_report(take.engine)->aim.count, 0);
     take_play_to(&take, 4.2);
     assert_int_equal(gj_engine_report(take.engine)->aim.count, 1);
-    return gj_engine_report(take.engine)->aim;
+    const struct gj_report *report = gj_engine_report(take.engine);
+    assert_int_equal(report->calibration.talker_established, report->aim.found);
+    return report->aim;
 }
 
 static void aiming_finds_the_loudest_voice_and_never_a_steady_noise(void **state)

@@ -81,7 +81,7 @@ export class Desktop extends PipeWire {
     const { stdout } = await this.run('pw-dump');
     // Objects that go meanwhile follow as further arrays.
     const objects = JSON.parse(stdout.replace(/^\]\n[^]*/m, ']'));
-    const isIt = ({ type, info }) => type.endsWith(':Node') && info?.props['node.name'] === name;
+    const isIt = ({ type, info }) => type?.endsWith(':Node') && info?.props['node.name'] === name;
     return objects.find(isIt)?.info;
   }
 
