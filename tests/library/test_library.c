@@ -274,6 +274,7 @@ static void one_thread_may_call_everything_while_another_processes(void **state)
     (void)state;
     float peak = 0;
     pthread_t audio;
+    set("wanted", "any"); /* the sound is no voice */
     pthread_create(&audio, NULL, keep_playing, &peak);
     for (int i = 0; i < 300 || n_blocks < 300; i++) {
         set("filter", (const char *[]){"fir", "spectral", "sum"}[i % 3]);
