@@ -93,7 +93,8 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
         const float error = pair_power(e_re, e_im, f_re, f_im);
         const float estimate = pair_power(u_re, u_im, v_re, v_im);
         usual[k] += 0.01F * (pair_power(u.re[k], u.im[k], v.re[k], v.im[k]) - usual[k]);
-        const float residual = gain * gain * (USUAL_SHARE * usual[k] + MISALIGNMENT_SHARE * misalignment[k]);
+        const float residual =
+            gain * gain * (USUAL_SHARE * usual[k] + MISALIGNMENT_SHARE * misalignment[k]);
         const float weight = 1 / (error + BEST_FIT * estimate + residual + GJ_TINY_POWER);
         const float bin = (float)k;
         const float along = weight * (e_re * u_re + e_im * u_im + f_re * v_re + f_im * v_im);

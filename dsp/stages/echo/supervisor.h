@@ -10,7 +10,7 @@
 enum gj_remedy {
     GJ_REMEDY_NONE,
     GJ_REMEDY_SHIFT,   // try the same weights at the delay that was found
-    GJ_REMEDY_RELEARN,   // keep a share of the weights, and learn the rest again
+    GJ_REMEDY_RELEARN, // keep a share of the weights, and learn the rest again
     GJ_REMEDY_RESTART, // at the delay that was found
 };
 
