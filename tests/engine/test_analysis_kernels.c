@@ -99,7 +99,7 @@ static void the_observation_kernels_match(void **state)
                    &powers, N);
     kernels->innovate(&innovation, &frame, N);
     for (size_t k = 0; k < N; k++) {
-        const double power = fmax(held[k] / 2, fmax(share[k] * sum[k], old.floor[k] * output[k]));
+        const double power = fmaxf(held[k] / 2, fmaxf(share[k] * sum[k], old.floor[k] * output[k]));
         const double recent = 0.8 * old.recent[k] + 0.2 * powers.reference[k];
         const double mean = 0.98 * old.mean[k] + 0.02 * powers.reference[k];
         const double noise = 10 * fmin(recent, 1.01 * old.floor[k] + 2e-4 * recent) / mean + 0.2;
@@ -201,7 +201,7 @@ static void the_other_layers_match(void **state)
             total += layer.weights[3 * output + input] * (double)in[input * GJ_MASK_BANDS + band];
         assert_close(out[i], fmax(0, total));
         const double next =
-            logistic_of(in[N + i]) * old[i] + logistic_of(in[i]) * tanh(in[2 * N + i]);
+            logistic_of(in[N + i]) * old[i] + logistic_of(in[i]) * tanh((double)in[2 * N + i]);
         assert_close(cell[i], next);
         assert_close(hidden[i], logistic_of(in[3 * N + i]) * tanh(next));
         assert_close(squashed[i], logistic_of(far[i]));
