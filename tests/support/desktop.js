@@ -79,8 +79,8 @@ export class Desktop extends PipeWire {
    */
   async node(name) {
     const { stdout } = await this.run('pw-dump');
-    // Objects that go meanwhile follow as further arrays.
-    const objects = JSON.parse(stdout.replace(/^\]\n[^]*/m, ']'));
+    // Objects that go meanwhile come as further arrays, before the whole list or after it.
+    const objects = JSON.parse(`[${stdout.replace(/^\]\s+\[/gm, '],[')}]`).flat();
     const isIt = ({ type, info }) => type?.endsWith(':Node') && info?.props['node.name'] === name;
     return objects.find(isIt)?.info;
   }
