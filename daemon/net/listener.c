@@ -31,7 +31,8 @@ bool listener_open(struct listener *listener, struct loop *loop, const union net
     union net_address bound = *address;
     const int fd = socket(bound.any.sa_family, listener->type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0 && errno == EAFNOSUPPORT && net_address_is_any(address)) { // a kernel without IPv6
-        bound = (union net_address){.v4 = {.sin_family = AF_INET, .sin_port = address->v6.sin6_port}};
+        bound =
+            (union net_address){.v4 = {.sin_family = AF_INET, .sin_port = address->v6.sin6_port}};
         return listener_open(listener, loop, &bound, error);
     }
     if (fd >= 0 && bind_socket(fd, listener->type, &bound))
