@@ -74,7 +74,7 @@ test('oscsend tunes the demo while a WebSocket sees the changes and moving meter
   for (const [name, type, value] of [
     ['lambda', 'f', 0.9999],
     ['mu', 'f', 0.25],
-    ['filter', 's', 'fir'],
+    ['filter', 's', 'hebbian'],
   ]) {
     const message = [`/gjbeam/${name}`, type, `${value}`];
     assert.equal((await run('oscsend', ['127.0.0.1', `${daemon.oscPort}`, ...message])).code, 0);
