@@ -1,5 +1,19 @@
+FILE_SOURCES = \
+	cli/files/audio_format.c cli/files/audio_format.h \
+	cli/files/audio_in.c cli/files/audio_in.h \
+	cli/files/audio_out.c cli/files/audio_out.h \
+	cli/files/channels.c cli/files/channels.h \
+	cli/files/contents.c cli/files/contents.h \
+	cli/files/encoder.c cli/files/encoder.h \
+	cli/files/ffmpeg.c cli/files/ffmpeg.h \
+	cli/files/header_length.c cli/files/header_length.h \
+	cli/files/output_file.c cli/files/output_file.h \
+	cli/files/scene_parts.c cli/files/scene_parts.h \
+	cli/files/svg.c cli/files/svg.h \
+	cli/files/tags.c cli/files/tags.h
+
 bin_PROGRAMS += gjbeam
-gjbeam_SOURCES = \
+gjbeam_SOURCES = $(FILE_SOURCES) \
 	cli/command.h \
 	cli/commands/checkup.c cli/commands/checkup.h \
 	cli/commands/cleaning.c cli/commands/cleaning.h \
@@ -12,18 +26,6 @@ gjbeam_SOURCES = \
 	cli/commands/source_spec.c cli/commands/source_spec.h \
 	cli/commands/train.c \
 	cli/commands/tuning.c cli/commands/tuning.h \
-	cli/files/audio_format.c cli/files/audio_format.h \
-	cli/files/audio_in.c cli/files/audio_in.h \
-	cli/files/audio_out.c cli/files/audio_out.h \
-	cli/files/channels.c cli/files/channels.h \
-	cli/files/contents.c cli/files/contents.h \
-	cli/files/encoder.c cli/files/encoder.h \
-	cli/files/ffmpeg.c cli/files/ffmpeg.h \
-	cli/files/header_length.c cli/files/header_length.h \
-	cli/files/output_file.c cli/files/output_file.h \
-	cli/files/scene_parts.c cli/files/scene_parts.h \
-	cli/files/svg.c cli/files/svg.h \
-	cli/files/tags.c cli/files/tags.h \
 	cli/help.c cli/help.h \
 	cli/main.c \
 	cli/options.c cli/options.h \

@@ -4,13 +4,16 @@ FUZZ_SECONDS = 300
 FUZZ_CFLAGS = -O1 -g -Wno-pass-failed \
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZ_TARGETS = \
-	tests/fuzz/config tests/fuzz/osc tests/fuzz/pattern tests/fuzz/rpc tests/fuzz/state \
-	tests/fuzz/weights
+	tests/fuzz/config tests/fuzz/files tests/fuzz/library tests/fuzz/osc tests/fuzz/pattern \
+	tests/fuzz/rpc tests/fuzz/state tests/fuzz/weights
 FUZZ_LIBS = libfakeprovider.a $(DAEMON_LIBS)
 $(FUZZ_TARGETS): AM_LDFLAGS += -fsanitize=fuzzer
 
 EXTRA_PROGRAMS += $(FUZZ_TARGETS)
 tests_fuzz_config_LDADD = $(FUZZ_LIBS)
+tests_fuzz_files_SOURCES = tests/fuzz/files.c $(FILE_SOURCES) cli/options.c
+tests_fuzz_files_LDADD = $(gjbeam_LDADD)
+tests_fuzz_library_LDADD = $(FUZZ_LIBS)
 tests_fuzz_osc_LDADD = $(FUZZ_LIBS)
 tests_fuzz_pattern_LDADD = $(FUZZ_LIBS)
 tests_fuzz_rpc_LDADD = $(FUZZ_LIBS)

@@ -69,6 +69,22 @@ seed_lines state <<END
 {"format":"gjbeam-preset","version":1,"name":"Hall","values":{"filter":"fir","lambda":"0,9995","taps":8}}
 END
 
+seed_lines library <<END
+gjbeam-calibration 1\\nreversed 1\\ntalker_established 0\\nspacing_cm 9.5\\nleak_re ${leak//,/ }\\nleak_im ${leak//,/ }\\nend
+filter=fir\\ntaps=1,000\\nlambda=0,9995\\nmemory_ms=2 min
+Width_deg= 90°\\nmute=ON\\ngain_db=-1.5 dB\\ndelay_ms=0.02 s\\nvolterra.order=3
+END
+
+padding=$(printf '\\0%.0s' {1..132})
+seed_lines files <<END
+pcm16,48000,2
+3, 4\\n1,2
+1,1\\nNone
+\\0RIFF\\0\\0\\0\\0WAVE$padding
+LIST\\x10$padding
+OggS\\0\\x04${padding:0:40}\\x01\\x02ab
+END
+
 head='{"format":"gjbeam-weights","version":1,"sample_rate":16000,"lookahead":0,"settings":{"condition":true,"preemphasis":0'
 seed_lines weights <<END
 $head,"filter":"fir","taps":3,"bias":false,"rate":"native"},"weights":[0.5,-1e-3,2]}
