@@ -47,7 +47,6 @@ void gj_gcc_init(struct gj_gcc *gcc, struct gj_arena *arena, const struct gj_gri
 void gj_gcc_take(struct gj_gcc *gcc, struct gj_spectrum sum, struct gj_spectrum difference,
                  double steer_s)
 {
-    gcc->now += 0.016F;
     if (steer_s != gcc->steer_s)
         undo_steering(gcc, steer_s);
     gcc->kernels->phase(&gcc->frame, sum, difference, gcc->bins);

@@ -17,7 +17,7 @@ struct gj_gcc {
     struct gj_phase_bins frame;
     size_t bins;
     double bin_hz, top_hz;
-    float step_s, now;
+    float step_s;
     double steer_s;
     float *scratch;
     float power; // recent, in the band that counts

@@ -18,6 +18,7 @@ enum {
     BAND_VECTORS = GJ_MASK_BANDS / FLOAT_LANES,
     // As many sums as stay in registers.
     TILE_VECTORS = GJ_DENSE_ROWS / FLOAT_LANES < 8 ? GJ_DENSE_ROWS / FLOAT_LANES : 8,
+    POINT_ROWS = 12 / BAND_VECTORS,
 };
 
 typedef int16_t vshort __attribute__((vector_size(GJ_VECTOR_BYTES), may_alias));
@@ -90,24 +91,41 @@ GJ_REALTIME static void dense(float *out, const struct gj_dense *dense, const fl
     }
 }
 
+// Outputs that are worked out together share each load of the input.
+__attribute__((always_inline)) static inline void
+point_rows(float *out, const struct gj_pointwise *layer, const float *in, size_t first, int rows)
+{
+    vfloat sums[POINT_ROWS][BAND_VECTORS];
+    const float *weights = layer->weights + first * layer->inputs;
+#pragma GCC unroll 12
+    for (int at = 0; at < rows * BAND_VECTORS; at++)
+        sums[at / BAND_VECTORS][at % BAND_VECTORS] =
+            load(layer->bias + first * GJ_MASK_BANDS + at * FLOAT_LANES);
+    for (size_t input = 0; input < layer->inputs; input++) {
+#pragma GCC unroll 12
+        for (int i = 0; i < BAND_VECTORS; i++) {
+            const vfloat value = load(in + input * GJ_MASK_BANDS + i * FLOAT_LANES);
+#pragma GCC unroll 4
+            for (int row = 0; row < rows; row++)
+                sums[row][i] += weights[row * layer->inputs + input] * value;
+        }
+    }
+#pragma GCC unroll 12
+    for (int at = 0; at < rows * BAND_VECTORS; at++) {
+        const int row = at / BAND_VECTORS;
+        const vfloat least = splat(first + row < layer->rectified ? 0 : -INFINITY);
+        store(out + first * GJ_MASK_BANDS + at * FLOAT_LANES,
+              vmax(sums[row][at % BAND_VECTORS], least));
+    }
+}
+
 GJ_REALTIME static void pointwise(float *out, const struct gj_pointwise *layer, const float *in)
 {
-    const vfloat least = splat(layer->rectified ? 0 : -INFINITY);
-    for (size_t output = 0; output < layer->outputs; output++) {
-        vfloat sums[BAND_VECTORS];
-#pragma GCC unroll 12
-        for (int i = 0; i < BAND_VECTORS; i++)
-            sums[i] = load(layer->bias + output * GJ_MASK_BANDS + i * FLOAT_LANES);
-        for (size_t input = 0; input < layer->inputs; input++) {
-            const float weight = layer->weights[output * layer->inputs + input];
-#pragma GCC unroll 12
-            for (int i = 0; i < BAND_VECTORS; i++)
-                sums[i] += weight * load(in + input * GJ_MASK_BANDS + i * FLOAT_LANES);
-        }
-#pragma GCC unroll 12
-        for (int i = 0; i < BAND_VECTORS; i++)
-            store(out + output * GJ_MASK_BANDS + i * FLOAT_LANES, vmax(sums[i], least));
-    }
+    size_t output = 0;
+    for (; output + POINT_ROWS <= layer->outputs; output += POINT_ROWS)
+        point_rows(out, layer, in, output, POINT_ROWS);
+    for (; output < layer->outputs; output++)
+        point_rows(out, layer, in, output, 1);
 }
 
 GJ_REALTIME static void lstm(float *hidden, float *cell, const float *gates, size_t count)
@@ -119,6 +137,14 @@ GJ_REALTIME static void lstm(float *hidden, float *cell, const float *gates, siz
         cell[i] = gj_clip(next, -LARGEST_CELL, LARGEST_CELL);
         hidden[i] = logistic(gates[3 * count + i]) * quick_tanh(next);
     }
+}
+
+GJ_REALTIME static void gated_average(float *means, const float *gates, const float *values,
+                                      size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        means[i] += logistic(gates[i]) * (values[i] - means[i]);
 }
 
 GJ_REALTIME static void rectify(float *values, size_t count)
@@ -135,5 +161,5 @@ GJ_REALTIME static void squash(float *to, const float *from, size_t count)
         to[i] = logistic(from[i]);
 }
 
-const struct gj_recurrent_kernels GJ_FOR_ISA(gj_recurrent_kernels) = {dense, pointwise, lstm,
-                                                                      rectify, squash};
+const struct gj_recurrent_kernels GJ_FOR_ISA(gj_recurrent_kernels) = {
+    dense, pointwise, lstm, gated_average, rectify, squash};

@@ -3,7 +3,6 @@
 
 #include "dsp/kernels/isa.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,9 +27,9 @@ static inline size_t gj_dense_place(const struct gj_dense *dense, size_t row, si
 // The same small matrix for every band. Signals are stored as one row of bands for each channel.
 struct gj_pointwise {
     size_t outputs, inputs;
-    float *weights; // by output, then input
-    float *bias;    // by output, then band
-    bool rectified;
+    float *weights;   // by output, then input
+    float *bias;      // by output, then band
+    size_t rectified; // so many of the first outputs
 };
 
 struct gj_recurrent_kernels {
@@ -40,6 +39,9 @@ struct gj_recurrent_kernels {
     GJ_REALTIME void (*pointwise)(float *out, const struct gj_pointwise *layer, const float *in);
     // One step of an LSTM, from its input, forget, cell and output gates, `count` of each in turn.
     GJ_REALTIME void (*lstm)(float *hidden, float *cell, const float *gates, size_t count);
+    // Moves each mean toward its value, by the logistic function of its gate.
+    GJ_REALTIME void (*gated_average)(float *means, const float *gates, const float *values,
+                                      size_t count);
     GJ_REALTIME void (*rectify)(float *values, size_t count);
     GJ_REALTIME void (*logistic)(float *to, const float *from, size_t count);
 };

@@ -83,7 +83,7 @@ def activity(powers: np.ndarray) -> np.ndarray:
 def make_example(
     scene: Scene, engine: Path, weights: Path, rng: np.random.Generator
 ) -> NDArray[np.void]:
-    canceller = rng.choice(["spectral", "sum", "fir"], p=[0.95, 0.03, 0.02])
+    canceller = rng.choice(["spectral", "sum", "fir"], p=[0.93, 0.04, 0.03])
     delay_ms = rng.uniform(1, 4) if rng.random() < 0.04 and canceller != "fir" else 4.95
     frames = run_engine(scene, [str(engine), str(weights), canceller, str(delay_ms)])
     voices = frames["voices"][:, : len(scene.voices)]

@@ -4,12 +4,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from model import BANDS, HINDSIGHT
+from model import BANDS
 
 COMPRESSION = 0.4  # of magnitudes
 LOST_TALKER = 1.5  # counts this much more than noise that is left
-EVERY = HINDSIGHT  # frames apart: those between say much the same, and would double the work
-SEGMENT, SEGMENT_STEP = 24, 8  # of those; ESTOI takes 384 ms
+SEGMENT, SEGMENT_STEP = 24, 8  # decoded frames; ESTOI takes 384 ms
 
 # The centres of dsp/base/filterbank.h, and each band's part in the third octaves of ESTOI.
 CENTRES_HZ = torch.cat([62.5 * torch.arange(1, 17), 1000 * 7.6 ** (torch.arange(1, 33) / 32)])
@@ -63,7 +62,7 @@ def losses(
         "shares": functional.binary_cross_entropy_with_logits(share_logits, shares),
         "active": functional.binary_cross_entropy_with_logits(frame_logits, active),
     }
-    gains = 15 * (parts["error"] + parts["error_past"] / 2) - 1.5 * (
+    gains = 15 * (parts["error"] + parts["error_past"] / 2) - 2.2 * (
         parts["estoi"] + parts["estoi_past"] / 2
     )
     return {"loss": gains + 1.2 * parts["shares"] + 0.4 * parts["active"], **parts}

@@ -16,9 +16,9 @@ from torch import Tensor
 
 from corpus import Corpus
 from examples import EXAMPLE, FEATURE_STEPS, LEVEL_STEPS, make_example
-from export import exported
-from loss import EVERY, intelligibility, losses
-from model import HINDSIGHT, Network, State, first_state
+from export import exported, imported
+from loss import intelligibility, losses
+from model import EVERY, HINDSIGHT, Network, State, first_state
 from scenes import ECHO_SHARE, FRAMES, draw_scene
 from soap import Soap
 
@@ -27,22 +27,27 @@ GROUPS = 12  # of streams take turns, so that one step is unlike the last
 ROUND_S = 30  # of making scenes and then training
 VALIDATION_SCENES = 64
 LEVEL_UNIT = 8.686 * LEVEL_STEPS  # a neper
-WARM_UP_STEPS, COOLING_SHARE = 100, 0.5
+WARM_UP_STEPS, COOLING_SHARE = 200, 0.75
 AVERAGING = 0.004  # of the weights, each step
+
+# Three times as fast, where the processor has it.
+STEP_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 def evaluate(
-    network: Network, frames: NDArray[np.void], state: State
+    network: Network, frames: NDArray[np.void], state: State, kind: torch.dtype
 ) -> tuple[dict[str, Tensor], State]:
     """`frames` is time by streams, and its last HINDSIGHT frames give only targets."""
 
-    def field(rows: NDArray[np.void], name: str, scale: float) -> Tensor:
+    def field(
+        rows: NDArray[np.void], name: str, scale: float, kind: torch.dtype = torch.float32
+    ) -> Tensor:
         values = np.moveaxis(rows[name], 2, 0) if rows[name].ndim == 4 else rows[name]
-        return torch.from_numpy(np.ascontiguousarray(values)).float().mul_(1 / scale)
+        return torch.from_numpy(np.ascontiguousarray(values)).to(kind).mul_(1 / scale)
 
     heard = frames[:-HINDSIGHT]
-    inputs = field(heard, "bands", FEATURE_STEPS), field(heard, "frame", FEATURE_STEPS)
-    bands, frame, state = network(*inputs, state, EVERY)
+    inputs = (field(heard, name, FEATURE_STEPS, kind) for name in ("bands", "frame"))
+    bands, frame, state = network(*inputs, state)
     levels = field(frames[::EVERY], "levels", LEVEL_UNIT)
     shares, active = (field(heard[::EVERY], name, 255) for name in ("shares", "active"))
     return losses(bands, frame, levels, shares, active), state
@@ -54,9 +59,9 @@ class Trainer:
         self.extra = {kind: getattr(options, kind) for kind in ("speech", "noise", "music")}
         self.corpus = Corpus(self.work / "material", self.extra)
         torch.manual_seed(0)
-        self.network = Network()
+        self.network = imported(options.start.read_bytes()) if options.start else Network()
         self.average = copy.deepcopy(self.network)
-        self.optimiser = Soap(self.network.parameters())
+        self.optimiser = Soap(p for p in self.network.parameters() if p.requires_grad)
         self.scenes, self.elapsed_s = 0, 0.0
         if (self.work / "checkpoint").exists():
             self.restore(torch.load(self.work / "checkpoint"))
@@ -107,7 +112,9 @@ class Trainer:
                 else self.rng.integers(EVERY)
             )
             places[stream] = (self.scenes - 1 - age) % len(self.pool), start
-            self.states[group][:, :, stream] *= self.rng.random() < 0.5
+            if self.rng.random() < 0.5:
+                for part in self.states[group]:
+                    part[:, :, stream] = 0
         raw = np.asarray(self.pool).view(f"V{EXAMPLE.itemsize}")
         frames = raw[places[:, 0], places[:, 1] + np.arange(CHUNK + HINDSIGHT)[:, None]]
         places[:, 1] += CHUNK
@@ -115,8 +122,9 @@ class Trainer:
 
     def step(self) -> dict[str, Tensor]:
         group = self.optimiser.steps % GROUPS
-        parts, state = evaluate(self.network, self.next_frames(group), self.states[group])
-        self.states[group] = state.detach().clone()
+        frames = self.next_frames(group)
+        parts, (cells, memories) = evaluate(self.network, frames, self.states[group], STEP_TYPE)
+        self.states[group] = cells.detach(), memories.detach()
         self.network.zero_grad()
         parts["loss"].backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2, error_if_nonfinite=True)
@@ -135,7 +143,7 @@ class Trainer:
         seeds = (np.random.default_rng([1, index]) for index in range(VALIDATION_SCENES))
         frames = np.stack([self.example(rng, corpus) for rng in seeds], 1)
         with torch.no_grad():
-            parts = evaluate(self.average, frames, first_state(VALIDATION_SCENES))[0]
+            parts = evaluate(self.average, frames, first_state(VALIDATION_SCENES), torch.float32)[0]
         levels = torch.from_numpy(np.moveaxis(frames["levels"][::EVERY], 2, 0) / LEVEL_UNIT).float()
         return {**parts, "estoi_with_no_gains": intelligibility(torch.zeros(()), *levels)}
 
@@ -172,11 +180,14 @@ def main() -> None:
         parser.add_argument(
             f"--{kind}", type=Path, action="append", default=[], help=f"a folder of {kind}"
         )
+    parser.add_argument(
+        "--start", type=Path, help="weights to start from, such as the shipped ones"
+    )
     parser.add_argument("--minutes", type=float, default=100, help="in all, with earlier runs")
     parser.add_argument("--rate", type=float, default=0.003, help="the highest learning rate")
     parser.add_argument("--pool", type=int, default=8000, help="scenes kept, at 1.2 MB each")
     parser.add_argument(
-        "--scene-share", type=float, default=0.3, help="of the time, for making scenes"
+        "--scene-share", type=float, default=0.22, help="of the time, for making scenes"
     )
     parser.add_argument(
         "--echo-share", type=float, default=ECHO_SHARE, help="of the scenes, with loudspeakers"

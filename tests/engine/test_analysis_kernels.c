@@ -182,24 +182,38 @@ static double logistic_of(double x)
     return 1 / (1 + exp(-x));
 }
 
+// Five outputs leave one over, however many are worked out together.
+static void the_pointwise_layer_matches(void **state)
+{
+    (void)state;
+    enum { OUTPUTS = 5, INPUTS = 3, RECTIFIED = 3 };
+    const struct gj_pointwise layer = {OUTPUTS, INPUTS, draw(-1, 1), draw(-1, 1), RECTIFIED};
+    const float *in = draw(-8, 8);
+    float out[OUTPUTS * GJ_MASK_BANDS];
+    gj_recurrent_kernels_for(isa)->pointwise(out, &layer, in);
+    for (size_t i = 0; i < OUTPUTS * GJ_MASK_BANDS; i++) {
+        const size_t band = i % GJ_MASK_BANDS, output = i / GJ_MASK_BANDS;
+        double total = layer.bias[i];
+        for (size_t input = 0; input < INPUTS; input++)
+            total +=
+                layer.weights[INPUTS * output + input] * (double)in[input * GJ_MASK_BANDS + band];
+        assert_close(out[i], output < RECTIFIED ? fmax(0, total) : total);
+    }
+}
+
 static void the_other_layers_match(void **state)
 {
     (void)state;
     const struct gj_recurrent_kernels *kernels = gj_recurrent_kernels_for(isa);
-    const struct gj_pointwise layer = {2, 3, draw(-1, 1), draw(-1, 1), true};
     const float *in = draw(-8, 8), *old = draw(-3, 3), *far = draw(-100, 100);
-    float *out = blank(), *hidden = blank(), *cell = copy(old), *squashed = blank(),
+    float *means = copy(old), *hidden = blank(), *cell = copy(old), *squashed = blank(),
           *rectified = copy(in);
-    kernels->pointwise(out, &layer, in);
+    kernels->gated_average(means, in, far, N);
     kernels->lstm(hidden, cell, in, N);
     kernels->logistic(squashed, far, N);
     kernels->rectify(rectified, N);
     for (size_t i = 0; i < N; i++) {
-        const size_t band = i % GJ_MASK_BANDS, output = i / GJ_MASK_BANDS;
-        double total = layer.bias[i];
-        for (size_t input = 0; input < 3; input++)
-            total += layer.weights[3 * output + input] * (double)in[input * GJ_MASK_BANDS + band];
-        assert_close(out[i], fmax(0, total));
+        assert_near(means[i], old[i] + logistic_of(in[i]) * (far[i] - old[i]), 1e-3);
         const double next =
             logistic_of(in[N + i]) * old[i] + logistic_of(in[i]) * tanh((double)in[2 * N + i]);
         assert_close(cell[i], next);
@@ -218,6 +232,7 @@ int main(void)
         cmocka_unit_test(the_observation_kernels_match),
         cmocka_unit_test(the_feature_kernels_match),
         cmocka_unit_test(the_dense_layer_matches_at_its_extremes),
+        cmocka_unit_test(the_pointwise_layer_matches),
         cmocka_unit_test(the_other_layers_match),
     };
     int failures = 0;

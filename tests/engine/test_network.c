@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FRAMES = 200, EVERY = 25 };
+enum { FRAMES = 200, EVERY = 26 };
 enum {
     INPUTS = sizeof(struct gj_network_inputs) / sizeof(float),
     OUTPUTS = sizeof(struct gj_network_outputs) / sizeof(float)

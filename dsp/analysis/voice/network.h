@@ -2,9 +2,12 @@
 // it.
 //
 //     bands -> encoder -> squeeze -> entry -> LSTM -> LSTM -> exit -> context -.
-//                 '-----------------------------------------------------------+-> decoder -> heads
+//                 '-----------------------------------------------------------+-> decoder -.
+//     .-------------------------------------------------------------------------------------'
+//     '-> mixer -> mixer -> mixer -> heads
 //
-// The encoder, the squeeze, the decoder and the heads treat every band alike.
+// All but the layers from the entry to the exit treat every band alike. A mixer also hears two
+// other bands, and a gated average of the band's own past: the minimal GRU (Feng and others, 2024).
 #pragma once
 
 #include "dsp/analysis/voice/features.h"
@@ -28,6 +31,7 @@ enum gj_frame_output {
 };
 
 enum { GJ_HINDSIGHT_FRAMES = 2, GJ_LSTM_LAYERS = 2, GJ_LSTM_CELLS = 128 };
+enum { GJ_MIXERS = 3, GJ_REMEMBERED_CHANNELS = 8 };
 
 // All from 0 to 1.
 struct gj_network_outputs {
@@ -42,14 +46,16 @@ struct gj_affine {
 
 struct gj_network {
     const struct gj_recurrent_kernels *kernels;
-    struct gj_pointwise encoder, squeeze, decoder, heads;
+    struct gj_pointwise encoder, squeeze, decoder, mixers[GJ_MIXERS], heads;
     struct gj_affine entry, exit;
     struct gj_lstm {
         struct gj_dense input;
         struct gj_affine recurrent;
         float hidden[GJ_LSTM_CELLS], cell[GJ_LSTM_CELLS], gates[4 * GJ_LSTM_CELLS];
     } layers[GJ_LSTM_LAYERS];
-    bool prepared;
+    // Training decodes every other frame, so odd and even frames each have their own.
+    float memories[2][GJ_MIXERS][GJ_REMEMBERED_CHANNELS * GJ_MASK_BANDS];
+    bool odd, prepared;
     struct gj_network_outputs outputs;
 };
 
