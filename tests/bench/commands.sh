@@ -1,11 +1,13 @@
 #!/bin/bash
-# CPU time and peak memory of gjbeam's file commands, on short and long inputs at a low and a high
-# rate. Prints Markdown tables. Needs GNU time, and 1.5 GB of temporary space.
+# CPU time and peak memory of the file commands and the plug-ins, on short and long inputs at a low
+# and a high rate. Prints Markdown tables. Needs GNU time, and 1.5 GB of temporary space.
 #
-# Usage: commands.sh GJBEAM
+# Usage: commands.sh GJBEAM, with the plug-ins built beside it
 set -euo pipefail
 
 gjbeam=$(realpath "$1")
+program=$gjbeam
+export LADSPA_PATH=${gjbeam%/*}/plugin LV2_PATH=${gjbeam%/*}/plugin
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
@@ -16,7 +18,7 @@ sizes=(16000-1 16000-60 192000-1 192000-60)
 cell() {
     local TIMEFORMAT='%3U %3S' runs=() ms
     for _ in 1 2 3; do
-        ms=$({ time command time -o memory -f %M "$gjbeam" "$@" >output 2>errors; } 2>&1 |
+        ms=$({ time command time -o memory -f %M "$program" "$@" >output 2>errors; } 2>&1 |
             awk '{ printf "%d", 1000 * ($1 + $2) }') || { cat errors >&2; exit 1; }
         runs+=("$ms")
         ((ms < 2000)) || break
@@ -56,6 +58,8 @@ for filter in $("$gjbeam" measure 16000-1.wav --compare | awk 'NR > 1 { print $1
 done
 row 'process, to 16 bits' process SCENE out.wav --format pcm16
 row 'process, to FLAC' process SCENE out.flac
+program=ffmpeg row 'LADSPA in ffmpeg' -nostdin -y -i SCENE -af ladspa=gjbeam:gjbeam out.wav
+program=lv2apply row 'LV2 in lv2apply, a frame at a time' -i SCENE -o out.wav urn:gjbeam:mono
 row 'measure' measure SCENE
 row 'measure --compare' measure SCENE --compare
 for filter in fir volterra perceptron; do

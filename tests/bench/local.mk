@@ -2,6 +2,7 @@
 # The peers are linked into this program alone, and only `make bench` builds it.
 EXTRA_PROGRAMS += bench-speed
 bench_speed_SOURCES = \
+	tests/bench/library.c tests/bench/library.h \
 	tests/bench/measure.c tests/bench/measure.h \
 	tests/bench/ours.c tests/bench/ours.h \
 	tests/bench/peers.c tests/bench/peers.h \
@@ -33,5 +34,5 @@ bench-control: gjbeamd tests/bench/control_load
 EXTRA_DIST += tests/bench/commands.sh
 .PHONY: bench-commands
 bench: bench-commands
-bench-commands: gjbeam
+bench-commands: all
 	$(srcdir)/tests/bench/commands.sh ./gjbeam

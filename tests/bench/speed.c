@@ -2,6 +2,7 @@
 #include "dsp/filters/adapter/load.h"
 #include "dsp/filters/filter.h"
 #include "dsp/kernels/isa.h"
+#include "tests/bench/library.h"
 #include "tests/bench/measure.h"
 #include "tests/bench/ours.h"
 #include "tests/bench/peers.h"
@@ -200,7 +201,7 @@ static const struct section {
 } sections[] = {
     {"chain", bench_chain}, {"rls", bench_rls},           {"volterra", bench_volterra},
     {"nlms", bench_nlms},   {"callback", bench_callback}, {"filters", bench_filters},
-    {"echo", bench_echo},
+    {"echo", bench_echo},   {"library", bench_library},
 };
 
 enum { N_SECTIONS = sizeof sections / sizeof sections[0] };
@@ -210,7 +211,7 @@ static const struct section *find_section(const char *name)
     for (size_t i = 0; i < N_SECTIONS; i++)
         if (strcmp(sections[i].name, name) == 0)
             return &sections[i];
-    give_up("the sections are chain, rls, volterra, nlms, callback, filters and echo");
+    give_up("the sections are chain, rls, volterra, nlms, callback, filters, echo and library");
 }
 
 int main(int argc, char **argv)
