@@ -94,7 +94,9 @@ class Trainer:
 
     def example(self, rng: np.random.Generator, corpus: Corpus) -> NDArray[np.void]:
         scene = draw_scene(rng, corpus, self.options.echo_share)
-        return make_example(scene, self.options.extract, self.work / "network.weights", rng)
+        return make_example(
+            scene, self.options.extract.resolve(), self.work / "network.weights", rng
+        )
 
     def add_scene(self) -> None:
         self.pool[self.scenes % len(self.pool)] = self.example(self.rng, self.corpus)
