@@ -205,7 +205,8 @@ async function systemUnit(t, box) {
 async function userUnit(t, box) {
   if ((await box.try('command -v pw-jack')).code !== 0) return t.skip('PipeWire is not installed');
   const service = new Service(box, USER);
-  await box.sh('loginctl enable-linger user');
+  // logind 257 refuses a caller that is in none of its units.
+  await box.sh('systemd-run --wait --pipe loginctl enable-linger user');
   await service.until('systemctl --user is-active default.target');
   await service.sh(`
     mkdir -p ~/.config/gjbeam
