@@ -27,11 +27,19 @@ export function createPicker(parent, label, onPick) {
   const menu = html('span', { class: 'select picker grow' }, face, select);
   parent.append(html('div', { class: 'row' }, html('span', {}, label), menu), note);
   let [wish, shown] = ['', ''];
-  select.onchange = onPick;
+  /** @type {string | undefined} It outlasts a status from before the daemon has connected it. */
+  let picked;
+  select.onchange = () => {
+    picked = select.value;
+    onPick();
+  };
 
   return {
     /** What to ask the daemon for: a picker that was left alone gives up no wish. */
-    port: () => (select.value === shown ? shown || wish : select.value),
+    port: () => picked ?? (shown || wish),
+
+    /** The daemon has had its time, or has refused. */
+    settle: () => (picked = undefined),
 
     /** @type {(sources: string[], wished: string, connected: string[]) => void} */
     show(sources, wished, connected) {
@@ -39,6 +47,7 @@ export function createPicker(parent, label, onPick) {
       const cut = connected.length === 0 && present.includes(wished);
       wish = wished;
       shown = connected.includes(wished) ? wished : (connected[0] ?? (cut ? '' : wished));
+      if (shown === picked) picked = undefined;
       const choices = [{ port: '', text: 'not connected' }, ...offer(present, [wished])];
       showList(select, choices, ({ port, text }) => new Option(text, port));
       if (select.value !== shown) select.value = shown;

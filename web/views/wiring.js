@@ -17,6 +17,7 @@ const automatic = byId('automatic');
 const microphone = byId('microphone');
 /** @type {Status} */
 let status;
+let settling = 0;
 
 /** @param {ReturnType<typeof createPicker>[]} pickers */
 const portsOf = (pickers) => pickers.map(({ port }) => port());
@@ -87,11 +88,17 @@ function outputRow({ port, text }) {
 
 /** @param {{inputs?: string[], outputs?: string[], speakers?: string[], microphone?: boolean}} change */
 function wire(change) {
+  clearTimeout(settling);
   // A wish that JACK does not grant changes no status, so the controls are put back in any case.
-  call('wire', change).then(() => setTimeout(show, SETTLE_MS), (error) => {
+  call('wire', change).then(() => (settling = setTimeout(settle, SETTLE_MS)), (error) => {
     complain(error);
-    show();
+    settle();
   });
+}
+
+function settle() {
+  for (const picker of [...inputs, ...speakers]) picker.settle();
+  show();
 }
 
 automatic.onchange = () => wire({ inputs: automatic.checked ? [] : portsOf(inputs) });
