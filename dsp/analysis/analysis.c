@@ -133,6 +133,10 @@ static void take_spectra(struct gj_analysis *analysis, const struct gj_signals *
                        analysis->output, bins);
     analysis->gcc.kernels->block(analysis->reference, analysis->difference, analysis->leak.by_bin,
                                  analysis->sum, bins);
+    if (signals->echo)
+        gj_framer_run(&analysis->voice.features.frame, signals->echo, 0, analysis->split.echo);
+    else
+        memset(analysis->split.echo, 0, sizeof analysis->split.echo);
     smoothed_power(analysis, analysis->sum_power, analysis->sum);
     smoothed_power(analysis, analysis->output_power, analysis->output);
     smoothed_power(analysis, analysis->reference_power, analysis->reference);

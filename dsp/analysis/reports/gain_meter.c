@@ -6,7 +6,7 @@
 #define BAND_EDGE 1.122462 // a sixth of an octave
 
 #define MOST_OVER_PAUSES 1.1F
-#define DISTORTION 1e-4F // of the talker, by gains that move
+#define DISTORTION 2e-5F // of the talker, by gains that move
 
 // Noise this far below the talker cannot be told from the talker's own reverberation.
 #define FAINTEST_NOISE 0.06F
@@ -52,6 +52,7 @@ void gj_gain_meter_listen(struct gj_gain_meter *meter, const struct gj_analysis 
         meter->talker_out[band] = KEEP * meter->talker_out[band] + share * output * gain;
         meter->noise_in[band] = KEEP * meter->noise_in[band] + noise;
         meter->noise_out[band] = KEEP * meter->noise_out[band] + noise * gain;
+        meter->echo[band] = KEEP * meter->echo[band] + split->echo[band];
     }
     meter->talking += (1 - KEEP) * (analysis->evidence.talker - meter->talking);
 }
@@ -60,8 +61,6 @@ void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate, struct
 {
     // With nobody speaking it is the noise's fall, and so it tends to that in a long pause.
     const float heard = gj_smaller(1, 10 * meter->talking);
-    const float echo_db =
-        report->echo.playing && !report->echo.unheard ? report->echo.removed_db : 0;
     double gain_db[GJ_BANDS] = {0}, noise_share[GJ_BANDS] = {0};
     for (int third = 0; third < gj_band_count(rate); third++) {
         const int first = gj_filterbank_band(gj_band_centre_hz[third] / BAND_EDGE);
@@ -71,15 +70,14 @@ void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate, struct
         for (int band = first; band <= last; band++) {
             talker_in += meter->talker_in[band];
             talker_out += meter->talker_out[band];
-            noise_in += meter->noise_in[band] * ((meter->pause_sum[band] + GJ_TINY_POWER) /
+            noise_in += meter->echo[band] +
+                        meter->noise_in[band] * ((meter->pause_sum[band] + GJ_TINY_POWER) /
                                                  (meter->pause_output[band] + GJ_TINY_POWER));
             noise_out += meter->noise_out[band] + DISTORTION * meter->talker_out[band];
         }
         gain_db[third] =
-            echo_db +
             10 / M_LN10 * (heard * logf(talker_out / talker_in) + logf(noise_in / noise_out));
-        noise_share[third] =
-            noise_in / (noise_in + talker_in * expf(-echo_db * (float)M_LN10 / 10));
+        noise_share[third] = noise_in / (noise_in + talker_in);
         report->band_gain_db[third] = (float)gain_db[third];
     }
     report->gain_db = (float)gj_bands_weigh(gain_db, rate);

@@ -11,6 +11,7 @@ struct gj_gain_meter {
     // In the talker's pauses: their weight, and the power before and after the canceller.
     float pauses[GJ_MASK_BANDS], pause_sum[GJ_MASK_BANDS], pause_output[GJ_MASK_BANDS];
     float noise_in[GJ_MASK_BANDS], noise_out[GJ_MASK_BANDS]; // of the post-filter
+    float echo[GJ_MASK_BANDS];                               // that was removed
     float talking;                                           // share of the time
 };
 
@@ -18,6 +19,5 @@ struct gj_gain_meter {
 GJ_REALTIME void gj_gain_meter_listen(struct gj_gain_meter *meter,
                                       const struct gj_analysis *analysis);
 
-// The report must hold the echo canceller's part already.
 GJ_REALTIME void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate,
                                       struct gj_report *report);
