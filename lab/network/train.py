@@ -189,7 +189,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=0.003, help="the highest learning rate")
     parser.add_argument("--pool", type=int, default=8000, help="scenes kept, at 1.2 MB each")
     parser.add_argument(
-        "--scene-share", type=float, default=0.22, help="of the time, for making scenes"
+        "--scene-share", type=float, default=0.4, help="of the time, for making scenes"
     )
     parser.add_argument(
         "--echo-share", type=float, default=ECHO_SHARE, help="of the scenes, with loudspeakers"

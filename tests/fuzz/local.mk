@@ -11,7 +11,7 @@ $(FUZZ_TARGETS): AM_LDFLAGS += -fsanitize=fuzzer
 
 EXTRA_PROGRAMS += $(FUZZ_TARGETS)
 tests_fuzz_config_LDADD = $(FUZZ_LIBS)
-tests_fuzz_files_SOURCES = tests/fuzz/files.c $(FILE_SOURCES) cli/options.c
+tests_fuzz_files_SOURCES = tests/fuzz/files.c $(FILE_SOURCES) cli/help.c cli/options.c
 tests_fuzz_files_LDADD = $(gjbeam_LDADD)
 tests_fuzz_library_LDADD = $(FUZZ_LIBS)
 tests_fuzz_osc_LDADD = $(FUZZ_LIBS)
