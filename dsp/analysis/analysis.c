@@ -146,7 +146,7 @@ static void weigh_talker(struct gj_analysis *analysis)
 {
     struct gj_evidence *evidence = &analysis->evidence;
     if (analysis->by_voice)
-        gj_voice_analysis_judge(&analysis->voice, analysis->presence.alone, evidence);
+        gj_voice_analysis_judge(&analysis->voice, evidence);
     else
         gj_front_analysis_judge(&analysis->front, &analysis->presence, &analysis->gcc,
                                 (float)gj_analysis_spacing_m(analysis),
@@ -179,12 +179,14 @@ static void learn_talker(struct gj_analysis *analysis)
 {
     struct gj_evidence *evidence = &analysis->evidence;
     gj_tracker_follow(&analysis->tracker, &analysis->gcc, evidence);
-    // Only the bins that are surely the talker's count.
+    // Only the bins that are surely the talker's count. With no rival, one that the canceller has
+    // taken out counts too, or a leak that is wrong could never be put right.
     const float *steered = evidence->steered_share;
     float *share = analysis->scratch;
+    const float least = analysis->by_voice && analysis->tracker.keep_every_voice;
 #pragma omp simd
     for (size_t k = 0; k < analysis->grid.bins; k++) {
-        const float sure = gj_smaller(1, steered[k]) * evidence->uncancelled[k];
+        const float sure = gj_smaller(1, steered[k]) * gj_larger(evidence->uncancelled[k], least);
         share[k] = steered[k] * sure * sure;
     }
     const struct gj_leak_frame frame = {

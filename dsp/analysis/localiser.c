@@ -2,13 +2,15 @@
 
 #include "dsp/base/scalar.h"
 
+#include <stdlib.h>
+
 #define KEEP 0.85F // of a correlogram, each hop
 
 // Heights of a peak, and of its rise over the fit an eighth of a millisecond to either side.
 #define CLEAR 0.25F
 #define VERY_CLEAR 0.35F
-#define UNMISTAKABLE 0.65F
 enum { SHOULDER_STEPS = 4 };
+#define RUNNER_UP 0.85F // of a peak
 
 // Of all the sound from one direction, the share that must be a voice. A loud noise has some bins
 // that are mistaken for one.
@@ -35,7 +37,8 @@ void gj_localiser_forget(struct gj_localiser *localiser)
 }
 
 // The talker is looked for among all voices, since the bins picked as theirs would fit the steering
-// whoever spoke. The cubes leave out the bins that noise has a part in.
+// whoever spoke. The cubes leave out the bins that noise has a part in. A talker who has
+// moved is partly cancelled too, so the search for other voices unmasks only by half.
 static void weigh_bins(struct gj_localiser *localiser, const struct gj_evidence *evidence,
                        bool unmasking, size_t bins)
 {
@@ -44,8 +47,8 @@ static void weigh_bins(struct gj_localiser *localiser, const struct gj_evidence 
     float *voices = localiser->voice_share, *others = localiser->other_share;
 #pragma omp simd
     for (size_t k = 0; k < bins; k++) {
-        const float elsewhere = other[k] * gj_larger(left[k], least);
-        const float anywhere = steered[k] * left[k] + elsewhere;
+        const float elsewhere = other[k] * gj_larger(left[k], (1 + least) / 2);
+        const float anywhere = steered[k] * left[k] + other[k] * gj_larger(left[k], least);
         voices[k] = anywhere * anywhere * anywhere;
         others[k] = elsewhere * elsewhere * elsewhere;
     }
@@ -85,6 +88,17 @@ static float share_at(const struct gj_gcc *gcc, const struct gj_correlogram *cor
     return correlogram->fit[gj_gcc_step(gcc, lead_s)] / correlogram->peak.height;
 }
 
+// A narrow band of sound, such as a sibilant, fits several delays.
+static bool is_ambiguous(const struct gj_gcc *gcc, const struct gj_correlogram *correlogram)
+{
+    const int top = gj_gcc_step(gcc, correlogram->peak.lead_s);
+    for (int step = 0; step < GJ_GCC_STEPS; step++)
+        if (abs(step - top) > SHOULDER_STEPS &&
+            correlogram->fit[step] > RUNNER_UP * correlogram->peak.height)
+            return true;
+    return false;
+}
+
 static bool is_voiced(const struct gj_gcc *gcc, struct gj_correlogram *everything,
                       const struct gj_correlogram *voice)
 {
@@ -102,14 +116,10 @@ struct gj_sighting gj_localiser_listen(struct gj_localiser *localiser, const str
     const bool any =
         gather(gcc, voices, localiser->voice_share, evidence->steered + evidence->other > 0.5F);
     const bool other = gather(gcc, others, localiser->other_share, evidence->other > SOME_OTHER);
-    // Where noise leaves only the bass, a talker who walks has a broad peak that runs ahead.
-    const bool walking = any && !other && !unmasking && evidence->steered > 0.5F &&
-                         voices->peak.height > UNMISTAKABLE &&
-                         fabs(voices->peak.lead_s - lead_s) < 2.5 * GJ_SAME_PLACE_S;
-    const bool near = walking || peaks_near(voices, lead_s);
+    const bool near = peaks_near(voices, lead_s);
 
     struct gj_sighting seen = {.talker_lead_s = voices->peak.lead_s};
-    seen.talker = any && (walking || is_sharp(gcc, voices, lead_s)) &&
+    seen.talker = any && is_sharp(gcc, voices, lead_s) &&
                   (near || (evidence->steered > 0.5F && share_at(gcc, voices, lead_s) > 0.5F));
     seen.leading = seen.talker && near;
     const bool misplaced = any && !near && !seen.talker;
@@ -127,7 +137,7 @@ struct gj_sighting gj_localiser_listen(struct gj_localiser *localiser, const str
     seen.other_lead_s = found->peak.lead_s;
     seen.other = (elsewhere || misplaced) &&
                  found->peak.height > (elsewhere && !unmasking ? CLEAR : VERY_CLEAR) &&
-                 is_sharp(gcc, found, seen.other_lead_s) && share_at(gcc, found, lead_s) < 0.9F &&
-                 is_voiced(gcc, &localiser->everything, found);
+                 is_sharp(gcc, found, seen.other_lead_s) && !is_ambiguous(gcc, found) &&
+                 (unmasking || is_voiced(gcc, &localiser->everything, found));
     return seen;
 }

@@ -16,20 +16,24 @@
 #define EDGE 0.55 // of the beam's half width
 
 #define ESTABLISHED_S 0.4F
-#define SURE 0.9F // evidence
 #define MEMORY_S 10.0F
 
-// A rival has spoken over the talker for this long, and for this share of its time.
-#define RIVAL_S 0.15F
+// A rival has spoken over the talker for this share of its time, and for this long: longer within
+// the beam, where a talker who jumps seems for a moment to be in two places.
 #define RIVAL_SHARE 0.15F
-#define REMOVAL_RATIO 100 // seconds of removing voices for each in which one is heard
+#define RIVAL_S 0.15F
+#define RIVAL_IN_BEAM_S 0.4F
+#define REMOVAL_RATIO 40 // seconds of removing voices for each in which one is heard
 
 // The talker's silence after which a voice near the edge, or a rival, takes the steering.
 #define GAP_S 0.35F
 #define RIVAL_GAP_S 2.0F
 
-// Hops for which another voice must stay put to count, and to be more than the talker's own move.
-enum { STEADY_HOPS = 2, OVERLAP_HOPS = 5 };
+// Sightings of another voice at one place: enough to count, and to be more than the talker's own
+// move.
+#define STEADY 1.6F
+#define LASTING 4.5F
+#define SIGHTINGS_KEPT 0.93F // each hop
 
 void gj_tracker_init(struct gj_tracker *tracker, struct gj_arena *arena, const struct gj_gcc *gcc,
                      double hop_s)
@@ -48,15 +52,14 @@ void gj_tracker_place(struct gj_tracker *tracker, double lead_s)
 {
     steer(tracker, lead_s);
     tracker->activity = 0.5F + RATE / 2;
-    tracker->heard_s = tracker->silent_s = tracker->gap_s = 0;
-    tracker->other_hops = 0;
+    tracker->heard_s = tracker->silent_s = 0;
+    memset(tracker->sightings, 0, sizeof tracker->sightings);
     gj_localiser_forget(&tracker->localiser);
 }
 
 void gj_tracker_reset(struct gj_tracker *tracker)
 {
     gj_tracker_place(tracker, gj_lead_s(tracker->beam.centre_deg, tracker->beam.spacing_m));
-    tracker->home_lead_s = tracker->lead_s;
     memset(tracker->spoken_s, 0, sizeof tracker->spoken_s);
     memset(tracker->overlap_s, 0, sizeof tracker->overlap_s);
     tracker->removal_s = tracker->outside_s = 0;
@@ -97,14 +100,12 @@ static bool is_inside(const struct gj_beam *beam, double lead_s)
            fmin(offset_of(beam, lead_s, margin), offset_of(beam, lead_s, 1)) <= 1;
 }
 
-// Whether a voice at `lead_s` would have to give way to one at `against_s`. Not after a small step,
-// by which a channel that drifts takes the talker out of the beam.
+// Whether a voice at `lead_s` would have to give way to one at `against_s`.
 static bool is_outranked(const struct gj_beam *beam, double lead_s, double against_s)
 {
     const double offset = offset_of(beam, lead_s, 1);
     return beam->width_deg < GJ_MAX_WIDTH_DEG && offset > EDGE &&
-           offset > offset_of(beam, against_s, 1) + EDGE / 2 &&
-           fabs(lead_s - against_s) > SMALL_STEP_S;
+           offset > offset_of(beam, against_s, 1) + EDGE / 2;
 }
 
 // A channel that is late puts a voice where no direction would.
@@ -122,8 +123,7 @@ static void note_outside(struct gj_tracker *tracker, double lead_s, bool kept)
     tracker->outside_kept = kept;
 }
 
-// Returns whether the voice there has talked over others often enough to be a rival.
-static bool count_speech(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s,
+static void count_speech(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s,
                          float overlap_s)
 {
     const int middle = gj_gcc_step(gcc, lead_s);
@@ -132,60 +132,69 @@ static bool count_speech(struct gj_tracker *tracker, const struct gj_gcc *gcc, d
         tracker->spoken_s[step] = keep * tracker->spoken_s[step] + tracker->hop_s;
         tracker->overlap_s[step] = keep * tracker->overlap_s[step] + overlap_s;
     }
-    return tracker->overlap_s[middle] > gj_larger(RIVAL_S, RIVAL_SHARE * tracker->spoken_s[middle]);
 }
 
-// A talker who moves while speaking is followed, even out of the beam.
+// The voice there has talked over others often enough.
+static bool is_rival(const struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
+{
+    const int step = gj_gcc_step(gcc, lead_s);
+    const float least_s = gj_beam_holds(&tracker->beam, lead_s) ? RIVAL_IN_BEAM_S : RIVAL_S;
+    return tracker->overlap_s[step] > gj_larger(least_s, RIVAL_SHARE * tracker->spoken_s[step]);
+}
+
+static float count_sighting(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
+{
+    float *there = tracker->sightings + gj_gcc_step(gcc, lead_s);
+    there[-1] += 0.7F;
+    there[1] += 0.7F;
+    return ++*there;
+}
+
+// A talker who moves while speaking is followed, even out of the beam. Two voices close together
+// give one peak between them, which must not draw the steering to a rival.
 static void follow_talker(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
 {
     count_speech(tracker, gcc, tracker->lead_s, 0);
-    if (fabs(lead_s - tracker->lead_s) > SLACK_S)
+    if (fabs(lead_s - tracker->lead_s) > SLACK_S && !is_rival(tracker, gcc, lead_s))
         steer(tracker, tracker->lead_s + RATE * (lead_s - tracker->lead_s));
     tracker->heard_s = gj_smaller(tracker->heard_s + tracker->hop_s, ESTABLISHED_S);
     if (tracker->heard_s < ESTABLISHED_S)
         return;
     tracker->found = true;
-    tracker->home_lead_s = tracker->lead_s;
     if (is_inside(&tracker->beam, tracker->lead_s))
         tracker->established = true;
     else
         note_outside(tracker, tracker->lead_s, true);
 }
 
-// A voice that spoke in a gap of the talker's sentence has spoken over it.
-static void time_silence(struct gj_tracker *tracker, const struct gj_gcc *gcc, bool sounding)
+static void time_silence(struct gj_tracker *tracker, bool sounding)
 {
     tracker->activity += RATE * ((float)sounding - tracker->activity);
-    if (tracker->activity < 0.5F) {
-        tracker->silent_s = gj_smaller(tracker->silent_s + tracker->hop_s, MEMORY_S);
-        return;
-    }
-    if (tracker->gap_s > 0 && tracker->silent_s < RIVAL_GAP_S / 2)
-        count_speech(tracker, gcc, tracker->gap_lead_s, tracker->gap_s);
-    tracker->silent_s = tracker->gap_s = 0;
+    tracker->silent_s =
+        tracker->activity < 0.5F ? gj_smaller(tracker->silent_s + tracker->hop_s, MEMORY_S) : 0;
 }
 
 // For a voice nearer the edge than the talker. Returns whether it is to be removed.
 static bool meet_outer(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
 {
     const bool talking = tracker->silent_s == 0;
-    const bool rival = count_speech(tracker, gcc, lead_s, talking ? tracker->hop_s : 0);
+    count_speech(tracker, gcc, lead_s, talking ? tracker->hop_s : 0);
+    const bool rival = is_rival(tracker, gcc, lead_s);
     if (tracker->established && stands_outside(tracker, lead_s)) {
         note_outside(tracker, lead_s, false);
         return true;
     }
-    // One that is inside only by the margin waits longer.
+    // A talker who has hardly been heard may be a mistake. A voice that is inside only by the
+    // margin waits longer.
+    const float trust = rival ? tracker->heard_s / ESTABLISHED_S : 0;
     const float wait_s =
-        (rival ? RIVAL_GAP_S : GAP_S) * (gj_beam_holds(&tracker->beam, lead_s) ? 1 : 3);
-    const bool waited = tracker->found || tracker->heard_s > 0
-                            ? tracker->silent_s > wait_s && tracker->unsure_s > GAP_S
-                            : !talking;
-    if (waited && tracker->other_hops >= OVERLAP_HOPS) {
+        (GAP_S + trust * (RIVAL_GAP_S - GAP_S)) * (gj_beam_holds(&tracker->beam, lead_s) ? 1 : 3);
+    const bool waited =
+        tracker->found || tracker->heard_s > 0 ? tracker->silent_s > wait_s : !talking;
+    if (waited && tracker->sightings[gj_gcc_step(gcc, lead_s)] > LASTING) {
         gj_tracker_place(tracker, lead_s);
         return false;
     }
-    tracker->gap_s += talking ? 0 : tracker->hop_s;
-    tracker->gap_lead_s = lead_s;
     return tracker->established && rival;
 }
 
@@ -194,19 +203,22 @@ static bool meet_other(struct gj_tracker *tracker, const struct gj_gcc *gcc, dou
 {
     const struct gj_beam *beam = &tracker->beam;
     const bool talking = tracker->silent_s == 0, inside = is_inside(beam, lead_s);
-    if (is_outranked(beam, lead_s, tracker->lead_s)) {
+    // By small steps, a channel that drifts takes the talker out of the beam.
+    const bool apart =
+        fabs(lead_s - tracker->lead_s) > SMALL_STEP_S || is_rival(tracker, gcc, lead_s);
+    if (apart && is_outranked(beam, lead_s, tracker->lead_s)) {
         if (!meet_outer(tracker, gcc, lead_s))
             return inside && !talking;
         tracker->removal_s =
             gj_smaller(2 * MEMORY_S, tracker->removal_s + REMOVAL_RATIO * tracker->hop_s);
         return false;
     }
-    const bool overlapping = talking && tracker->other_hops > OVERLAP_HOPS;
+    const bool overlapping = talking && tracker->sightings[gj_gcc_step(gcc, lead_s)] > LASTING;
     const bool outranks = inside && (!is_inside(beam, tracker->lead_s) ||
-                                     is_outranked(beam, tracker->lead_s, lead_s));
+                                     (apart && is_outranked(beam, tracker->lead_s, lead_s)));
     // The voice that gives way is marked: as a rival if it goes on, and nearly if it was cut short.
     if (outranks && (overlapping || !talking) && tracker->silent_s < RIVAL_S)
-        count_speech(tracker, gcc, tracker->lead_s, (overlapping ? 2 : 0.8F) * RIVAL_S);
+        count_speech(tracker, gcc, tracker->lead_s, (overlapping ? 2 : 0.8F) * RIVAL_IN_BEAM_S);
     if (!talking || (outranks && overlapping))
         gj_tracker_place(tracker, lead_s);
     return inside && (!talking || overlapping);
@@ -217,30 +229,21 @@ void gj_tracker_follow(struct gj_tracker *tracker, const struct gj_gcc *gcc,
 {
     tracker->removal_s = gj_larger(0, tracker->removal_s - tracker->hop_s);
     tracker->outside_s = gj_larger(0, tracker->outside_s - tracker->hop_s);
-    tracker->unsure_s =
-        evidence->steered > SURE ? 0 : gj_smaller(tracker->unsure_s + tracker->hop_s, MEMORY_S);
     const bool unmasking = tracker->removal_s > MEMORY_S;
     const struct gj_sighting seen =
         gj_localiser_listen(&tracker->localiser, gcc, evidence, tracker->lead_s, unmasking);
-    time_silence(tracker, gcc, seen.talker);
+    time_silence(tracker, seen.talker);
     if (seen.leading)
         follow_talker(tracker, gcc, seen.talker_lead_s);
     if (tracker->guided)
         return;
 
-    // A voice that does not go on may have been a noise, from where the talker might not be heard.
-    if (tracker->heard_s < ESTABLISHED_S && tracker->silent_s > 2 * GAP_S &&
-        fabs(tracker->lead_s - tracker->home_lead_s) > GJ_SAME_PLACE_S)
-        gj_tracker_place(tracker, tracker->home_lead_s);
-
     // What the canceller leaves of a rival points anywhere.
     const bool other = seen.other && (!unmasking || is_inside(&tracker->beam, seen.other_lead_s));
-    const bool stayed =
-        other && fabs(seen.other_lead_s - tracker->other_lead_s) < GJ_SAME_PLACE_S / 2;
-    tracker->other_hops = stayed ? tracker->other_hops + (tracker->other_hops <= OVERLAP_HOPS) : 0;
-    tracker->other_lead_s = other ? seen.other_lead_s : INFINITY;
-    tracker->waiting =
-        tracker->other_hops >= STEADY_HOPS && meet_other(tracker, gcc, seen.other_lead_s);
+    gcc->transform.array->scale(tracker->sightings, tracker->sightings, SIGHTINGS_KEPT,
+                                GJ_GCC_STEPS);
+    tracker->waiting = other && count_sighting(tracker, gcc, seen.other_lead_s) > STEADY &&
+                       meet_other(tracker, gcc, seen.other_lead_s);
     // Once a rival has been placed, the evidence of two voices at once is enough to go on.
     if (tracker->removal_s > 0 && seen.talker && evidence->other > 0.6F)
         tracker->removal_s = gj_larger(tracker->removal_s, MEMORY_S / 2);

@@ -23,17 +23,12 @@ struct gj_tracker {
     bool guided; // the network's recipe places the talker, and says which voices to keep
 
     // The talker.
-    float activity;     // the share of recent hops in which they spoke
-    float silent_s;     // since then; 0 while they speak
-    float unsure_s;     // since the evidence alone was sure of them
-    double home_lead_s; // where a talker was last found
-    float heard_s;      // where they are now
+    float activity; // the share of recent hops in which they spoke
+    float silent_s; // since then; 0 while they speak
+    float heard_s;  // where they are now
 
-    // The last other voice.
-    double other_lead_s;
-    int other_hops; // for which it has stayed there
-    double gap_lead_s;
-    float gap_s; // for which a voice near the edge has spoken there, in the talker's silence
+    // Other voices.
+    float sightings[GJ_GCC_STEPS]; // by delay, of the last moments
 
     // By delay: the seconds for which a voice has lately spoken, and spoken over the talker.
     float spoken_s[GJ_GCC_STEPS], overlap_s[GJ_GCC_STEPS];

@@ -7,7 +7,9 @@ from torch.nn import functional
 from model import BANDS
 
 COMPRESSION = 0.4  # of magnitudes
-LOST_TALKER = 1.5  # counts this much more than noise that is left
+# A talker who is lost counts this much more than noise that is left, and more at a first syllable.
+LOST_TALKER, LOST_ONSET = 1.5, 5.0
+ONSET = 16  # decoded frames
 SEGMENT, SEGMENT_STEP = 24, 8  # decoded frames; ESTOI takes 384 ms
 
 # The centres of dsp/base/filterbank.h, and each band's part in the third octaves of ESTOI.
@@ -18,12 +20,19 @@ THIRDS = ((EDGES_HZ - CENTRES_HZ[:, None]) / WIDTHS_HZ + 0.5).clamp(0, 1).diff()
 assert len(THIRDS) == BANDS
 
 
-def magnitude_error(log_gains: Tensor, output: Tensor, target: Tensor) -> Tensor:
+def cost_of_loss(speaking: Tensor) -> Tensor:
+    """`speaking` is time by streams. An onset follows a silence that began before this chunk."""
+    spoke = functional.pad(speaking.cummax(0).values[:-ONSET], (0, 0, ONSET, 0))
+    spoke = spoke.maximum(speaking[: ONSET // 2].amax(0))
+    return (LOST_ONSET + spoke * (LOST_TALKER - LOST_ONSET))[..., None]
+
+
+def magnitude_error(log_gains: Tensor, output: Tensor, target: Tensor, cost: Tensor) -> Tensor:
     """`output` and `target` are logarithms of magnitudes."""
     error = (COMPRESSION * (log_gains + output)).exp() - (
         COMPRESSION * target.minimum(output)
     ).exp()
-    return (error.square() * torch.where(error < 0, LOST_TALKER, 1.0)).mean()
+    return (error.square() * torch.where(error < 0, cost, 1.0)).mean()
 
 
 def intelligibility(log_gains: Tensor, output: Tensor, target: Tensor) -> Tensor:
@@ -54,10 +63,11 @@ def losses(
     gain_logits, share_logits = band_logits.split([2, 3])
     now, past = functional.logsigmoid(gain_logits)
     ahead, behind = levels[:, 1:], levels[:, :-1]
+    cost = cost_of_loss(active[..., 0])
     parts = {
-        "error": magnitude_error(now, *ahead),
+        "error": magnitude_error(now, *ahead, cost),
         "estoi": intelligibility(now, *ahead),
-        "error_past": magnitude_error(past, *behind),
+        "error_past": magnitude_error(past, *behind, cost),
         "estoi_past": intelligibility(past, *behind),
         "shares": functional.binary_cross_entropy_with_logits(share_logits, shares),
         "active": functional.binary_cross_entropy_with_logits(frame_logits, active),

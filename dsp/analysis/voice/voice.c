@@ -12,6 +12,12 @@ enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
 #define MASKED_WHEN_STILL 0.04F
 #define MASKED 0.001F
 
+// The share of an unsure gain that is taken away, with no look-ahead and with all of it.
+#define FIRMNESS 0.4F
+#define FIRMNESS_AHEAD 0.55F
+
+#define SUM_WEIGHT 8 // of a wanted voice in the sum, as the canceller's observation noise
+
 // With the make-up, in noise and in a quiet room.
 #define MOST_GAIN 1.45F
 #define MOST_QUIET_GAIN 1.1F
@@ -82,7 +88,8 @@ static void learn_talker(struct gj_voice_analysis *voice)
 // above.
 static float is_faint(float noise, float talker, float ratio)
 {
-    return 1 / (1 + powf(gj_smaller(100, ratio * noise / talker), 8));
+    const float over = gj_smaller(100, ratio * noise / talker), fourth = over * over * over * over;
+    return 1 / (1 + fourth * fourth);
 }
 
 static void learn_noise(struct gj_voice_analysis *voice)
@@ -110,21 +117,26 @@ static void learn_noise(struct gj_voice_analysis *voice)
     voice->clean = is_faint(residue, talker, CLEAN_RATIO);
 }
 
-// The network's gains are those of least error. A power of 1.25 takes more noise for little more
-// of the talker. It is least sure at the first word after a long pause, which gets a power of 0.5,
-// and so does a voice that is clean already.
+// The network's gains are those of least error. Turning down the unsure ones takes more noise for
+// little more of the talker, and look-ahead allows more of that. Beside a rival it is
+// halved, since an unsure voice may be the talker who has moved. It is least sure at the first word
+// after a long pause, which gets their square root, and so does a voice that is clean already.
 static void choose_cuts(struct gj_voice_analysis *voice)
 {
     const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
     const float *past = voice->network.outputs.bands[GJ_GAIN_PAST];
     const float hindsight = voice->hindsight;
-    const float gentleness = voice->network.outputs.frame[GJ_WANTED_VOICE_NOW] *
-                             gj_larger(voice->clean, 1 - 1.5F * voice->activity);
+    const float gentleness =
+        gj_smaller(1, 2.5F * voice->network.outputs.frame[GJ_WANTED_VOICE_NOW]) *
+        gj_larger(voice->clean, 1 - 1.5F * voice->activity);
+    const float every = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE];
+    const float firmness = (FIRMNESS + hindsight * (FIRMNESS_AHEAD - FIRMNESS)) * (1 + every) / 2;
     float *cuts = voice->past->cuts;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float gain = now[band] + hindsight * (past[band] - now[band]);
-        const float gentle = sqrtf(gain), firm = gain * sqrtf(gentle);
+        const float square = gain * gain, sure = square * square;
+        const float gentle = sqrtf(gain), firm = gain * (1 - firmness * (1 - sure * sure));
         cuts[band] = firm + gentleness * (gentle - firm);
     }
 }
@@ -173,11 +185,11 @@ const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
     return gains;
 }
 
-void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, float in_front,
-                             struct gj_evidence *evidence)
+void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, struct gj_evidence *evidence)
 {
     const struct gj_network_outputs *outputs = &voice->network.outputs;
     float steered[GJ_MASK_BANDS], other[GJ_MASK_BANDS];
+    const float every = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE];
     float sum_weight[GJ_MASK_BANDS], output_weight[GJ_MASK_BANDS];
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
@@ -187,8 +199,8 @@ void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, float in_fro
         steered[band] = at_steering;
         other[band] = elsewhere;
         // The sum counts as well as the output, or cancelling the talker would hide the talker.
-        // So does noise from the front, which could be cancelled only with the talker.
-        sum_weight[band] = gj_larger(at_steering * at_steering, in_front);
+        const float kept = gj_smaller(1, at_steering + every * elsewhere);
+        sum_weight[band] = SUM_WEIGHT * kept * kept;
         output_weight[band] = wanted / (1.1F - wanted);
     }
     evidence->talker = outputs->frame[GJ_WANTED_VOICE_NOW];

@@ -42,7 +42,6 @@ GJ_REALTIME const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
                                                 const struct gj_signals *signals,
                                                 bool keep_every_voice, struct gj_band_split *split);
 
-// Once a hop, for the frame that has just ended. `in_front` is how clearly any sound comes from
-// where the steering points.
-GJ_REALTIME void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, float in_front,
+// Once a hop, for the frame that has just ended.
+GJ_REALTIME void gj_voice_analysis_judge(const struct gj_voice_analysis *voice,
                                          struct gj_evidence *evidence);
