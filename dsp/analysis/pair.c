@@ -11,7 +11,7 @@ enum { FIRST_BIN = 5, BINS = GJ_PAIR_BINS - FIRST_BIN, TONE_BIN = 12, LAGS = 4 *
 // In rising bins: the fewest that make a new sound, and how many each judgement remembers.
 enum { FEWEST_RISES = 6, DEAF_MEMORY = 40, PHASE_MEMORY = 250 };
 
-enum { SETTLING_HOPS = 6, SILENT_HOPS = 3 };
+enum { SETTLING_HOPS = 6, SILENT_HOPS = 3, MOST_UPRIGHT = 12 };
 
 // Heights of GCC-PHAT. Unrelated inputs reach about 0.15 by chance.
 #define RELATED 0.33F
@@ -77,10 +77,19 @@ static float nearby(struct gcc_extremes extremes)
     return height > extremes.beyond ? height : 0;
 }
 
-static bool is_turned_wrongly(const struct gj_pair *pair, struct gcc_extremes extremes)
+// For a moment, a voice from the side can fit a reversed microphone better. So a polarity that has
+// been borne out takes as many judgements to undo. Returns whether it was turned.
+static bool judge_polarity(struct gj_pair *pair, struct gcc_extremes extremes)
 {
-    const float upright = extremes.highest, reversed = -extremes.lowest;
-    return pair->reversed ? upright > CLEARLY * reversed : reversed > CLEARLY * upright;
+    const float as_is = pair->reversed ? -extremes.lowest : extremes.highest;
+    const float turned = pair->reversed ? extremes.highest : -extremes.lowest;
+    pair->upright +=
+        (as_is > CLEARLY * turned && pair->upright < MOST_UPRIGHT) - (turned > CLEARLY * as_is);
+    if (pair->upright >= 0)
+        return false;
+    pair->upright = 0;
+    pair->reversed = !pair->reversed;
+    return true;
 }
 
 static float power_below(struct gj_spectrum spectrum, size_t end)
@@ -177,7 +186,8 @@ static void judge_new_sound(struct gj_pair *pair, float steady_fit, double longe
     } else if (nearby(found) > RELATED && pair->deaf[deafer] < 1 - RELATED) {
         if (!sound && known)
             set_fault(pair, GJ_PAIR_SOUND, 0, 0);
-        pair->reversed ^= mean->weight > DEAF_MEMORY && is_turned_wrongly(pair, found);
+        if (mean->weight > DEAF_MEMORY)
+            judge_polarity(pair, found);
     }
 }
 
@@ -210,11 +220,10 @@ static float judge_steady_sound(struct gj_pair *pair, const struct gj_pair_sums 
     const float fit = nearby(found);
     // Hum reaches both inputs at once, and a noise in the room seldom does.
     const bool acoustic = fit > RELATED && fit > CLEARLY * fabsf(found.at_once);
-    if (acoustic ? is_turned_wrongly(pair, found)
-                 : pair->rising.weight == 0 && is_reversed_tone(pair)) {
-        pair->reversed = !pair->reversed;
+    if (acoustic && judge_polarity(pair, found))
         pair->rising.weight = 0;
-    }
+    else if (!acoustic && pair->rising.weight == 0)
+        pair->reversed ^= is_reversed_tone(pair);
 
     const int fainter = sums->silent[1] > sums->silent[0];
     pair->silent_hops = sums->silent[fainter] > 0.8F * BINS

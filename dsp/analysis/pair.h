@@ -35,6 +35,7 @@ struct gj_pair {
     float mean_power[2];
     float likeness, loudness; // sums over the last second
     int silent_hops;
+    int upright; // judgements for the present polarity, less those against
 
     struct gj_pair_report report;
     bool reversed, identical;

@@ -183,6 +183,15 @@ static void a_reversed_microphone_is_turned_over_and_back(void **state)
     assert_near(take_gain_db(&take, 7, 9), take_gain_db(&usual, 7, 9), 1.5);
 }
 
+static void a_moment_that_looks_reversed_turns_nothing_over(void **state)
+{
+    const struct gj_scene scene = scene_at(0);
+    scale(&scene, 1, 4, 4.1, -1);
+    const struct gj_settings settings = rig_wanted(state);
+    const struct take take = take_whole(&scene, &settings);
+    assert_int_equal(gj_engine_report(take.engine)->resets_by_cause[GJ_RESET_INPUTS], 0);
+}
+
 static void a_reversed_test_tone_is_turned_over_too(void **state)
 {
     (void)state;
@@ -217,6 +226,7 @@ int main(void)
         RIG_TEST_BOTH(hum_of_opposite_sign_turns_nothing_over),
         RIG_TEST_BOTH(a_gust_on_one_microphone_does_not_kill_the_other),
         RIG_TEST_BOTH(a_reversed_microphone_is_turned_over_and_back),
+        RIG_TEST_BOTH(a_moment_that_looks_reversed_turns_nothing_over),
         RIG_TEST_BOTH(copies_are_reported_whatever_their_gain),
         RIG_TEST(a_reversed_test_tone_is_turned_over_too),
     };

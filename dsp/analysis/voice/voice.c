@@ -16,7 +16,7 @@ enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
 #define FIRMNESS 0.4F
 #define FIRMNESS_AHEAD 0.55F
 
-#define SUM_WEIGHT 8 // of a wanted voice in the sum, as the canceller's observation noise
+#define SUM_WEIGHT 3 // of a wanted voice in the sum, as the canceller's observation noise
 
 // With the make-up, in noise and in a quiet room.
 #define MOST_GAIN 1.45F
@@ -118,17 +118,17 @@ static void learn_noise(struct gj_voice_analysis *voice)
 }
 
 // The network's gains are those of least error. Turning down the unsure ones takes more noise for
-// little more of the talker, and look-ahead allows more of that. Beside a rival it is
-// halved, since an unsure voice may be the talker who has moved. It is least sure at the first word
-// after a long pause, which gets their square root, and so does a voice that is clean already.
+// little more of the talker, and look-ahead allows more of that. It is halved beside a rival, where
+// an unsure voice may be the talker who has moved. The first word after a long pause gets the
+// gains' square root instead, and a voice that is clean already their fourth root.
 static void choose_cuts(struct gj_voice_analysis *voice)
 {
     const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
     const float *past = voice->network.outputs.bands[GJ_GAIN_PAST];
-    const float hindsight = voice->hindsight;
+    const float hindsight = voice->hindsight, clean = voice->clean;
     const float gentleness =
         gj_smaller(1, 2.5F * voice->network.outputs.frame[GJ_WANTED_VOICE_NOW]) *
-        gj_larger(voice->clean, 1 - 1.5F * voice->activity);
+        gj_larger(clean, 1 - 1.5F * voice->activity);
     const float every = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE];
     const float firmness = (FIRMNESS + hindsight * (FIRMNESS_AHEAD - FIRMNESS)) * (1 + every) / 2;
     float *cuts = voice->past->cuts;
@@ -136,7 +136,8 @@ static void choose_cuts(struct gj_voice_analysis *voice)
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float gain = now[band] + hindsight * (past[band] - now[band]);
         const float square = gain * gain, sure = square * square;
-        const float gentle = sqrtf(gain), firm = gain * (1 - firmness * (1 - sure * sure));
+        const float root = sqrtf(gain), gentle = root + clean * (sqrtf(root) - root);
+        const float firm = gain * (1 - firmness * (1 - sure * sure));
         cuts[band] = firm + gentleness * (gentle - firm);
     }
 }
