@@ -8,8 +8,8 @@
 
 #define TURN_SHARE 0.7F
 
-// Of the weights, every so many hops: they last about two minutes.
-#define LEAKAGE 0.002F
+// Of the weights, every so many hops: they last about a minute.
+#define LEAKAGE 0.004F
 enum { LEAKAGE_HOPS = 16 };
 
 // A frame spans two hops, and lags the steering and its fade by nearly another.
@@ -250,6 +250,7 @@ static void write_cues(struct gj_analysis *analysis)
     struct gj_cues *cues = &analysis->cues;
     cues->talker = analysis->protect ? evidence->talker : 0;
     cues->solo = analysis->protect ? evidence->solo : 0;
+    cues->noiseless = analysis->protect && analysis->by_voice && analysis->voice.quiet > 0.8F;
     cues->observation.trust = 1 - cues->talker;
     cues->talker_cancelled =
         !analysis->by_voice &&

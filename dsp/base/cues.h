@@ -18,6 +18,7 @@ struct gj_cues {
     float talker; // how surely the talker speaks
     float solo;   // the same, but near 0 if any noise has lately been heard
     bool talker_cancelled;
+    bool noiseless; // a canceller could only change the talker's own reverberation
 
     struct gj_observation observation;
     bool noise_moved; // or started; true for one hop

@@ -250,13 +250,14 @@ bool gj_chain_tick(struct gj_chain *chain)
     gj_echo_tick(&chain->echo, tick, chain->settings.freeze);
     analyse(chain, tick);
 
+    const struct gj_cues *cues = &chain->analysis.cues;
     const struct gj_history *sum = &chain->sum[GJ_PATH_MAIN];
     const struct gj_guard_view view = {
         .dry = gj_history_last(sum, count + chain->switcher.running.delay),
         .voice = gj_history_last(&chain->cancelled, count),
         .ahead = gj_history_last(sum, count),
-        .talker_cancelled = chain->analysis.cues.talker_cancelled,
-        .idle = chain->analysis.cues.single || chain->resets.pending,
+        .talker_cancelled = cues->talker_cancelled,
+        .idle = cues->single || cues->noiseless || chain->resets.pending,
     };
     struct gj_canceller *canceller = chain->switcher.running.canceller;
     if (gj_guard_tick(&chain->guard, &view))
@@ -265,7 +266,6 @@ bool gj_chain_tick(struct gj_chain *chain)
         gj_resets_carry_out(&chain->resets, canceller);
         gj_guard_forgive(&chain->guard);
     }
-    const struct gj_cues *cues = &chain->analysis.cues;
     if (tick == 0 && cues->learning && cues->noise_moved && canceller->restarts_with_noise)
         gj_resets_request(&chain->resets, GJ_RESET_NOISE_MOVED, canceller);
     return tick == GJ_ANALYSIS_TICK;

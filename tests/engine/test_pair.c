@@ -186,7 +186,7 @@ static void a_reversed_microphone_is_turned_over_and_back(void **state)
 static void a_moment_that_looks_reversed_turns_nothing_over(void **state)
 {
     const struct gj_scene scene = scene_at(0);
-    scale(&scene, 1, 4, 4.1, -1);
+    scale(&scene, 1, 4, 4.18, -1);
     const struct gj_settings settings = rig_wanted(state);
     const struct take take = take_whole(&scene, &settings);
     assert_int_equal(gj_engine_report(take.engine)->resets_by_cause[GJ_RESET_INPUTS], 0);
