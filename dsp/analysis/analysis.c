@@ -9,7 +9,7 @@
 #define TURN_SHARE 0.7F
 
 // Of the weights, every so many hops: they last about a minute.
-#define LEAKAGE 0.004F
+#define LEAKAGE 0.003F
 enum { LEAKAGE_HOPS = 16 };
 
 // A frame spans two hops, and lags the steering and its fade by nearly another.

@@ -14,6 +14,7 @@
 
 #define BAND_PRIOR 0.004F
 #define BAND_DRIFT 2.5e-6F
+#define BAND_FORGETTING 1e-3F
 #define QUICK_PRIOR 0.01F
 #define GAIN_DRIFT 1e-6F
 #define GAIN_FORGETTING 0.02F
@@ -235,6 +236,17 @@ void gj_leak_follow_steering(struct gj_leak *leak, double from_s, double to_s)
     leak->delay_variance += moved * moved * QUICK_PRIOR / 10;
 }
 
+// Where the talker is faint, the noise would in an hour draw a band far away.
+static void forget_bands(struct gj_leak *leak, float share)
+{
+    const float ratio = gj_leak_gain_ratio(leak), plain = (1 - ratio) / (1 + ratio);
+#pragma omp simd
+    for (size_t pool = 0; pool < leak->grid.pools; pool++) {
+        leak->re[pool] += share * (plain - leak->re[pool]);
+        leak->im[pool] -= share * leak->im[pool];
+    }
+}
+
 void gj_leak_learn(struct gj_leak *leak, const struct gj_leak_frame *frame)
 {
     struct pooled evidence = {0};
@@ -252,5 +264,6 @@ void gj_leak_learn(struct gj_leak *leak, const struct gj_leak_frame *frame)
     if (!heard)
         return;
     learn_bands(leak, &evidence, change, frame->alone);
+    forget_bands(leak, BAND_FORGETTING * frame->alone);
     spread(leak);
 }
