@@ -40,15 +40,8 @@ GJ_REALTIME static void fir(float *out, const float *samples, const float *taps,
     size_t i = 0;
     for (; i + (MOST_ROWS - 1) * FLOAT_LANES < count; i += MOST_ROWS * FLOAT_LANES)
         fir_rows(out + i, samples + i, taps, n_taps, MOST_ROWS);
-    for (; i + FLOAT_LANES / 4 < count; i += FLOAT_LANES)
+    for (; i < count; i += FLOAT_LANES)
         fir_rows(out + i, samples + i, taps, n_taps, 1);
-    // Some hosts give one frame at a time. For so few, the taps fill the vector.
-    for (; i < count; i++) {
-        vfloat total = {0};
-        for (size_t k = 0; k < n_taps; k += FLOAT_LANES)
-            total += load(taps + k) * load(samples + i + k);
-        out[i] = sum_lanes(total);
-    }
 }
 
 GJ_REALTIME static void reverse(float *out, const float *samples, size_t count)

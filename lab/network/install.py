@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from export import exported, floats, imported
+from export import floats, imported
 from model import BAND_FEATURES, BANDS, EVERY, FRAME_FEATURES, Network, first_state
 
 TOP = Path(__file__).resolve().parents[2]

@@ -1,6 +1,6 @@
 """The network of dsp/analysis/voice/network.h. It computes in the type of its inputs."""
 
-from typing import Any, TypeAlias
+from typing import Protocol, TypeAlias
 
 import torch
 from torch import Tensor, nn
@@ -40,17 +40,23 @@ def scan(keep: Tensor, add: Tensor, value: Tensor, order: range) -> Tensor:
     return values
 
 
+class Context(Protocol):
+    saved_tensors: tuple[Tensor, ...]
+
+    def save_for_backward(self, *tensors: Tensor) -> None: ...
+
+
 class GatedAverage(torch.autograd.Function):
     """The minimal GRU (Feng and others, 2024). Autograd would be slow over so many small steps."""
 
     @staticmethod
-    def forward(context: Any, rates: Tensor, values: Tensor, first: Tensor) -> Tensor:
+    def forward(context: Context, rates: Tensor, values: Tensor, first: Tensor) -> Tensor:
         means = scan(1 - rates, rates * values, first, range(rates.shape[1]))
         context.save_for_backward(rates, values, first, means)
         return means
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:
+    def backward(context: Context, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:
         rates, values, first, means = context.saved_tensors
         order = range(rates.shape[1])[::-1]
         total = scan(1 - rates.roll(-1, 1), gradients[0], torch.zeros_like(first), order)
