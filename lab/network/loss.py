@@ -27,7 +27,7 @@ def cost_of_loss(speaking: Tensor) -> Tensor:
     return (LOST_ONSET + spoke * (LOST_TALKER - LOST_ONSET))[..., None]
 
 
-def magnitude_error(log_gains: Tensor, output: Tensor, target: Tensor, cost: Tensor) -> Tensor:
+def magnitude_error(log_gains: Tensor, output: Tensor, target: Tensor, *, cost: Tensor) -> Tensor:
     """`output` and `target` are logarithms of magnitudes."""
     error = (COMPRESSION * (log_gains + output)).exp() - (
         COMPRESSION * target.minimum(output)
@@ -65,9 +65,9 @@ def losses(
     ahead, behind = levels[:, 1:], levels[:, :-1]
     cost = cost_of_loss(active[..., 0])
     parts = {
-        "error": magnitude_error(now, *ahead, cost),
+        "error": magnitude_error(now, *ahead, cost=cost),
         "estoi": intelligibility(now, *ahead),
-        "error_past": magnitude_error(past, *behind, cost),
+        "error_past": magnitude_error(past, *behind, cost=cost),
         "estoi_past": intelligibility(past, *behind),
         "shares": functional.binary_cross_entropy_with_logits(share_logits, shares),
         "active": functional.binary_cross_entropy_with_logits(frame_logits, active),
