@@ -22,7 +22,7 @@ enum {
 };
 
 // The JACK layer of PipeWire 0.3.65 keeps about 170 kB of each client for good.
-enum { MOST_PIPEWIRE_CLIENTS = 100 };
+enum { MOST_PIPEWIRE_CLIENTS = 80 };
 
 static const char no_answer[] = "The JACK server does not answer.";
 

@@ -51,6 +51,7 @@ static void steer(struct gj_tracker *tracker, double lead_s)
 void gj_tracker_place(struct gj_tracker *tracker, double lead_s)
 {
     steer(tracker, lead_s);
+    tracker->mean_lead_s = lead_s;
     tracker->activity = 0.5F + RATE / 2;
     tracker->heard_s = tracker->silent_s = 0;
     memset(tracker->sightings, 0, sizeof tracker->sightings);
@@ -155,6 +156,7 @@ static float count_sighting(struct gj_tracker *tracker, const struct gj_gcc *gcc
 static void follow_talker(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
 {
     count_speech(tracker, gcc, tracker->lead_s, 0);
+    tracker->mean_lead_s += RATE / 4 * (lead_s - tracker->mean_lead_s);
     if (fabs(lead_s - tracker->lead_s) > SLACK_S && !is_rival(tracker, gcc, lead_s))
         steer(tracker, tracker->lead_s + RATE * (lead_s - tracker->lead_s));
     tracker->heard_s = gj_smaller(tracker->heard_s + tracker->hop_s, ESTABLISHED_S);

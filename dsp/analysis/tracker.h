@@ -35,7 +35,8 @@ struct gj_tracker {
     float removal_s; // left until every voice is kept again
 
     // The results.
-    double lead_s;
+    double lead_s;      // to steer by
+    double mean_lead_s; // where the talker has lately been heard, which may be a little off that
     bool found, established;
     bool waiting;          // a wanted voice sounds elsewhere, and has yet to take the steering
     bool keep_every_voice; // or only the one at lead_s

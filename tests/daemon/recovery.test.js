@@ -92,7 +92,7 @@ test(
     const daemon = await startDaemon(t, { server, args: probeWiring });
     const folder = temporaryFolder(t);
     let mostKb = 0;
-    for (let kills = 0; kills < 110; kills++) {
+    for (let kills = 0; kills < 90; kills++) {
       await assertAudible(await server.start(), folder);
       mostKb = Math.max(mostKb, resources(daemon).ownKb);
       await server.stop('SIGKILL');
