@@ -18,11 +18,11 @@
 #define ESTABLISHED_S 0.4F
 #define MEMORY_S 10.0F
 
-// A rival has spoken over the talker for this share of its time, and for this long: longer within
-// the beam, where a talker who jumps seems for a moment to be in two places.
+// A rival has spoken over the talker for this share of its time, and for this long. At each turn
+// of a conversation two voices seem to overlap for a third of that.
 #define RIVAL_SHARE 0.15F
-#define RIVAL_S 0.15F
-#define RIVAL_IN_BEAM_S 0.4F
+#define RIVAL_S 0.36F
+#define CONTEST_WEIGHT 8 // of speech that goes on after it has had to give way
 #define REMOVAL_RATIO 40 // seconds of removing voices for each in which one is heard
 
 // The talker's silence after which a voice near the edge, or a rival, takes the steering.
@@ -63,7 +63,7 @@ void gj_tracker_reset(struct gj_tracker *tracker)
     gj_tracker_place(tracker, gj_lead_s(tracker->beam.centre_deg, tracker->beam.spacing_m));
     memset(tracker->spoken_s, 0, sizeof tracker->spoken_s);
     memset(tracker->overlap_s, 0, sizeof tracker->overlap_s);
-    tracker->removal_s = tracker->outside_s = 0;
+    tracker->removal_s = tracker->outside_s = tracker->contest_s = 0;
     tracker->waiting = tracker->found = tracker->established = false;
     tracker->keep_every_voice = true;
 }
@@ -139,8 +139,7 @@ static void count_speech(struct gj_tracker *tracker, const struct gj_gcc *gcc, d
 static bool is_rival(const struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
 {
     const int step = gj_gcc_step(gcc, lead_s);
-    const float least_s = gj_beam_holds(&tracker->beam, lead_s) ? RIVAL_IN_BEAM_S : RIVAL_S;
-    return tracker->overlap_s[step] > gj_larger(least_s, RIVAL_SHARE * tracker->spoken_s[step]);
+    return tracker->overlap_s[step] > gj_larger(RIVAL_S, RIVAL_SHARE * tracker->spoken_s[step]);
 }
 
 static float count_sighting(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
@@ -157,7 +156,9 @@ static void follow_talker(struct gj_tracker *tracker, const struct gj_gcc *gcc, 
 {
     count_speech(tracker, gcc, tracker->lead_s, 0);
     tracker->mean_lead_s += RATE / 4 * (lead_s - tracker->mean_lead_s);
-    if (fabs(lead_s - tracker->lead_s) > SLACK_S && !is_rival(tracker, gcc, lead_s))
+    const bool moved = fabs(lead_s - tracker->lead_s) > SLACK_S &&
+                       fabs(tracker->mean_lead_s - tracker->lead_s) > 0.75 * SLACK_S;
+    if (moved && !is_rival(tracker, gcc, lead_s))
         steer(tracker, tracker->lead_s + RATE * (lead_s - tracker->lead_s));
     tracker->heard_s = gj_smaller(tracker->heard_s + tracker->hop_s, ESTABLISHED_S);
     if (tracker->heard_s < ESTABLISHED_S)
@@ -180,7 +181,8 @@ static void time_silence(struct gj_tracker *tracker, bool sounding)
 static bool meet_outer(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
 {
     const bool talking = tracker->silent_s == 0;
-    count_speech(tracker, gcc, lead_s, talking ? tracker->hop_s : 0);
+    count_speech(tracker, gcc, lead_s,
+                 (tracker->contest_s > 0 ? CONTEST_WEIGHT : (float)talking) * tracker->hop_s);
     const bool rival = is_rival(tracker, gcc, lead_s);
     if (tracker->established && stands_outside(tracker, lead_s)) {
         note_outside(tracker, lead_s, false);
@@ -218,9 +220,8 @@ static bool meet_other(struct gj_tracker *tracker, const struct gj_gcc *gcc, dou
     const bool overlapping = talking && tracker->sightings[gj_gcc_step(gcc, lead_s)] > LASTING;
     const bool outranks = inside && (!is_inside(beam, tracker->lead_s) ||
                                      (apart && is_outranked(beam, tracker->lead_s, lead_s)));
-    // The voice that gives way is marked: as a rival if it goes on, and nearly if it was cut short.
-    if (outranks && (overlapping || !talking) && tracker->silent_s < RIVAL_S)
-        count_speech(tracker, gcc, tracker->lead_s, (overlapping ? 2 : 0.8F) * RIVAL_IN_BEAM_S);
+    if (outranks && (overlapping || !talking) && tracker->silent_s < RIVAL_S / 2)
+        tracker->contest_s = 2 * GAP_S;
     if (!talking || (outranks && overlapping))
         gj_tracker_place(tracker, lead_s);
     return inside && (!talking || overlapping);
@@ -231,6 +232,7 @@ void gj_tracker_follow(struct gj_tracker *tracker, const struct gj_gcc *gcc,
 {
     tracker->removal_s = gj_larger(0, tracker->removal_s - tracker->hop_s);
     tracker->outside_s = gj_larger(0, tracker->outside_s - tracker->hop_s);
+    tracker->contest_s = gj_larger(0, tracker->contest_s - tracker->hop_s);
     const bool unmasking = tracker->removal_s > MEMORY_S;
     const struct gj_sighting seen =
         gj_localiser_listen(&tracker->localiser, gcc, evidence, tracker->lead_s, unmasking);

@@ -32,6 +32,7 @@ struct gj_tracker {
 
     // By delay: the seconds for which a voice has lately spoken, and spoken over the talker.
     float spoken_s[GJ_GCC_STEPS], overlap_s[GJ_GCC_STEPS];
+    float contest_s; // left in which a voice that has had to give way shows whether it goes on
     float removal_s; // left until every voice is kept again
 
     // The results.

@@ -125,10 +125,10 @@ static void choose_cuts(struct gj_voice_analysis *voice)
 {
     const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
     const float *past = voice->network.outputs.bands[GJ_GAIN_PAST];
-    const float hindsight = voice->hindsight, clean = voice->clean;
+    const float hindsight = voice->hindsight;
     const float gentleness =
-        gj_smaller(1, 2.5F * voice->network.outputs.frame[GJ_WANTED_VOICE_NOW]) *
-        gj_larger(clean, 1 - 1.5F * voice->activity);
+        gj_smaller(1, 1.5F * voice->network.outputs.frame[GJ_WANTED_VOICE_NOW]) *
+        gj_larger(voice->clean, 1 - 1.5F * voice->activity);
     const float every = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE];
     const float firmness = (FIRMNESS + hindsight * (FIRMNESS_AHEAD - FIRMNESS)) * (1 + every) / 2;
     float *cuts = voice->past->cuts;
@@ -136,7 +136,7 @@ static void choose_cuts(struct gj_voice_analysis *voice)
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float gain = now[band] + hindsight * (past[band] - now[band]);
         const float square = gain * gain, sure = square * square;
-        const float root = sqrtf(gain), gentle = root + clean * (sqrtf(root) - root);
+        const float gentle = sqrtf(sqrtf(gain));
         const float firm = gain * (1 - firmness * (1 - sure * sure));
         cuts[band] = firm + gentleness * (gentle - firm);
     }
