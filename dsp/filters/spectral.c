@@ -90,15 +90,21 @@ GJ_REALTIME static void retune(struct gj_canceller *canceller, const struct gj_s
     self->base.restarts_with_noise = settings->tuning.mu > 0;
 }
 
-// The first partition alone: the others answer the room's echoes, and no one direction.
+// The first partition alone, and smoothed: the others and the fine detail answer the room's echoes,
+// and no one direction.
 GJ_REALTIME static struct gj_transfer response(const struct gj_canceller *canceller, double hz)
 {
     const struct spectral *self = (const struct spectral *)canceller;
+    const struct gj_grid *grid = &self->convolver.grid;
     const struct gj_spectrum head = self->convolver.weights[0][0][0];
-    const size_t bin = gj_grid_bin(&self->convolver.grid, hz);
-    const double turns = (double)bin * self->convolver.grid.bin_hz * self->look_ahead_s;
-    return (struct gj_transfer){.on_reference = (head.re[bin] + I * head.im[bin]) *
-                                                cexpf(I * (float)(2 * M_PI * turns))};
+    const size_t middle = gj_grid_bin(grid, hz);
+    const size_t first = middle - (middle > 0), last = middle + (middle + 1 < grid->bins);
+    float complex total = 0;
+    for (size_t bin = first; bin <= last; bin++) {
+        const double turns = (double)bin * grid->bin_hz * self->look_ahead_s;
+        total += (head.re[bin] + I * head.im[bin]) * cexpf(I * (float)(2 * M_PI * turns));
+    }
+    return (struct gj_transfer){.on_reference = total / (float)(last - first + 1)};
 }
 
 static void destroy(struct gj_canceller *canceller)

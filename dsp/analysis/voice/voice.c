@@ -120,7 +120,7 @@ static void learn_noise(struct gj_voice_analysis *voice)
 // The network's gains are those of least error. Turning down the unsure ones takes more noise for
 // little more of the talker, and look-ahead allows more of that. It is halved beside a rival, where
 // an unsure voice may be the talker who has moved. The first word after a long pause gets the
-// gains' square root instead, and a voice that is clean already their fourth root.
+// gains' fourth root instead, and so does a voice that is clean already.
 static void choose_cuts(struct gj_voice_analysis *voice)
 {
     const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
