@@ -10,24 +10,24 @@ shift
 # Each figure's least and greatest value. The tracker's decisions turn on rounding, which differs
 # between instruction sets, so they leave a little room below the figures in docs/rooms.md.
 BOUNDS='
-rooms     rooms_gain     12.9  99
-rooms     rooms_estoi    19.2  99
-rooms     anechoic_gain  27    99
+rooms     rooms_gain     13.4  99
+rooms     rooms_estoi    22    99
+rooms     anechoic_gain  28    99
 rooms     worst_estoi    -1    99
 rooms     worst_talker   -2    2
 rooms     lag_ms         0     5
-everyday  around_gain    6.1   99
-everyday  around_estoi   8.9   99
-everyday  moving_gain    8.7   99
-everyday  moving_estoi   13    99
+everyday  around_gain    7.4   99
+everyday  around_estoi   11    99
+everyday  moving_gain    9.6   99
+everyday  moving_estoi   15    99
 everyday  worst_estoi    -2.5  99
-everyday  worst_dip      -10   99
+everyday  worst_dip      -9    99
 hazards   lowest_talker  -2    99
 hazards   worst_dip      -5    99
 hazards   worst_estoi    -3    99
 hazards   gust_gain      12    99
 echo      echo_erle      55    99
-echo      echo_gain      32    99
+echo      echo_gain      33    99
 echo      echo_estoi     46    99
 echo      worst_talker   -2.5  2.5
 '
