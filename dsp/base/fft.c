@@ -19,6 +19,9 @@ __attribute__((constructor)) static void share_planner(void)
 static void plan(struct gj_fft *fft, int size, bool real, float complex *samples,
                  float complex *spectrum)
 {
+    // The first call into FFTW builds its planner, and only making a plan does that under the lock.
+    fftwf_destroy_plan(fftwf_plan_dft_1d(1, samples, spectrum, FFTW_FORWARD, FFTW_ESTIMATE));
+
     // Another user may have asked for plans that start threads, which the audio thread must not do.
     static pthread_mutex_t thread_count_lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&thread_count_lock);
