@@ -14,6 +14,8 @@
 // A pause this long loses audio, even if the whole server paused and so counts none as missed.
 static const int64_t long_pause_us = 1000000;
 
+enum { MOST_COPIED_FRAMES = 8192 }; // PipeWire's longest quantum
+
 // Asked for as each of JACK's threads starts, to keep the system call out of the callback.
 static _Thread_local pid_t own_tid;
 
@@ -42,6 +44,32 @@ GJ_REALTIME static float *buffer_of(const struct client *client, enum own_port p
     GJ_TRUST_REALTIME(return jack_port_get_buffer(client->ports[port], n_frames);)
 }
 
+// PipeWire 0.3.65 unmaps a port's buffer when its link goes, even during our callback. So the
+// engine works on copies, and a buffer is touched only in the moment after it was asked for.
+GJ_REALTIME static bool works_on_copies(const struct client *client, jack_nframes_t n_frames)
+{
+    return client->under_pipewire && n_frames <= MOST_COPIED_FRAMES;
+}
+
+GJ_REALTIME static float *borrow(struct client *client, enum own_port port, jack_nframes_t n_frames)
+{
+    if (!works_on_copies(client, n_frames))
+        return buffer_of(client, port, n_frames);
+    float *copy = client->copies + port * MOST_COPIED_FRAMES;
+    if (port == PORT_OUT || port == PORT_NOISE)
+        return copy;
+    const float *buffer = buffer_of(client, port, n_frames);
+    return buffer ? memcpy(copy, buffer, n_frames * sizeof *copy) : NULL;
+}
+
+GJ_REALTIME static void deliver(const struct client *client, enum own_port port,
+                                const float *samples, jack_nframes_t n_frames)
+{
+    float *buffer = works_on_copies(client, n_frames) ? buffer_of(client, port, n_frames) : NULL;
+    if (buffer)
+        memcpy(buffer, samples, n_frames * sizeof *samples);
+}
+
 GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
 {
     struct client *client = context;
@@ -51,12 +79,12 @@ GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
     GJ_TRUST_REALTIME(atomic_store_explicit(&client->audio_tid, own_tid, memory_order_relaxed);)
     note_missed_audio(client, n_frames);
     struct pipeline *pipeline = client->pipeline;
-    struct gj_buffers buffers = {.out = buffer_of(client, PORT_OUT, n_frames),
-                                 .noise = buffer_of(client, PORT_NOISE, n_frames)};
+    struct gj_buffers buffers = {.out = borrow(client, PORT_OUT, n_frames),
+                                 .noise = borrow(client, PORT_NOISE, n_frames)};
     for (int i = 0; i < 2; i++) {
-        buffers.in[i] = buffer_of(client, PORT_IN_1 + i, n_frames);
+        buffers.in[i] = borrow(client, PORT_IN_1 + i, n_frames);
         if (client->speaker_fed[i])
-            buffers.speakers[i] = buffer_of(client, PORT_SPEAKER_1 + i, n_frames);
+            buffers.speakers[i] = borrow(client, PORT_SPEAKER_1 + i, n_frames);
     }
 
     // PipeWire may have no buffer for a port while the graph changes.
@@ -68,6 +96,8 @@ GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
         if (buffers.noise)
             memset(buffers.noise, 0, n_frames * sizeof(float));
     }
+    deliver(client, PORT_OUT, buffers.out, n_frames);
+    deliver(client, PORT_NOISE, buffers.noise, n_frames);
     client->steps++;
     return 0;
 }
@@ -171,6 +201,7 @@ bool client_init(struct client *client, struct gj_error *error)
     *client = (struct client){.event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                               .under_pipewire = backend_is_pipewire()};
     gj_ring_init(&client->new_ports, &client->arena, 1024, sizeof(jack_port_id_t));
+    client->copies = GJ_TAKE(&client->arena, float, N_OWN_PORTS *MOST_COPIED_FRAMES);
     return (client->event_fd >= 0 && !client->arena.failed) ||
            gj_fail(error, "cannot prepare the JACK client: %s", strerror(errno));
 }

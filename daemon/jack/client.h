@@ -16,6 +16,7 @@ struct client {
     struct gj_ring new_ports; // of jack_port_id_t, from JACK's notification thread
     atomic_bool new_ports_overflowed;
     struct gj_arena arena;
+    float *copies; // of each port's buffer
     bool under_pipewire;
     struct registry *registry; // while open under PipeWire
     struct microphone microphone;
