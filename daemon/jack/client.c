@@ -66,7 +66,7 @@ GJ_REALTIME static void deliver(const struct client *client, enum own_port port,
                                 const float *samples, jack_nframes_t n_frames)
 {
     float *buffer = works_on_copies(client, n_frames) ? buffer_of(client, port, n_frames) : NULL;
-    if (buffer)
+    if (buffer && samples)
         memcpy(buffer, samples, n_frames * sizeof *samples);
 }
 
