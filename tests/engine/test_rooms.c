@@ -10,40 +10,40 @@ enum { RATE = 16000 };
 
 #define TALKER_TOLERANCE_DB 2
 
-// What each scene gives. It may fall short by the tolerance, which is well within what the
-// canceller adds.
+// The most that each scene has given. It may fall short by the tolerance, which is well within what
+// the canceller adds.
 #define GAIN_TOLERANCE_DB 1.5
 static const struct {
     const char *what;
     double gain_db;
 } expected[] = {
     {"a noise", 15.7},
-    {"the canceller alone", 9.2},
+    {"the canceller alone", 9.3},
     {"a noise, by direction alone", 16.2},
     {"the canceller alone, by direction", 9.3},
     {"3 dB apart, 5 degrees off, free field", 20.7},
-    {"5 cm, untold", 17.4},
-    {"10 cm, untold", 18.0},
-    {"15 cm, untold", 15.6},
-    {"20 cm, untold", 15.8},
+    {"5 cm, untold", 18.1},
+    {"10 cm, untold", 18.5},
+    {"15 cm, untold", 17.1},
+    {"20 cm, untold", 17.2},
     {"3 cm, steered to 0", 18.2},
     {"30 cm, steered to 0", 13.9},
     {"10 cm, steered to 40", 16.4},
     {"3 cm, steered to 90", 18.4},
-    {"10 cm, steered to -90", 16.3},
+    {"10 cm, steered to -90", 16.6},
     {"30 cm, steered to 90", 13.3},
     {"the first word after silence", 0.1},
     {"the first word after noise", 13.8},
-    {"5 cm, after a minute of hiss", 9.6},
+    {"5 cm, after a minute of hiss", 10.5},
     {"swaying by 10 degrees, 5 cm", 13.3},
-    {"swaying by 10 degrees, 10 cm", 11.6},
+    {"swaying by 10 degrees, 10 cm", 11.8},
     {"swaying by 10 degrees, 20 cm", 10.0},
     {"leaning in from 60 to 20 cm", 14.5},
     {"3 s after a knob was turned by 6 dB", 13.8},
     {"a rival who is 10 dB louder", 18.6},
     {"diffuse babble, 5 cm", 3.4},
-    {"diffuse babble, 10 cm", 2.3},
-    {"diffuse babble, 20 cm", 2.8},
+    {"diffuse babble, 10 cm", 2.7},
+    {"diffuse babble, 20 cm", 3.5},
     {"0.5 s after a noise starts", 30.9},
     {"0.75 s after a noise starts", 32.2},
     {"3 s after a noise starts", 34.6},
