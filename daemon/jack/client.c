@@ -56,7 +56,7 @@ GJ_REALTIME static float *borrow(struct client *client, enum own_port port, jack
     if (!works_on_copies(client, n_frames))
         return buffer_of(client, port, n_frames);
     float *copy = client->copies + port * MOST_COPIED_FRAMES;
-    if (port == PORT_OUT || port == PORT_NOISE)
+    if (own_port_gives(port))
         return copy;
     const float *buffer = buffer_of(client, port, n_frames);
     return buffer ? memcpy(copy, buffer, n_frames * sizeof *copy) : NULL;

@@ -42,11 +42,17 @@ static void spread(struct gj_leak *leak)
     leak->bin_kernels->spread(leak->by_bin.im, leak->im, leak->grid.bins);
 }
 
+// The leak of microphones that differ only in gain.
+static float leak_of_gains(float ratio)
+{
+    return (1 - ratio) / (1 + ratio);
+}
+
 void gj_leak_reset(struct gj_leak *leak, bool keep_gains)
 {
     const float ratio = keep_gains ? gj_leak_gain_ratio(leak) : 1;
     for (size_t pool = 0; pool < leak->grid.pools; pool++) {
-        leak->re[pool] = (1 - ratio) / (1 + ratio);
+        leak->re[pool] = leak_of_gains(ratio);
         leak->im[pool] = 0;
         leak->variance[pool] = BAND_PRIOR;
     }
@@ -239,7 +245,7 @@ void gj_leak_follow_steering(struct gj_leak *leak, double from_s, double to_s)
 // Where the talker is faint, the noise would in an hour draw a band far away.
 static void forget_bands(struct gj_leak *leak, float share)
 {
-    const float ratio = gj_leak_gain_ratio(leak), plain = (1 - ratio) / (1 + ratio);
+    const float plain = leak_of_gains(gj_leak_gain_ratio(leak));
 #pragma omp simd
     for (size_t pool = 0; pool < leak->grid.pools; pool++) {
         leak->re[pool] += share * (plain - leak->re[pool]);

@@ -150,6 +150,11 @@ static float count_sighting(struct gj_tracker *tracker, const struct gj_gcc *gcc
     return ++*there;
 }
 
+static bool has_lasted(const struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
+{
+    return tracker->sightings[gj_gcc_step(gcc, lead_s)] > LASTING;
+}
+
 // A talker who moves while speaking is followed, even out of the beam. Two voices close together
 // give one peak between them, which must not draw the steering to a rival.
 static void follow_talker(struct gj_tracker *tracker, const struct gj_gcc *gcc, double lead_s)
@@ -195,7 +200,7 @@ static bool meet_outer(struct gj_tracker *tracker, const struct gj_gcc *gcc, dou
         (GAP_S + trust * (RIVAL_GAP_S - GAP_S)) * (gj_beam_holds(&tracker->beam, lead_s) ? 1 : 3);
     const bool waited =
         tracker->found || tracker->heard_s > 0 ? tracker->silent_s > wait_s : !talking;
-    if (waited && tracker->sightings[gj_gcc_step(gcc, lead_s)] > LASTING) {
+    if (waited && has_lasted(tracker, gcc, lead_s)) {
         gj_tracker_place(tracker, lead_s);
         return false;
     }
@@ -217,7 +222,7 @@ static bool meet_other(struct gj_tracker *tracker, const struct gj_gcc *gcc, dou
             gj_smaller(2 * MEMORY_S, tracker->removal_s + REMOVAL_RATIO * tracker->hop_s);
         return false;
     }
-    const bool overlapping = talking && tracker->sightings[gj_gcc_step(gcc, lead_s)] > LASTING;
+    const bool overlapping = talking && has_lasted(tracker, gcc, lead_s);
     const bool outranks = inside && (!is_inside(beam, tracker->lead_s) ||
                                      (apart && is_outranked(beam, tracker->lead_s, lead_s)));
     if (outranks && (overlapping || !talking) && tracker->silent_s < RIVAL_S / 2)
