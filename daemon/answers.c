@@ -143,6 +143,8 @@ static void rewire(void *context, const json_t *wish, struct gj_reply *reply)
         wiring.microphone = json_is_true(microphone);
     daemon->store.state.wiring = wiring;
     store_touch(&daemon->store, STATE_WIRING);
+    if (json_is_false(microphone))
+        backend_withdraw_microphone(daemon->backend);
     backend_rewire(daemon->backend, picked);
     gj_reply_result(reply, NULL);
 }

@@ -204,6 +204,8 @@ static enum exit_code start(struct daemon *daemon, struct gj_error *error)
     if (!open_loop(daemon, error) || !open_state_folder(daemon, error))
         return EXIT_FAILED;
     const bool resumed = relaunch_resume(&daemon->store.state);
+    const bool had_microphone =
+        daemon->store.state.wiring.microphone || daemon->options.microphone_given;
     if (!resumed)
         overrides_wire(&daemon->options, &daemon->store.state);
     if (!open_backend(daemon, error))
@@ -215,6 +217,8 @@ static enum exit_code start(struct daemon *daemon, struct gj_error *error)
         return EXIT_FAILED;
 
     daemon->started = true;
+    if (had_microphone && !daemon->store.state.wiring.microphone)
+        backend_withdraw_microphone(daemon->backend);
     store_touch(&daemon->store, STATE_SETTINGS);
     store_touch(&daemon->store, STATE_WIRING);
     store_confirm(&daemon->store, NULL);

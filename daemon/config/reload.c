@@ -50,7 +50,10 @@ static bool take_options(struct daemon *daemon, struct reload *reload)
     daemon->options = *options;
     pairing_announce(&daemon->pairing, daemon->server, options->server.tls_cert[0]);
     bool edited[N_WIRING_SIDES];
+    const bool had_microphone = daemon->store.state.wiring.microphone;
     overrides_follow_file(options, &daemon->store.state, edited);
+    if (had_microphone && !daemon->store.state.wiring.microphone)
+        backend_withdraw_microphone(daemon->backend);
     backend_rewire(daemon->backend, edited);
     store_touch(&daemon->store, STATE_WIRING);
     return true;

@@ -40,6 +40,7 @@ struct backend {
     bool busy;         // the errand is with the worker
     bool open;         // the client needs closing
     bool closing;      // for good
+    bool withdrawing;  // the microphone is to be taken away
     bool stale;        // the ports need another look
     int ticks_to_look; // until they get one anyway
     bool picked[N_WIRING_SIDES];
@@ -116,6 +117,7 @@ static void client_opened(struct job *job)
         if (view->connected)
             give_up_server(backend, seen->absence.text);
         view->absence = seen->absence;
+        advance(backend);
         return;
     }
     backend->open = backend->stale = view->connected = true;
@@ -186,9 +188,19 @@ static void send_port_update(struct backend *backend)
     send_errand(backend, errand_update, ports_updated);
 }
 
+static void microphone_withdrawn(struct job *job)
+{
+    advance(errand_is_back(job));
+}
+
 static void advance(struct backend *backend)
 {
     const struct errand *errand = &backend->errand;
+    backend->withdrawing &= !backend->setup.wiring->microphone;
+    if (!backend->busy && backend->withdrawing) {
+        backend->withdrawing = false;
+        send_errand(backend, errand_withdraw, microphone_withdrawn);
+    }
     if (backend->busy || !backend->open)
         return;
     if (!backend->view.connected || backend->closing)
@@ -380,6 +392,12 @@ void backend_rewire(struct backend *backend, const bool picked[N_WIRING_SIDES])
     for (int side = 0; side < N_WIRING_SIDES; side++)
         backend->picked[side] |= picked[side];
     backend->stale = true;
+    advance(backend);
+}
+
+void backend_withdraw_microphone(struct backend *backend)
+{
+    backend->withdrawing = true;
     advance(backend);
 }
 

@@ -84,6 +84,9 @@ void backend_wait_for_cycle(const struct backend *backend);
 // Follows the wiring. The sides that were `picked` are connected anew, and to nothing else.
 void backend_rewire(struct backend *backend, const bool picked[N_WIRING_SIDES]);
 
+// For when the user switches the virtual microphone off. Nothing else takes it away.
+void backend_withdraw_microphone(struct backend *backend);
+
 // The latency to report to the server.
 void backend_set_delay(struct backend *backend, int delay_frames);
 

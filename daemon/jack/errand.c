@@ -21,13 +21,23 @@ void errand_close(struct job *job)
     client_close(((struct errand *)job)->client);
 }
 
+// By a connection of its own: the client may be closed, or be jackd's.
+void errand_withdraw(struct job *job)
+{
+    struct registry *registry = registry_open(NULL, NULL, &(struct gj_error){0});
+    if (!registry)
+        return;
+    registry_lock(registry);
+    microphone_withdraw(registry, ((struct errand *)job)->name);
+    registry_unlock(registry);
+    registry_close(registry);
+}
+
 static bool arrange_microphone(struct errand *errand, struct client *client)
 {
-    char name[PORT_NAME_SIZE];
-    snprintf(name, sizeof name, "%s" MICROPHONE_SUFFIX, errand->name);
     registry_lock(client->registry);
     const bool intact =
-        microphone_arrange(&client->microphone, client->registry, name, errand->listening);
+        microphone_arrange(&client->microphone, client->registry, errand->name, errand->listening);
     errand->seen.microphone_in_use = microphone_is_in_use(&client->microphone, client->registry);
     registry_unlock(client->registry);
     return intact;

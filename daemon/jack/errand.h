@@ -25,5 +25,8 @@ void errand_open(struct job *job);
 
 void errand_close(struct job *job);
 
+// Takes the microphone off the desktop.
+void errand_withdraw(struct job *job);
+
 // Makes the microphone and the connections, and gives the rest of `seen`, to be taken over.
 void errand_update(struct job *job);

@@ -11,7 +11,7 @@
 // By default PipeWire's JACK layer shuts out the process callback while any other runs, which drops
 // a period when ports come or go. It also takes the desktop's long quantum, and locks it.
 #define USUAL "jack.locked-process = false node.latency = 256/48000 node.lock-quantum = false"
-#define PASSIVE "node.passive = true node.always-process = false"
+#define PASSIVE(word) "node.passive = " word " node.always-process = false"
 
 #define PROPERTIES "PIPEWIRE_PROPS"
 // What the user gave in it, which is kept apart so that running the program again adds nothing.
@@ -24,9 +24,12 @@ void library_set_passive(bool passive)
     const char *given = getenv(GIVEN);
     given = given ? given + strspn(given, " \t\n") : "";
     const bool braced = given[0] == '{';
+    // From PipeWire 1.7 on, `true` also keeps a call from waking the node.
+    const char *resting =
+        strverscmp(pw_get_library_version(), "1.7") < 0 ? PASSIVE("true") : PASSIVE("follow");
     char *properties;
     // Of two values for one key, the later holds.
-    if (asprintf(&properties, "{ " USUAL " %s %s %s", passive ? PASSIVE : "", given + braced,
+    if (asprintf(&properties, "{ " USUAL " %s %s %s", passive ? resting : "", given + braced,
                  braced ? "" : "}") < 0)
         return;
     setenv(PROPERTIES, properties, true);

@@ -1,5 +1,8 @@
 #include "daemon/jack/microphone.h"
 
+#include "daemon/wiring/wiring.h"
+#include "protocol/stored/locate.h"
+
 #include <spa/param/audio/format-utils.h>
 #include <spa/param/props.h>
 #include <spa/pod/builder.h>
@@ -8,16 +11,19 @@
 
 #define VIRTUAL_SOURCE "Audio/Source/Virtual"
 #define HEED_MUTE "monitor.channel-volumes"
+#define MADE_FOR "gjbeam.daemon"
 
-static struct pw_proxy *make_node(struct registry *registry, const char *name,
+static struct pw_proxy *make_node(struct registry *registry, const char *daemon, const char *suffix,
                                   struct pw_properties *properties)
 {
     if (!properties)
         return NULL;
     pw_properties_set(properties, "factory.name", "support.null-audio-sink");
-    pw_properties_set(properties, PW_KEY_NODE_NAME, name);
-    pw_properties_set(properties, PW_KEY_NODE_DESCRIPTION, name);
-    pw_properties_set(properties, PW_KEY_APP_ID, "gjbeam");
+    pw_properties_setf(properties, PW_KEY_NODE_NAME, "%s%s", daemon, suffix);
+    pw_properties_setf(properties, PW_KEY_NODE_DESCRIPTION, "%s%s", daemon, suffix);
+    // WirePlumber remembers the mute under this, so each daemon needs its own.
+    pw_properties_setf(properties, PW_KEY_APP_ID,
+                       spa_streq(daemon, GJ_DEFAULT_NAME) ? "%s" : GJ_DEFAULT_NAME "-%s", daemon);
     pw_properties_set(properties, "audio.position", "[ MONO ]");
     struct pw_proxy *node = pw_core_create_object(registry->core, "adapter", PW_TYPE_INTERFACE_Node,
                                                   PW_VERSION_NODE, &properties->dict, 0);
@@ -54,43 +60,60 @@ static bool has_session_manager(const struct registry *registry)
     return false;
 }
 
+static void drop(struct pw_proxy **proxy)
+{
+    if (*proxy)
+        pw_proxy_destroy(*proxy);
+    *proxy = NULL;
+}
+
 // A session manager would at once replace any ports that the node came with, and PipeWire 0.3.65
 // tells every JACK program that its server is gone when ports are so short-lived.
-static struct pw_proxy *make_source(struct registry *registry, const char *name)
+static void make_source(struct registry *registry, const char *daemon)
 {
     struct pw_proxy *source =
-        make_node(registry, name,
+        make_node(registry, daemon, MICROPHONE_SUFFIX,
                   pw_properties_new(PW_KEY_MEDIA_CLASS, VIRTUAL_SOURCE, HEED_MUTE, "true",
+                                    PW_KEY_OBJECT_LINGER, "true", MADE_FOR, daemon,
                                     PW_KEY_DEVICE_ICON_NAME, "audio-input-microphone", NULL));
-    return has_session_manager(registry) ? source : give_ports(source, true);
+    if (!has_session_manager(registry))
+        give_ports(source, true);
+    registry_catch_up(registry);
+    drop(&source);
+}
+
+// 0 if it is not there.
+static uint32_t find_source(const struct registry *registry, const char *daemon)
+{
+    const struct object *node;
+    spa_list_for_each(node, &registry->objects, link)
+    {
+        if (node->type == OBJECT_NODE && spa_streq(object_text(node, MADE_FOR), daemon))
+            return node->id;
+    }
+    return 0;
 }
 
 // It is of no class that a session manager would list, link or give ports.
-static struct pw_proxy *make_listener(struct registry *registry, const char *source_name)
+static struct pw_proxy *make_listener(struct registry *registry, const char *daemon)
 {
-    char name[256];
-    snprintf(name, sizeof name, "%s-listener", source_name);
-    return give_ports(make_node(registry, name,
+    return give_ports(make_node(registry, daemon, MICROPHONE_SUFFIX "-listener",
                                 pw_properties_new(PW_KEY_MEDIA_CLASS, "Listener",
                                                   PW_KEY_NODE_DRIVER, "false", NULL)),
                       false);
 }
 
-static bool stands_for(struct pw_proxy *proxy, const struct object *object)
-{
-    return proxy && object && pw_proxy_get_bound_id(proxy) == object->id;
-}
-
-static const struct object *find_port(const struct registry *registry, struct pw_proxy *node,
+static const struct object *find_port(const struct registry *registry, uint32_t node_id,
                                       const char *direction)
 {
-    const struct object *port;
-    spa_list_for_each(port, &registry->objects,
-                      link) if (port->type == OBJECT_PORT &&
-                                stands_for(node, object_follow(port, PW_KEY_NODE_ID)) &&
-                                object_text(port, PW_KEY_FORMAT_DSP)[0] &&
-                                strcmp(object_text(port, PW_KEY_PORT_DIRECTION), direction) ==
-                                    0) return port;
+    const struct object *port, *node = registry_find(registry, node_id);
+    spa_list_for_each(port, &registry->objects, link)
+    {
+        if (node && port->type == OBJECT_PORT && object_follow(port, PW_KEY_NODE_ID) == node &&
+            object_text(port, PW_KEY_FORMAT_DSP)[0] &&
+            spa_streq(object_text(port, PW_KEY_PORT_DIRECTION), direction))
+            return port;
+    }
     return NULL;
 }
 
@@ -99,7 +122,8 @@ static struct pw_proxy *link_listener(const struct microphone *microphone,
                                       struct registry *registry)
 {
     const struct object *from = find_port(registry, microphone->source, "out");
-    const struct object *to = find_port(registry, microphone->listener, "in");
+    const struct object *to =
+        find_port(registry, pw_proxy_get_bound_id(microphone->listener), "in");
     if (!from || !to)
         return NULL;
     char ids[2][16];
@@ -111,13 +135,6 @@ static struct pw_proxy *link_listener(const struct microphone *microphone,
                                  PW_VERSION_LINK, &SPA_DICT_INIT_ARRAY(items), 0);
 }
 
-static void drop(struct pw_proxy **proxy)
-{
-    if (*proxy)
-        pw_proxy_destroy(*proxy);
-    *proxy = NULL;
-}
-
 // Another program may have destroyed it, or the server may have refused to make it.
 static bool drop_if_gone(struct pw_proxy **proxy, const struct registry *registry)
 {
@@ -127,20 +144,22 @@ static bool drop_if_gone(struct pw_proxy **proxy, const struct registry *registr
     return gone;
 }
 
-bool microphone_arrange(struct microphone *microphone, struct registry *registry, const char *name,
-                        bool listening)
+bool microphone_arrange(struct microphone *microphone, struct registry *registry,
+                        const char *daemon, bool listening)
 {
     registry_catch_up(registry);
     int n_gone = drop_if_gone(&microphone->listener_link, registry);
     n_gone += drop_if_gone(&microphone->listener, registry);
-    n_gone += drop_if_gone(&microphone->source, registry);
-    if (!microphone->source)
-        microphone->source = make_source(registry, name);
+    if (!find_source(registry, daemon)) {
+        n_gone++;
+        make_source(registry, daemon);
+    }
+    microphone->source = find_source(registry, daemon);
     if (!listening) {
         drop(&microphone->listener_link);
         drop(&microphone->listener);
     } else if (!microphone->listener) {
-        microphone->listener = make_listener(registry, name);
+        microphone->listener = make_listener(registry, daemon);
     } else if (!microphone->listener_link) {
         microphone->listener_link = link_listener(microphone, registry);
     }
@@ -148,14 +167,23 @@ bool microphone_arrange(struct microphone *microphone, struct registry *registry
     return n_gone == 0;
 }
 
+void microphone_withdraw(struct registry *registry, const char *daemon)
+{
+    registry_catch_up(registry);
+    const uint32_t source = find_source(registry, daemon);
+    if (source)
+        pw_registry_destroy(registry->proxy, source);
+    registry_catch_up(registry);
+}
+
 bool microphone_is_source(const struct microphone *microphone, const struct object *node)
 {
-    return stands_for(microphone->source, node);
+    return node && node->id == microphone->source;
 }
 
 bool microphone_is_listener(const struct microphone *microphone, const struct object *node)
 {
-    return stands_for(microphone->listener, node);
+    return node && microphone->listener && node->id == pw_proxy_get_bound_id(microphone->listener);
 }
 
 bool microphone_is_in_use(const struct microphone *microphone, const struct registry *registry)

@@ -1,20 +1,27 @@
 // The source that a PipeWire desktop lists as a microphone. The caller holds the registry's lock.
 //
+// It belongs to the server, and stays there, silent, while no daemon runs. If it went, the session
+// manager would move a call to the real microphones, and the mute would not follow.
+//
 // While it exists the daemon's links are passive, so the real microphones run only while a program
 // records from it. To run them for another reason, a second node listens to it.
 #pragma once
 
 #include "daemon/jack/registry.h"
 
-// Starts zeroed. Its objects go with the registry.
+// Starts zeroed. The listener goes with the registry.
 struct microphone {
-    struct pw_proxy *source, *listener, *listener_link;
+    uint32_t source; // its id, or 0
+    struct pw_proxy *listener, *listener_link;
 };
 
-// Makes the source `name` if it is not there yet, and adds or removes the listener. Call it again
-// whenever the registry has changed. False if something had to be made anew.
-bool microphone_arrange(struct microphone *microphone, struct registry *registry, const char *name,
-                        bool listening);
+// Finds or makes the source of the daemon of that name, and adds or removes the listener. Call it
+// again whenever the registry has changed. False if something had to be made anew.
+bool microphone_arrange(struct microphone *microphone, struct registry *registry,
+                        const char *daemon, bool listening);
+
+// Destroys that source, if it is there.
+void microphone_withdraw(struct registry *registry, const char *daemon);
 
 bool microphone_is_source(const struct microphone *microphone, const struct object *node);
 bool microphone_is_listener(const struct microphone *microphone, const struct object *node);

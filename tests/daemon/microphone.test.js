@@ -24,16 +24,16 @@ function call(t, desktop, source) {
   const format = ['--format=float32le', '--channels=1', '--rate=48000', '--latency-msec=50'];
   const child = desktop.client(t, 'parec', '-d', source, '--raw', ...format, file);
   const size = () => (existsSync(file) ? statSync(file).size & ~3 : 0);
+  const peakSince = (/** @type {number} */ start, end = size()) =>
+    peak(new Float32Array(Uint8Array.from(readFileSync(file).subarray(start, end)).buffer));
   const hears = (/** @type {(peak: number) => boolean} */ fits) => {
     const start = size();
     return until(() => {
       const end = size();
-      if (end < start + 19200) return false;
-      const bytes = Uint8Array.from(readFileSync(file).subarray(end - 19200, end));
-      return fits(peak(new Float32Array(bytes.buffer)));
+      return end >= start + 19200 && fits(peakSince(end - 19200, end));
     }, `${fits}`);
   };
-  return { hears, hangUp: () => child.stop() };
+  return { hears, hangUp: () => child.stop(), mark: size, peakSince };
 }
 
 /**
@@ -91,13 +91,68 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
     await hears((level) => level > 0.05);
     await hangUp();
 
-    await daemon.stop();
-    await until(async () => !(await hasVoice(desktop)), 'the source to go with the daemon');
-    await daemon.start();
-    await until(() => hasVoice(desktop), 'the source to come back');
+    await daemon.restart();
+    await desktop.wired({ out: ['gjbeam-voice:input_MONO'] });
     await (await daemon.connect()).call('wire', { microphone: false });
     await until(async () => !(await hasVoice(desktop)), 'the source to go');
     await desktop.wired({ in_1: ['probe:capture_1'], out: [] });
+
+    await daemon.gjbeam('wire', '--microphone', 'on');
+    await until(() => hasVoice(desktop), 'the source to come back');
+    await daemon.stop();
+    await daemon.start(['--microphone=no']);
+    await until(async () => !(await hasVoice(desktop)), 'the option to take it away');
+  });
+
+  test('a muted call stays on it, and silent, whatever becomes of the daemon', async (t) => {
+    const desktop = await startDesktop(t);
+    await desktop.source(t, { 'node.name': 'real' });
+    playLoop(t, desktop);
+    await until(async () => {
+      const link = await desktop.run('pw-link', 'probe:capture_1', 'real-room:input_FL');
+      return link.code === 0;
+    }, 'sound in the room');
+    const args = ['--microphone', ...probeInputs];
+    const daemon = await startDaemon(t, { server: desktop, args });
+    await until(() => hasVoice(desktop), 'the source');
+    const { hears, mark, peakSince } = call(t, desktop, 'gjbeam-voice');
+    const mutes = {
+      SIGKILL: (on) => desktop.pactl('set-source-mute', 'gjbeam-voice', on),
+      SIGTERM: (on) => daemon.gjbeam('set', `mute=${on}`),
+    };
+    for (const [signal, mute] of Object.entries(mutes)) {
+      await hears((level) => level > 0.05);
+      await mute('1');
+      await hears((level) => level === 0);
+      const start = mark();
+      await daemon.stop(/** @type {NodeJS.Signals} */ (signal));
+      for (let i = 0; i < 3; i++) await hears(() => true);
+      await daemon.start();
+      await desktop.wired({ out: ['gjbeam-voice:input_MONO'] });
+      await hears(() => true);
+      assert.equal(peakSince(start), 0, signal);
+      await mute('0');
+    }
+    await hears((level) => level > 0.05);
+    await daemon.stop();
+    await hears((level) => level === 0);
+  });
+
+  test('each daemon has its own remembered mute', async (t) => {
+    const desktop = await startDesktop(t);
+    const start = (/** @type {string} */ name) =>
+      startDaemon(t, { server: desktop, args: ['--microphone', '--name', name] });
+    const muted = async (/** @type {string} */ name) =>
+      (await desktop.run('pactl', 'get-source-mute', `${name}-voice`)).stdout.match(/yes|no/)?.[0];
+    const [first] = await Promise.all([start('gjbeam'), start('other')]);
+    await until(async () => (await muted('gjbeam')) && muted('other'), 'both sources');
+    await desktop.pactl('set-source-mute', 'gjbeam-voice', '1');
+    for (const on of ['1', '0']) await desktop.pactl('set-source-mute', 'other-voice', on);
+    await first.gjbeam('wire', '--microphone', 'off');
+    await until(async () => !(await hasVoice(desktop)), 'the source to go');
+    await first.gjbeam('wire', '--microphone', 'on');
+    await until(async () => (await muted('gjbeam')) === 'yes', 'the mute to come back');
+    assert.equal(await muted('other'), 'no');
   });
 
   test('the real microphones run only while somebody listens', async (t) => {

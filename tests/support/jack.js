@@ -101,6 +101,7 @@ export class Jackd extends SoundServer {
       JACK_DEFAULT_SERVER: await claimServerName(scope),
       JACK_NO_AUDIO_RESERVATION: '1',
       JACK_NO_START_SERVER: '1',
+      PIPEWIRE_REMOTE: 'absent',
     };
     defer(scope, () => jackd.stop());
     return jackd;
