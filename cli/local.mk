@@ -4,13 +4,15 @@ FILE_SOURCES = \
 	cli/files/audio_out.c cli/files/audio_out.h \
 	cli/files/channels.c cli/files/channels.h \
 	cli/files/contents.c cli/files/contents.h \
+	cli/files/decoder.c cli/files/decoder.h \
 	cli/files/encoder.c cli/files/encoder.h \
 	cli/files/ffmpeg.c cli/files/ffmpeg.h \
 	cli/files/header_length.c cli/files/header_length.h \
 	cli/files/output_file.c cli/files/output_file.h \
 	cli/files/scene_parts.c cli/files/scene_parts.h \
 	cli/files/svg.c cli/files/svg.h \
-	cli/files/tags.c cli/files/tags.h
+	cli/files/tags.c cli/files/tags.h \
+	cli/files/tracks.c cli/files/tracks.h
 
 bin_PROGRAMS += gjbeam
 gjbeam_SOURCES = $(FILE_SOURCES) \

@@ -4,6 +4,7 @@
 #include "dsp/kernels/array.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -26,6 +27,11 @@ void checkup_take_input(struct checkup *checkup, const float *const in[2], size_
     }
 }
 
+static const char *word_for(enum gj_severity severity)
+{
+    return severity == GJ_SEVERITY_INFO ? "note" : "warning";
+}
+
 static void print(const struct checkup *checkup, struct sighting *sighting)
 {
     const struct gj_finding *finding = &sighting->finding;
@@ -35,8 +41,7 @@ static void print(const struct checkup *checkup, struct sighting *sighting)
         snprintf(when, sizeof when, " at %d:%02d", (int)first_s / 60, (int)first_s % 60);
     progress_clear();
     fprintf(stderr, "gjbeam process: %s%s: %s: %s %s [%s]\n", checkup->name, when,
-            finding->severity == GJ_SEVERITY_INFO ? "note" : "warning", finding->text,
-            finding->advice, finding->id);
+            word_for(finding->severity), finding->text, finding->advice, finding->id);
     sighting->printed = true;
 }
 
@@ -94,9 +99,15 @@ bool checkup_finish(struct checkup *checkup, const struct gj_report *report)
     return loudest < silence || checkup->out_peak > VANISHED * fminf(loudest, 1);
 }
 
-void checkup_warn(const struct checkup *checkup, const char *id, const char *text,
-                  const char *detail)
+void checkup_say(const struct checkup *checkup, enum gj_severity severity, const char *id,
+                 const char *format, ...)
 {
+    char text[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
     progress_clear();
-    fprintf(stderr, "gjbeam process: %s: warning: %s%s. [%s]\n", checkup->name, text, detail, id);
+    fprintf(stderr, "gjbeam process: %s: %s: %s. [%s]\n", checkup->name, word_for(severity), text,
+            id);
 }

@@ -31,6 +31,7 @@ void checkup_take_output(struct checkup *checkup, const float *out, size_t n_fra
 // Prints what stands at the end. False if sound went in and none came out.
 bool checkup_finish(struct checkup *checkup, const struct gj_report *report);
 
-// A line in the same form.
-void checkup_warn(const struct checkup *checkup, const char *id, const char *text,
-                  const char *detail);
+// A line in the same form. The text is a sentence with no full stop.
+__attribute__((format(printf, 4, 5))) void checkup_say(const struct checkup *checkup,
+                                                       enum gj_severity severity, const char *id,
+                                                       const char *format, ...);

@@ -67,16 +67,36 @@ static bool pass_all(struct cleaning *cleaning)
     return pass_block(cleaning, delay);
 }
 
+static void tell_of_tracks(const struct cleaning *cleaning)
+{
+    const struct contents *contents = &cleaning->in.contents;
+    const struct checkup *checkup = &cleaning->checkup;
+    if (contents->n_joined > 1)
+        checkup_say(checkup, GJ_SEVERITY_INFO, "tracks",
+                    "Its %d mono tracks were taken as channels; --stream picks one alone",
+                    contents->n_joined);
+    else if (contents->n_sound_tracks > 1 && !cleaning->request->reading.stream)
+        checkup_say(checkup, GJ_SEVERITY_INFO, "tracks",
+                    "Sound track %d of %d was cleaned; --stream picks another",
+                    contents->sound->number, contents->n_sound_tracks);
+    if (cleaning->out.left_out.text[0])
+        checkup_say(checkup, GJ_SEVERITY_WARNING, "left_out", "The output has no place for %s",
+                    cleaning->out.left_out.text);
+}
+
 static bool finish(struct cleaning *cleaning)
 {
     const bool heard = checkup_finish(&cleaning->checkup, gj_engine_report(cleaning->engine));
     const bool muted = cleaning->tuning.settings.mute;
+    const struct checkup *checkup = &cleaning->checkup;
+    tell_of_tracks(cleaning);
     if (cleaning->in.damage.text[0])
-        checkup_warn(&cleaning->checkup, "undecodable",
-                     "Some bytes were passed over, as damage or as the joint of two files: ",
-                     cleaning->in.damage.text);
+        checkup_say(checkup, GJ_SEVERITY_WARNING, "undecodable",
+                    "Some bytes were passed over, as damage or as the joint of two files: %s",
+                    cleaning->in.damage.text);
     if (muted)
-        checkup_warn(&cleaning->checkup, "muted", "The output is silent, because mute is on", "");
+        checkup_say(checkup, GJ_SEVERITY_WARNING, "muted",
+                    "The output is silent, because mute is on");
     if (!heard && !muted)
         return gj_fail(cleaning->error,
                        "the result for %s is silent, since its two channels cancel each other",
@@ -98,7 +118,7 @@ static bool check_spares_recording(const struct cleaning_request *request, const
                        "%s is a recording of %d channels, and the output is mono; name another "
                        "file or a folder, or add --force to replace it",
                        output, n_channels);
-    if (n_channels == 0 && request->raw_in.samples)
+    if (n_channels == 0 && request->reading.raw.samples)
         return gj_fail(error,
                        "%s may be a recording of bare samples; name another file or a folder, or "
                        "add --force to replace it",
@@ -113,7 +133,7 @@ static enum status run(struct cleaning *cleaning, const char *input, const char 
     struct gj_error *error = cleaning->error;
     if (!check_spares_recording(request, output, error))
         return STATUS_USAGE;
-    if (!audio_in_open(in, input, &request->raw_in, error) ||
+    if (!audio_in_open(in, input, &request->reading, error) ||
         !fit_channels(&cleaning->channels, in, error))
         return STATUS_FAILED;
     if (!tuning_resolve(&cleaning->tuning, &request->tuning, in->rate, error))
@@ -125,6 +145,7 @@ static enum status run(struct cleaning *cleaning, const char *input, const char 
         .like = in->format,
         .n_frames = in->n_frames,
         .seconds = in->seconds,
+        .microphones = {cleaning->channels.picked[0], cleaning->channels.picked[1]},
         .raw = request->raw_out,
         .keep_lossless =
             audio_format_bits(in->format) && file_kind_of(input) == file_kind_of(output),

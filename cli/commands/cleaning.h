@@ -8,7 +8,7 @@
 struct cleaning_request {
     struct tuning_request tuning;
     struct channel_choice channels;
-    struct raw_layout raw_in;
+    struct reading reading;
     bool raw_out;
     int samples; // enum sample_format
     bool keep_delay;

@@ -114,6 +114,8 @@ static enum status run(struct call *call)
         SET_OPTION(&request->tuning),
         {"keep-delay", NULL, "give exactly the live output, with its delay and its limiter",
          .flag = &request->keep_delay},
+        {"stream", "N", "the sound track to clean, from 1 (default: the one that players play)",
+         .integer = &request->reading.stream, .least = 1, .most = 1000},
         CHANNELS_OPTION(&channels),
         SPEAKERS_OPTION(&speakers),
         {"format", "SAMPLES", "pcm16, pcm24, pcm32 or float (default auto: as in IN)",
@@ -129,9 +131,10 @@ static enum status run(struct call *call)
     };
     if (!parse_options(call, options) ||
         !parse_channels(channels, speakers, &request->channels, &call->error) ||
-        !parse_raw_layout(raw_in, &request->raw_in, &call->error))
+        !parse_raw_layout(raw_in, &request->reading.raw, &call->error))
         return STATUS_USAGE;
     request->tuning.state_dir = call->state_dir;
+    request->reading.folds_surround = !channels && !speakers;
     batch.inputs = call->operands;
     batch.n_inputs = call->n_operands - 1;
     request->is_alone = batch.n_inputs == 1;

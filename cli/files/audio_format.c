@@ -9,30 +9,42 @@
 
 const char *const sample_format_names[] = {"auto", "pcm16", "pcm24", "pcm32", "float", NULL};
 
-#define AAC "aac -b:a:0 160k"
-#define OPUS "libopus -b:a:0 128k"
+static const struct codec aac = {"aac", .kbit_per_s = 160}, opus = {"libopus", .kbit_per_s = 128},
+                          mp3 = {"libmp3lame", .quality = 2}, vorbis = {"libvorbis", .quality = 6},
+                          flac = {.name = "flac"}, alac = {.name = "alac"}, pcm = {.name = ""};
+
+#define IN_PCM " pcm_s16le pcm_s24le "
+#define IN_MP4 " aac ac3 eac3 mp3 alac mov_text "
+#define IN_WEBM " opus vorbis webvtt "
+#define IN_MATROSKA \
+    IN_PCM IN_WEBM "aac ac3 eac3 mp2 mp3 alac flac dts truehd pcm_s16be pcm_s24be pcm_f32le " \
+                   "subrip ass dvd_subtitle dvb_subtitle hdmv_pgs_subtitle "
+
+enum { FILM = HOLDS_VIDEO | HOLDS_TRACKS };
 
 static const struct file_kind kinds[] = {
     {".wav .bwf ", .container = SF_FORMAT_WAV},
-    {".flac ", 0, HOLDS_COVER, "flac", NULL, "flac"},
+    {".flac ", 0, HOLDS_COVER, "flac", .lossless = &flac},
     {".aiff .aif ", .container = SF_FORMAT_AIFF},
     {".caf ", .container = SF_FORMAT_CAF},
     {".w64 ", .container = SF_FORMAT_W64},
     {".rf64 ", .container = SF_FORMAT_RF64},
     {".au ", .container = SF_FORMAT_AU},
     {".raw .pcm ", .container = SF_FORMAT_RAW | SF_ENDIAN_LITTLE},
-    {".ogg .oga ", 0, HOLDS_NO_PICTURE, "ogg", "libvorbis -q:a:0 6", NULL},
-    {".opus ", 0, HOLDS_NO_PICTURE, "opus", OPUS, NULL},
-    {".mp3 ", 0, HOLDS_COVER, "mp3", "libmp3lame -q:a:0 2", NULL},
-    {".m4a .m4b ", 0, HOLDS_COVER, "ipod", AAC, "alac"},
-    {".aac ", 0, HOLDS_NO_PICTURE, "adts", AAC, NULL},
-    {".mka ", 0, HOLDS_NO_PICTURE, "matroska", OPUS, "flac"},
-    {".mp4 .m4v ", 0, HOLDS_VIDEO, "mp4", AAC, NULL},
-    {".mov ", 0, HOLDS_VIDEO, "mov", AAC, ""},
-    {".mkv ", 0, HOLDS_VIDEO, "matroska", OPUS, "flac"},
-    {".webm ", 0, HOLDS_VIDEO, "webm", OPUS, NULL},
-    {".avi ", 0, HOLDS_VIDEO, "avi", NULL, ""},
-    {".ts .mts .m2ts ", 0, HOLDS_VIDEO, "mpegts", AAC, NULL},
+    {".ogg .oga ", .muxer = "ogg", &vorbis},
+    {".opus ", .muxer = "opus", &opus},
+    {".mp3 ", 0, HOLDS_COVER, "mp3", .lossy = &mp3},
+    {".m4a .m4b ", 0, HOLDS_COVER | HOLDS_TRACKS, "ipod", &aac, &alac, " aac ac3 alac ", NULL},
+    {".aac ", .muxer = "adts", &aac},
+    {".mka ", 0, HOLDS_TRACKS, "matroska", &opus, &flac, IN_MATROSKA, NULL},
+    {".mp4 .m4v ", 0, FILM | HOLDS_COVER, "mp4", &aac, NULL, IN_MP4 "opus ", "mov_text"},
+    {".mov ", 0, FILM, "mov", &aac, &pcm, IN_MP4 IN_PCM "pcm_s16be pcm_s24be ", "mov_text"},
+    {".3gp ", 0, FILM, "3gp", &aac, NULL, " aac ", "mov_text"},
+    {".mkv ", 0, FILM, "matroska", &opus, &flac, IN_MATROSKA, "ass"},
+    {".webm ", 0, FILM, "webm", &opus, NULL, IN_WEBM, "webvtt"},
+    {".avi ", 0, FILM, "avi", NULL, &pcm, IN_PCM "ac3 mp2 mp3 ", NULL},
+    {".mxf ", 0, FILM, "mxf", NULL, &pcm, IN_PCM, NULL},
+    {".ts .mts .m2ts ", 0, FILM, "mpegts", &aac, NULL, " aac ac3 eac3 mp2 mp3 dts ", NULL},
 };
 
 int audio_format_of_samples(int samples)

@@ -14,14 +14,22 @@ enum { AUDIO_MOST_CHANNELS = 1024 }; // libsndfile's limit
 enum sample_format { SAMPLES_AUTO, SAMPLES_PCM16, SAMPLES_PCM24, SAMPLES_PCM32, SAMPLES_FLOAT };
 extern const char *const sample_format_names[];
 
-enum pictures { HOLDS_NO_PICTURE, HOLDS_COVER, HOLDS_VIDEO };
+// What a kind of file has room for besides one sound track.
+enum { HOLDS_COVER = 1, HOLDS_TRACKS = 2, HOLDS_VIDEO = 4 };
+
+struct codec {
+    const char *name;        // FFmpeg's; "" is the bare samples
+    int kbit_per_s, quality; // one of them, if it is lossy
+};
 
 struct file_kind {
     const char *endings; // each followed by a space
     int container;       // libsndfile's; 0 if FFmpeg writes it, with what follows
-    enum pictures pictures;
+    unsigned holds;
     const char *muxer;
-    const char *lossy, *lossless; // a codec and its options, or NULL; "" is the bare samples
+    const struct codec *lossy, *lossless; // either may be NULL
+    const char *takes;     // the codecs of further tracks that it can hold, between spaces
+    const char *subtitles; // the codec for subtitles that are text, or NULL
 };
 
 struct audio_shape {
@@ -34,13 +42,14 @@ struct audio_shape {
     bool raw;            // bare samples, whatever the name
     bool keep_lossless;  // where the kind of file has a choice
     const char *comment; // or NULL
+    int microphones[2];  // the source's channels that this sound replaces
 };
 
 struct audio_format {
     const struct file_kind *kind;
-    const char *codec; // if FFmpeg writes the file
-    SF_INFO info;      // what libsndfile writes: the file, or bare samples for FFmpeg
-    bool has_headroom; // it can pass full scale
+    const struct codec *codec; // if FFmpeg writes the file
+    SF_INFO info;              // what libsndfile writes: the file, or bare samples for FFmpeg
+    bool has_headroom;         // it can pass full scale
 };
 
 // By the path's ending, and WAV if there is none. NULL if it is unknown.

@@ -143,40 +143,24 @@ static bool take_length(struct audio_in *in, struct gj_error *error)
     return frame_bytes(in) == 0 || read_on_as_bare_samples(in, error);
 }
 
-static void describe_decoding(struct audio_in *in)
-{
-    const struct contents *contents = &in->contents;
-    struct ffmpeg *decoder = &in->decoder;
-    ffmpeg_add_words(decoder, "ffmpeg -nostdin -v error");
-    ffmpeg_add_input(decoder, in->path);
-    // Gaps in the sound become silence, and it starts with the picture, so that the two stay in
-    // step. Some kinds of file count their time from the first of the tracks that are read.
-    if (contents->has_picture)
-        ffmpeg_add_words(decoder, "-map 0:V -c copy -f null /dev/null "
-                                  "-af aresample=async=1:min_hard_comp=0.04:first_pts=0");
-    else if (in->path && contents->wrapper == WRAPPER_CONTAINER)
-        ffmpeg_add_words(decoder, "-af aresample=async=1:min_hard_comp=0.04");
-    else // at the joint of two files the clock may start again
-        ffmpeg_add_words(decoder, "-af asetpts=N");
-    ffmpeg_add_words(decoder, "-map 0:a:0 -map_metadata -1 -c:a pcm_f32be -f au pipe:1");
-}
-
-static bool start_decoder(struct audio_in *in, struct gj_error *error)
+static bool start_decoder(struct audio_in *in, const struct reading *reading,
+                          struct gj_error *error)
 {
     struct gj_error cause;
-    if (in->path && !contents_probe(&in->contents, in->path, in->descriptor, &cause))
+    if (in->path &&
+        !contents_probe(&in->contents, in->path, in->descriptor, reading->stream, &cause))
         return fail_to_read(in, &cause, error);
-    describe_decoding(in);
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return gj_fail(error, "cannot read %s: %s", in->name, strerror(errno));
-    in->is_decoded = ffmpeg_start(&in->decoder, in->descriptor, ends[1], &cause);
-    close(ends[1]);
-    const bool opened = in->is_decoded && open_samples(in, ends[0], (SF_INFO){0}, error);
-    close(ends[0]);
-    if (!in->is_decoded || (!opened && !ffmpeg_wait(&in->decoder, &cause)))
+    const struct decoding decoding = {in->path, in->descriptor, &in->contents, reading->stream,
+                                      reading->folds_surround};
+    const int samples = decoder_start(&in->decoder, &decoding, &cause);
+    if (samples < 0)
         return fail_to_read(in, &cause, error);
-    const int bits = in->contents.bits;
+    in->is_decoded = true;
+    const bool opened = open_samples(in, samples, (SF_INFO){0}, error);
+    close(samples);
+    if (!opened && !decoder_finish(&in->decoder, &cause))
+        return fail_to_read(in, &cause, error);
+    const int bits = in->contents.sound ? in->contents.sound->bits : 0;
     in->format = bits == 16 ? SF_FORMAT_PCM_16 : bits == 24 ? SF_FORMAT_PCM_24 : 0;
     return opened;
 }
@@ -186,7 +170,8 @@ static bool fail_as_truncated(const struct audio_in *in, struct gj_error *error)
     return gj_fail(error, "%s is truncated: it holds less audio than it should", in->name);
 }
 
-static bool open_any_kind(struct audio_in *in, const char *path, struct gj_error *error)
+static bool open_any_kind(struct audio_in *in, const char *path, const struct reading *reading,
+                          struct gj_error *error)
 {
     if (!in->is_pipe)
         in->path = strcmp(path, "-") != 0 ? path : "/dev/stdin";
@@ -196,12 +181,12 @@ static bool open_any_kind(struct audio_in *in, const char *path, struct gj_error
     if (!in->is_pipe && !memcmp(start, "OggS", 4) && !ogg_has_its_end(in->descriptor))
         return fail_as_truncated(in, error);
     if (!suits_libsndfile(in, start))
-        return start_decoder(in, error);
+        return start_decoder(in, reading, error);
     if (!open_samples(in, in->descriptor, (SF_INFO){0}, error)) {
         // That is what libsndfile says of a second header. FFmpeg would stop there in silence.
         if (strstr(error->text, "No 'RIFF' chunk marker"))
             return fail_as_joined(in, error);
-        return !in->is_pipe && start_decoder(in, error);
+        return !in->is_pipe && start_decoder(in, reading, error);
     }
     if (!in->is_pipe && is_truncated(in->samples))
         return fail_as_truncated(in, error);
@@ -217,12 +202,18 @@ static bool open_raw(struct audio_in *in, const struct raw_layout *raw, struct g
         (SF_INFO){.samplerate = raw->rate, .channels = raw->n_channels, .format = format}, error);
 }
 
-bool audio_in_open(struct audio_in *in, const char *path, const struct raw_layout *raw,
+bool audio_in_open(struct audio_in *in, const char *path, const struct reading *reading,
                    struct gj_error *error)
 {
+    static const struct reading plainly;
+    reading = reading ? reading : &plainly;
     if (!open_descriptor(in, path, error) ||
-        !(raw && raw->samples ? open_raw(in, raw, error) : open_any_kind(in, path, error)))
+        !(reading->raw.samples ? open_raw(in, &reading->raw, error)
+                               : open_any_kind(in, path, reading, error)))
         return false;
+    if (reading->stream > 1 && !in->is_decoded)
+        return gj_fail(error, "%s has no sound track %d, only 1; --channels picks its channels",
+                       in->name, reading->stream);
     in->seconds = in->is_decoded ? in->contents.seconds : (double)in->n_frames / in->rate;
     in->interleaved = malloc(BUFFER_SAMPLES * sizeof *in->interleaved);
     return in->interleaved || gj_fail(error, "out of memory");
@@ -254,13 +245,12 @@ static bool check_end(struct audio_in *in, struct gj_error *error)
 {
     const double seconds = (double)in->n_read / in->rate;
     struct gj_error cause;
-    const bool failed = sf_error(in->samples)
-                            ? !gj_fail(&cause, "%s", sf_strerror(in->samples))
-                            : in->decoder.pid && !ffmpeg_wait(&in->decoder, &cause);
+    const bool failed = sf_error(in->samples) ? !gj_fail(&cause, "%s", sf_strerror(in->samples))
+                                              : !decoder_finish(&in->decoder, &cause);
     if (failed)
         return gj_fail(error, "%s is damaged or truncated after %.2f s: %s", in->name, seconds,
                        cause.text);
-    in->damage = ffmpeg_complaint(&in->decoder);
+    in->damage = ffmpeg_complaint(&in->decoder.reader);
     if (in->contents.wrapper == WRAPPER_FLAC && in->seconds > 0 &&
         seconds > in->seconds + LENGTH_SLACK_S)
         gj_fail(&in->damage, "FLAC may lose a frame where cat joins it");
@@ -300,7 +290,7 @@ void audio_in_close(struct audio_in *in)
         sf_close(in->samples);
     if (in->header)
         sf_close(in->header);
-    ffmpeg_close(&in->decoder);
+    decoder_close(&in->decoder);
     contents_free(&in->contents);
     if (in->name && in->descriptor >= 0)
         close(in->descriptor);
@@ -315,7 +305,7 @@ int count_channels(const char *path)
     unsigned char start[12] = {0};
     if (open_descriptor(&in, path, &unused) && peek(&in, 0, start, sizeof start) > 0 &&
         !(suits_libsndfile(&in, start) && open_samples(&in, in.descriptor, (SF_INFO){0}, &unused)))
-        contents_probe(&in.contents, path, in.descriptor, &unused);
+        contents_probe(&in.contents, path, in.descriptor, 0, &unused);
     const int count = in.samples ? in.n_channels : in.contents.n_channels;
     audio_in_close(&in);
     return count;

@@ -3,13 +3,18 @@
 #pragma once
 
 #include "cli/files/audio_format.h"
-#include "cli/files/contents.h"
-#include "cli/files/ffmpeg.h"
+#include "cli/files/decoder.h"
 
 // Bare little-endian samples, which say none of this themselves.
 struct raw_layout {
     int samples; // enum sample_format; SAMPLES_AUTO if the input is not raw
     int rate, n_channels;
+};
+
+struct reading {
+    struct raw_layout raw;
+    int stream;          // a sound track, from 1; 0 for the one that a player would play
+    bool folds_surround; // into stereo, since its voices are in the centre channel
 };
 
 struct audio_in {
@@ -27,15 +32,15 @@ struct audio_in {
     struct gj_error damage;   // after the last read: what the decoder passed over, if anything
 
     int descriptor;
-    struct ffmpeg decoder;
+    struct decoder decoder;
     SNDFILE *samples; // may be the header
     int64_t n_read;
     float *interleaved;
 };
 
-// "-" is standard input, and `raw` may be NULL. Refuses a file that is empty or cut short. Close it
-// after a failure too.
-bool audio_in_open(struct audio_in *in, const char *path, const struct raw_layout *raw,
+// "-" is standard input, and `reading` may be NULL. Refuses a file that is empty or cut short.
+// Close it after a failure too.
+bool audio_in_open(struct audio_in *in, const char *path, const struct reading *reading,
                    struct gj_error *error);
 
 // Reads up to `most` frames of `n_picked` channels, counted from 0, of which some may be the same.

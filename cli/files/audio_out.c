@@ -62,8 +62,8 @@ static bool open_encoded(struct audio_out *out, const struct audio_shape *shape,
                          const struct audio_in *source, struct gj_error *error)
 {
     struct gj_error cause;
-    const int samples = encoder_start(&out->encoder, &out->format, source, shape->comment,
-                                      out->file.descriptor, &cause);
+    const struct encoding encoding = {&out->format, shape, source, out->file.descriptor};
+    const int samples = encoder_start(&out->encoder, &encoding, &out->left_out, &cause);
     if (samples >= 0) {
         out->sound = audio_format_open(samples, SFM_WRITE, &out->format.info, &cause);
         close(samples);

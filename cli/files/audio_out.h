@@ -8,6 +8,7 @@ struct audio_out {
     struct output_file file;
     struct audio_format format;
     struct ffmpeg encoder;
+    struct gj_error left_out; // the tracks of the source that found no place
     SNDFILE *sound;
     int64_t n_written;
 };

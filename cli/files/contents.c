@@ -22,13 +22,55 @@ static const char *text_of(json_t *object, const char *name)
     return text ? text : "";
 }
 
-static void take_sound(struct contents *contents, json_t *stream)
+static int integer_of(json_t *object, const char *name)
 {
-    const char *samples = text_of(stream, "sample_fmt");
-    contents->n_channels = (int)json_integer_value(json_object_get(stream, "channels"));
-    contents->bits = !strncmp(samples, "s16", 3) ? 16 : !strncmp(samples, "s32", 3) ? 24 : 0;
-    contents->seconds = strtod(text_of(stream, "duration"), NULL);
-    contents->track_tags = json_incref(json_object_get(stream, "tags"));
+    return (int)json_integer_value(json_object_get(object, name));
+}
+
+static enum track_type type_of(json_t *stream)
+{
+    const char *type = text_of(stream, "codec_type");
+    if (!strcmp(type, "video"))
+        return integer_of(json_object_get(stream, "disposition"), "attached_pic") ? TRACK_COVER
+                                                                                  : TRACK_PICTURE;
+    if (!strcmp(type, "audio"))
+        return TRACK_SOUND;
+    if (!strcmp(type, "subtitle"))
+        return TRACK_SUBTITLES;
+    return !strcmp(type, "attachment") ? TRACK_FONT : TRACK_DATA;
+}
+
+static struct track describe_track(json_t *stream)
+{
+    const char *codec = find_tag(stream, "codec_name"), *samples = text_of(stream, "sample_fmt");
+    struct track track = {
+        .type = type_of(stream),
+        .codec = codec ? codec : text_of(stream, "codec_tag_string"),
+        .tags = json_object_get(stream, "tags"),
+        .flags = json_object_get(stream, "disposition"),
+        .rate = (int)strtol(text_of(stream, "sample_rate"), NULL, 10),
+        .n_channels = integer_of(stream, "channels"),
+        .bits = !strncmp(samples, "s16", 3)   ? 16
+                : !strncmp(samples, "s32", 3) ? 24
+                                              : 0,
+        .seconds = strtod(text_of(stream, "duration"), NULL),
+    };
+    // Lossless files call any six channels 5.1, even an array's.
+    track.is_surround = !track.bits && strncmp(track.codec, "pcm_", 4) != 0 &&
+                        strtol(text_of(stream, "channel_layout"), NULL, 10) >= 5;
+    // A broadcast announces tracks that carry nothing.
+    if (track.type == TRACK_SOUND)
+        track.is_known = *samples && track.rate > 0 && track.n_channels > 0;
+    else if (track.type == TRACK_PICTURE)
+        track.is_known = integer_of(stream, "width") > 0;
+    else
+        track.is_known = track.type == TRACK_FONT || (codec && track.type != TRACK_DATA);
+    return track;
+}
+
+bool track_is_timed(const struct track *track)
+{
+    return track->is_known && track->type <= TRACK_SUBTITLES;
 }
 
 static enum wrapper wrapper_named(const char *name)
@@ -40,24 +82,76 @@ static enum wrapper wrapper_named(const char *name)
     return !strcmp(name, "mp3") || !strcmp(name, "aac") ? WRAPPER_MPEG_AUDIO : WRAPPER_CONTAINER;
 }
 
-static void take_report(struct contents *contents, json_t *report)
+static bool list_tracks(struct contents *contents, struct gj_error *cause)
 {
-    json_t *streams = json_object_get(report, "streams"), *file = json_object_get(report, "format");
+    json_t *streams = json_object_get(contents->report, "streams");
+    contents->tracks = calloc(json_array_size(streams) + 1, sizeof *contents->tracks);
+    if (!contents->tracks)
+        return gj_fail(cause, "out of memory");
+    int counts[TRACK_DATA + 1] = {0};
     for (size_t i = 0; i < json_array_size(streams); i++) {
-        json_t *stream = json_array_get(streams, i);
-        const char *type = text_of(stream, "codec_type");
-        const bool attached = json_integer_value(
-            json_object_get(json_object_get(stream, "disposition"), "attached_pic"));
-        if (!strcmp(type, "video"))
-            *(attached ? &contents->has_cover : &contents->has_picture) = true;
-        else if (!strcmp(type, "audio") && !contents->n_channels && !contents->track_tags)
-            take_sound(contents, stream);
+        struct track *track = &contents->tracks[contents->n_tracks++];
+        *track = describe_track(json_array_get(streams, i));
+        track->number = ++counts[track->type];
     }
-    if (contents->seconds == 0)
-        contents->seconds = strtod(text_of(file, "duration"), NULL);
+    contents->n_sound_tracks = counts[TRACK_SOUND];
+    return true;
+}
+
+// The greater, the sooner a player would pick it.
+static int rank(const struct track *track)
+{
+    return 2 * track->is_known + integer_of(track->flags, "default");
+}
+
+static const struct track *find_sound(const struct contents *contents, int stream)
+{
+    const struct track *best = NULL;
+    for (int i = 0; i < contents->n_tracks; i++) {
+        const struct track *track = &contents->tracks[i];
+        if (track->type == TRACK_SOUND &&
+            (stream ? track->number == stream : !best || rank(track) > rank(best)))
+            best = track;
+    }
+    return best;
+}
+
+// Cameras give each microphone a mono track. A translation or a commentary says what it is.
+static bool is_next_microphone(const struct track *first, const struct track *track)
+{
+    return track->type == TRACK_SOUND && track->is_known && first->n_channels == 1 &&
+           track->n_channels == 1 && track->rate == first->rate &&
+           !strcmp(track->codec, first->codec) &&
+           !strcmp(text_of(track->tags, "language"), text_of(first->tags, "language")) &&
+           !integer_of(track->flags, "comment") && !integer_of(track->flags, "dub") &&
+           !integer_of(track->flags, "visual_impaired");
+}
+
+static bool choose_sound(struct contents *contents, int stream, struct gj_error *cause)
+{
+    const struct track *sound = contents->sound = find_sound(contents, stream);
+    if (contents->n_sound_tracks == 0)
+        return gj_fail(cause, "it holds no sound");
+    if (!sound)
+        return gj_fail(cause, "it has no sound track %d, only %d", stream,
+                       contents->n_sound_tracks);
+    if (!sound->is_known)
+        return gj_fail(cause, "FFmpeg cannot decode sound track %d (%s)", sound->number,
+                       sound->codec);
+    const struct track *end = contents->tracks + contents->n_tracks;
+    int count = 1;
+    while (!stream && count < MOST_JOINED_TRACKS && sound + count < end &&
+           is_next_microphone(sound, sound + count))
+        count++;
+    contents->n_joined = count;
+    contents->n_channels = count * sound->n_channels;
+
+    json_t *file = json_object_get(contents->report, "format");
+    contents->seconds =
+        sound->seconds > 0 ? sound->seconds : strtod(text_of(file, "duration"), NULL);
     contents->wrapper = wrapper_named(text_of(file, "format_name"));
-    contents->tags = json_incref(contents->wrapper == WRAPPER_OGG ? contents->track_tags
-                                                                  : json_object_get(file, "tags"));
+    contents->tags = contents->wrapper == WRAPPER_OGG ? sound->tags : json_object_get(file, "tags");
+    return true;
 }
 
 static bool run(struct ffmpeg *ffprobe, int input, int output, struct gj_error *cause)
@@ -65,10 +159,13 @@ static bool run(struct ffmpeg *ffprobe, int input, int output, struct gj_error *
     if (!ffmpeg_start(ffprobe, input, output, cause))
         return false;
     const bool done = ffmpeg_wait(ffprobe, cause);
-    return done || gj_fail(cause, "it is damaged, or of no kind that FFmpeg knows");
+    if (!done && !ffmpeg_met_playlist(ffprobe))
+        gj_fail(cause, "it is damaged, or of no kind that FFmpeg knows");
+    return done;
 }
 
-bool contents_probe(struct contents *contents, const char *path, int input, struct gj_error *cause)
+bool contents_probe(struct contents *contents, const char *path, int input, int stream,
+                    struct gj_error *cause)
 {
     *contents = (struct contents){0};
     const int output = memfd_create("report", MFD_CLOEXEC);
@@ -79,18 +176,16 @@ bool contents_probe(struct contents *contents, const char *path, int input, stru
     ffmpeg_add_input(&ffprobe, path);
     const bool done = run(&ffprobe, input, output, cause);
     lseek(output, 0, SEEK_SET);
-    json_t *report = json_loadfd(output, 0, NULL);
-    take_report(contents, report);
+    contents->report = json_loadfd(output, 0, NULL);
     contents->is_guess = strstr(ffprobe.log, "Estimating duration from bitrate");
-    json_decref(report);
     ffmpeg_close(&ffprobe);
     close(output);
-    return done && (contents->n_channels > 0 || gj_fail(cause, "it holds no sound"));
+    return done && list_tracks(contents, cause) && choose_sound(contents, stream, cause);
 }
 
 void contents_free(struct contents *contents)
 {
-    json_decref(contents->tags);
-    json_decref(contents->track_tags);
+    json_decref(contents->report);
+    free(contents->tracks);
     *contents = (struct contents){0};
 }

@@ -1,6 +1,7 @@
 #include "cli/files/encoder.h"
 
 #include "cli/files/tags.h"
+#include "cli/files/tracks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,72 +10,63 @@
 #include <string.h>
 #include <unistd.h>
 
-static void add_track_tag(struct ffmpeg *encoder, const struct audio_in *source, const char *name)
+// Makes the source FFmpeg's input 1. Returns the place of the new sound among the tracks.
+static int keep_from_source(struct ffmpeg *encoder, const struct encoding *encoding,
+                            struct gj_error *left_out)
 {
-    const char *value = find_tag(source->contents.track_tags, name);
-    if (!value)
-        return;
-    ffmpeg_add_words(encoder, "-metadata:s:a:0");
-    ffmpeg_add(encoder, "%s=%s", name, value);
-}
-
-// The source is FFmpeg's input 1.
-static void keep_from_source(struct ffmpeg *encoder, const struct file_kind *kind,
-                             const struct audio_in *source)
-{
+    const struct audio_in *source = encoding->source;
     const struct contents *contents = &source->contents;
-    if (kind->pictures == HOLDS_VIDEO)
-        ffmpeg_add_words(encoder, "-map 1:v?");
-    else if (kind->pictures == HOLDS_COVER && contents->has_cover)
-        ffmpeg_add_words(encoder, "-map 1:v -map -1:V?");
-    ffmpeg_add_words(encoder, "-map 0:a");
-    // Further sound tracks, subtitles and their fonts are sure to fit only the same kind of file.
-    if (kind->pictures == HOLDS_VIDEO && kind == file_kind_of(source->path))
-        ffmpeg_add_words(encoder, "-map 1:a -map -1:a:0 -map 1:s? -map 1:t? "
-                                  "-disposition:a 0 -disposition:a:0 default");
-    ffmpeg_add_words(encoder, contents->wrapper == WRAPPER_OGG ? "-map_metadata:g 1:s:a:0"
-                                                               : "-map_metadata:g 1:g");
+    const struct file_kind *kind = encoding->format->kind;
+    // The source may be our standard input, which is not the encoder's.
+    char descriptor[64];
+    snprintf(descriptor, sizeof descriptor, "/proc/%d/fd/%d", getpid(), source->descriptor);
+    ffmpeg_add_input(encoder, source->path == source->name ? source->path : descriptor);
+    if (kind->holds & HOLDS_TRACKS)
+        add_common_clock(encoder, contents, 1);
+
+    if (contents->wrapper == WRAPPER_OGG)
+        ffmpeg_add_words(encoder, "-map_metadata:g 1:s:a:%d", contents->sound->number - 1);
+    else
+        ffmpeg_add_words(encoder, "-map_metadata:g 1:g");
     if (tags_channel_names(source))
         ffmpeg_add_words(encoder, "-metadata comment=");
-    if (kind->pictures == HOLDS_VIDEO) {
-        add_track_tag(encoder, source, "language");
-        add_track_tag(encoder, source, "title");
+    if (!source->is_decoded) {
+        ffmpeg_add_words(encoder, "-map 0:a");
+        return 0;
     }
+    const struct track_plan plan = {contents, kind, kind == file_kind_of(source->path),
+                                    encoding->shape->microphones};
+    return add_tracks(encoder, &plan, left_out);
 }
 
-static void describe_encoding(struct ffmpeg *encoder, const struct audio_format *format,
-                              const struct audio_in *source, const char *comment)
+static void describe_encoding(struct ffmpeg *encoder, const struct encoding *encoding,
+                              struct gj_error *left_out)
 {
+    const struct audio_format *format = encoding->format;
     const SF_INFO *info = &format->info;
-    char samples[16], words[128];
-    snprintf(samples, sizeof samples, "%c%dle", audio_format_is_float(info->format) ? 'f' : 's',
+    char bare[16];
+    snprintf(bare, sizeof bare, "pcm_%c%dle", audio_format_is_float(info->format) ? 'f' : 's',
              audio_format_bits(info->format));
-    snprintf(words, sizeof words, "ffmpeg -nostdin -v error -y -f %s -ar %d -ac %d", samples,
-             info->samplerate, info->channels);
-    ffmpeg_add_words(encoder, words);
-    ffmpeg_add_input(encoder, NULL);
-    if (source && source->path) {
-        // The source may be our standard input, which is not the encoder's.
-        snprintf(words, sizeof words, "/proc/%d/fd/%d", getpid(), source->descriptor);
-        ffmpeg_add_input(encoder, source->path == source->name ? source->path : words);
-        keep_from_source(encoder, format->kind, source);
-    }
-    if (comment) {
+    ffmpeg_add_words(encoder, "ffmpeg -nostdin -v error -y -f %s -ar %d -ac %d -i pipe:0",
+                     bare + strlen("pcm_"), info->samplerate, info->channels);
+    const bool has_source = encoding->source && encoding->source->path;
+    const int place = has_source ? keep_from_source(encoder, encoding, left_out) : 0;
+    if (encoding->shape->comment) {
         ffmpeg_add_words(encoder, "-metadata");
-        ffmpeg_add(encoder, "comment=%s", comment);
+        ffmpeg_add(encoder, "comment=%s", encoding->shape->comment);
     }
-    snprintf(words, sizeof words, "-c copy -c:a:0 %s%s -f %s file:/dev/stdout",
-             format->codec[0] ? "" : "pcm_", format->codec[0] ? format->codec : samples,
-             format->kind->muxer);
-    ffmpeg_add_words(encoder, words);
+    add_codec(encoder, format->codec->name[0] ? format->codec : &(struct codec){.name = bare},
+              place, info->channels);
+    ffmpeg_add_words(encoder, "-f %s file:/dev/stdout", format->kind->muxer);
 }
 
-int encoder_start(struct ffmpeg *encoder, const struct audio_format *format,
-                  const struct audio_in *source, const char *comment, int output,
-                  struct gj_error *cause)
+int encoder_start(struct ffmpeg *encoder, const struct encoding *encoding,
+                  struct gj_error *left_out, struct gj_error *cause)
 {
+    const struct audio_in *source = encoding->source;
     int ends[2];
-    if (source && source->is_decoded && !source->path && format->kind->pictures == HOLDS_VIDEO) {
+    if (source && source->is_decoded && !source->path &&
+        encoding->format->kind->holds & HOLDS_VIDEO) {
         gj_fail(cause, "a picture cannot be kept from a pipe; name the file");
         return -1;
     }
@@ -84,8 +76,8 @@ int encoder_start(struct ffmpeg *encoder, const struct audio_format *format,
     }
     // An encoder that fails must not take us with it before we have said why.
     signal(SIGPIPE, SIG_IGN);
-    describe_encoding(encoder, format, source, comment);
-    const bool started = ffmpeg_start(encoder, ends[0], output, cause);
+    describe_encoding(encoder, encoding, left_out);
+    const bool started = ffmpeg_start(encoder, ends[0], encoding->output, cause);
     close(ends[0]);
     if (!started)
         close(ends[1]);

@@ -1,11 +1,10 @@
-// Files as recorders, phones and editors leave them. FFmpeg makes them, and judges the results.
+// Files as recorders and editors leave them. FFmpeg makes them, and judges the results.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { FFMPEG, PLAIN, probe } from './media.js';
 import { assertNear, assertSamples, encodeWav, levelDb, noise, Workbench } from './tool.js';
 
-const PLAIN = '--preset textbook --set filter=sum';
-const FFMPEG = 'ffmpeg -nostdin -v error -y';
 const [left, right] = [noise(32000, 1), noise(32000, 2)];
 const sum = left.map((x, i) => (x + right[i]) / 2);
 
@@ -20,17 +19,6 @@ function cleaned(bench, input) {
   bench.succeeds(`gjbeam process ${input} out.wav ${PLAIN} --format float`);
   const { rate, channels } = bench.read('out.wav');
   return { samples: channels[0], seconds: channels[0].length / rate };
-}
-
-function probe(bench, name) {
-  const line = `ffprobe -v error -of json -show_format -show_streams -show_chapters ${name}`;
-  const { format, streams, chapters } = JSON.parse(bench.succeeds(line));
-  const tags = Object.entries({ ...streams[0].tags, ...format.tags });
-  return {
-    streams,
-    chapters,
-    tags: Object.fromEntries(tags.map(([key, value]) => [key.toLowerCase(), value])),
-  };
 }
 
 function chunk(id, body) {
@@ -199,64 +187,6 @@ test("a field recorder's title, time code, notes and markers are kept", (t) => {
     const kept = probe(bench, name).tags;
     assert.deepEqual([kept.title, kept.time_reference], ['Scene12', '5000000000'], name);
   }
-});
-
-/** The picture's packets, and how long after its start a player sounds the loudest sample. */
-function watch(bench, name) {
-  const frames = bench.succeeds(
-    `${FFMPEG} -copyts -i ${name} -map 0:v -c copy -copyts -f framemd5 - -map 0:a:0 -ac 1 ` +
-      '-af aresample=48000:async=1:min_hard_comp=0.01:first_pts=0 -c:a pcm_f32le heard.wav',
-  );
-  const packets = frames.split('\n').filter((line) => line.startsWith('0,'));
-  const start = Math.min(...packets.map((line) => Number(line.split(',')[2])));
-  const startS = start / Number(/#tb 0: 1\/(\d+)/.exec(frames)?.[1]);
-  const sound = bench.read('heard.wav').channels[0];
-  const loudest = sound.reduce((at, x, i) => (Math.abs(x) > Math.abs(sound[at]) ? i : at), 0);
-  return { picture: packets.map((line) => line.slice(-32)), clapS: loudest / 48000 - startS };
-}
-
-test('a video keeps its picture untouched and in sync, and its other tracks', (t) => {
-  const bench = new Workbench(t);
-  const clap = Float32Array.from({ length: 96000 }, (_, i) => {
-    const from = (i - 72000) / 12;
-    return 0.8 * Math.exp(-from * from);
-  });
-  bench.write('clap.wav', [clap, clap], { rate: 48000 });
-  writeFileSync(bench.path('words.srt'), '1\n00:00:00,500 --> 00:00:01,000\nHello\n');
-  // The sound starts late, and in the WebM it has a hole, as a browser's recordings do.
-  bench.succeeds(
-    `${FFMPEG} -f lavfi -i testsrc=s=32x32:d=3:r=10 -itsoffset 0.3 -i clap.wav -i words.srt ` +
-      '-map 0 -map 1 -map 1 -map 2 -c:s mov_text -metadata title=Talk ' +
-      '-metadata:s:a:0 language=deu talk.mp4 ' +
-      "-map 0 -map 1 -af 'aselect=not(between(t\\,0.8\\,1.2))' -c:v libvpx talk.webm " +
-      '-map 0 -map 1 -c:a pcm_s24le talk.mov -map 0 -map 1 -c:v libx264 -c:a ac3 talk.ts',
-  );
-  for (const [input, output] of [
-    ['talk.mp4', 'clean.mp4'],
-    ['talk.mp4', 'clean.mkv'],
-    ['talk.webm', 'clean.webm'],
-    ['talk.mov', 'clean.mov'],
-    ['talk.ts', 'clean.ts'],
-  ]) {
-    bench.succeeds(`gjbeam process ${input} ${output} ${PLAIN}`);
-    const [before, after] = [watch(bench, input), watch(bench, output)];
-    assert.equal(before.picture.length, 30);
-    assert.deepEqual(after.picture, before.picture, output);
-    // FFmpeg 5 counts Opus's own 6.5 ms twice in Matroska.
-    const tolerance = /mkv|webm/.test(output) ? 0.008 : 0.002;
-    assertNear(after.clapS, before.clapS, tolerance, `the clap in ${output}`);
-  }
-  const { streams, tags } = probe(bench, 'clean.mp4');
-  assert.deepEqual(
-    streams.map((s) => s.channels ?? s.codec_type),
-    ['video', 1, 2, 'subtitle'],
-  );
-  assert.deepEqual([tags.title, streams[1].tags.language], ['Talk', 'deu']);
-  assert.equal(probe(bench, 'clean.mov').streams[1].codec_name, 'pcm_s24le');
-  bench.fails('gjbeam process talk.mp4 x.webm', 1, /cannot write x\.webm: Only VP8/);
-  bench.fails('cat talk.webm | gjbeam process - x.webm', 1, /cannot be kept from a pipe/);
-  bench.succeeds(`${FFMPEG} -i talk.mp4 -map 0:v -c copy mute.mp4`);
-  bench.fails('gjbeam process mute.mp4 x.mp4', 1, /holds no sound/);
 });
 
 test('a forgotten folder does not cost the second take', (t) => {

@@ -19,11 +19,12 @@ TOOLS_JS_TESTS = \
 	tests/tools/process.test.js \
 	tests/tools/simulate.test.js \
 	tests/tools/speakers.test.js \
-	tests/tools/usage.test.js
+	tests/tools/usage.test.js \
+	tests/tools/videos.test.js
 
 check_PROGRAMS += $(TOOLS_TESTS)
 TESTS += $(TOOLS_TESTS) $(TOOLS_JS_TESTS)
-EXTRA_DIST += $(TOOLS_JS_TESTS) tests/tools/huge.test.js tests/tools/tool.js
+EXTRA_DIST += $(TOOLS_JS_TESTS) tests/tools/huge.test.js tests/tools/media.js tests/tools/tool.js
 
 .PHONY: check-long check-tools-long
 check-long: check-tools-long
