@@ -1,7 +1,6 @@
 // JSON-RPC over a WebSocket that comes back by itself. Notifications become events.
 
 import { emit } from './events.js';
-import { askCookie } from './tokens.js';
 
 const TOPICS = ['changed', 'describe', 'status', 'presets', 'recordings', 'heartbeat'];
 const BAD_TOKEN = 4401;
@@ -77,7 +76,10 @@ function open() {
  * @param {boolean} wasServed
  */
 async function diagnose(wasServed) {
-  servedAt = await askCookie('recall').then(Date.now, () => 0);
+  servedAt = await fetch('icon.svg').then(
+    ({ ok }) => (ok ? Date.now() : 0),
+    () => 0,
+  );
   if (!online) emit('obstacle', wasServed && servedAt ? BLOCKED : '');
 }
 
@@ -103,7 +105,7 @@ function receive(data) {
   if (method) return emit(method, params);
   // A message that the daemon cannot read is refused at once, and with no id.
   const answered = id ?? lastId;
-  if (error) calls.get(answered)?.reject(new Error(error.message));
+  if (error) calls.get(answered)?.reject(new Error(error.message, { cause: error.data }));
   else calls.get(answered)?.resolve(result);
   calls.delete(answered);
 }

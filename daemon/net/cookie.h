@@ -1,16 +1,12 @@
-// A cookie in which a browser stores its token. WebKit deletes what a script has stored after a
-// week without a visit, but keeps what a server has set.
-//
-// The cookie lets no one in: only these three paths read or write it, and the page then shows the
-// token as any client does. They all need the header X-Auth-Token, which a page of another origin
-// cannot make a browser send. Control thread only.
+// Earlier releases had browsers keep the token in a cookie. Cookies know no ports, so any other web
+// server on the same host could have it sent to itself. Control thread only.
 #pragma once
 
 #include "daemon/net/site.h"
 
-// The cookie names no path, so browsers send it to this folder alone, under whatever prefix a proxy
-// adds.
+// Browsers send those cookies to this folder alone, under whatever prefix a proxy adds, and only a
+// response from there can expire them. The page asks for one whenever it loads.
 #define COOKIE_FOLDER "/gjbeam-pairing/"
 
-// Sets the response. `action` is "keep", "recall" or "forget".
-void cookie_serve(struct site_client *client, const char *action);
+// Sets a response that expires the request's pairing cookies, whichever port they were made for.
+void cookie_expire(struct site_client *client);

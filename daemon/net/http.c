@@ -206,7 +206,7 @@ static void route(struct site_client *client, const char *path)
         if (check_token(client) && check_download(client))
             serve_recording(client, recording);
     } else if (under(COOKIE_FOLDER, path)) {
-        cookie_serve(client, under(COOKIE_FOLDER, path));
+        cookie_expire(client);
     } else if (strcmp(path, "/ws") == 0) {
         serve_failed_upgrade(client);
     } else if (strcmp(path, "/metrics") == 0) {

@@ -119,8 +119,8 @@ static bool write_head(struct lws *wsi, const struct http_response *response)
     head.failed = lws_add_http_common_headers(wsi, response->status, response->content_type,
                                               response->size, &head.next, head.end) != 0;
     add_policy(&head, response->host);
-    if (response->cookie[0])
-        add_header(&head, "set-cookie:", response->cookie);
+    for (int i = 0; i < response->n_cookies; i++)
+        add_header(&head, "set-cookie:", response->cookies[i]);
     if (response->download)
         add_attachment(&head, response->file_name);
     if (response->status == HTTP_STATUS_UNAUTHORIZED)

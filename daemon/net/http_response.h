@@ -5,6 +5,8 @@
 #include "daemon/net/download.h"
 #include "daemon/net/site.h"
 
+enum { HTTP_MAX_COOKIES = 8 };
+
 struct http_response {
     int status; // 0 until it is ready to send
     const char *content_type;
@@ -13,7 +15,8 @@ struct http_response {
     struct download *download; // the body, if that is a file
     uint64_t size, sent;
     bool head_only, head_sent;
-    char cookie[128];                // to be set, or empty
+    char cookies[HTTP_MAX_COOKIES][24]; // to be set
+    int n_cookies;
     char host[SERVER_HOST_SIZE + 8]; // the request's, once it is allowed
     char file_name[GJ_NAME_SIZE];    // of a download
     struct site_client **awaiting;   // while the daemon opens the file: its way back here

@@ -49,10 +49,27 @@ test('the connection', async (t) => {
     await shows(reduction, /\d/);
   });
 
-  await t.test('the pairing outlasts the clearing of all that scripts have stored', async () => {
-    await until(async () => (await page.context().cookies()).length > 0, 'the cookie');
-    assert.equal(await page.evaluate(() => (localStorage.clear(), document.cookie)), '');
+  await t.test('no cookie holds the token, and one from an earlier release goes', async () => {
+    const context = page.context();
+    assert.deepEqual(await context.cookies(), []);
+    const { hostname: domain } = new URL(page.url());
+    const [name, path] = [`gjbeam${daemon.httpPort}`, '/gjbeam-pairing'];
+    await context.addCookies([{ name, value: daemon.token, domain, path, httpOnly: true }]);
     await page.reload();
+    await until(async () => (await context.cookies()).length === 0, 'the cookie to go');
+  });
+
+  await t.test('a bookmark pairs again after the browser has cleared its storage', async () => {
+    await goTo(page, 'Set-up');
+    await button(page, 'Bookmark this pairing').tap();
+    const bookmark = await page.evaluate(() => location.href);
+    await button(page, 'Done').tap();
+    await page.waitForURL(`${addressOf(daemon)}#setup`);
+    await page.evaluate(() => localStorage.clear());
+    await page.reload();
+    await pairing.waitFor();
+    await page.goto('about:blank');
+    await page.goto(bookmark);
     await shows(reduction, /\d/);
   });
 
@@ -144,6 +161,5 @@ test('the connection', async (t) => {
     await daemon.restart();
     await tabs[1].locator('#pairing').waitFor();
     assert.equal(await page.evaluate(() => localStorage.length), 0);
-    assert.deepEqual(await page.context().cookies(), []);
   });
 });

@@ -31,13 +31,9 @@ for (const [engine, start] of Object.entries({ Firefox: startFirefox, WebKit: st
     const goTo = (view) => tab.click(`nav [href="#${view}"]`);
     await tab.send('SetWindowRect', { width: 500, height: 860 });
 
-    await t.test('a link pairs it, and the pairing outlasts localStorage', async () => {
+    await t.test('a link pairs it, and the pairing outlasts a reload', async () => {
       await tab.send('Navigate', { url: `${daemon.url}/#token=${daemon.token}` });
       await tab.shows('#reduction', /\d/);
-      const recall = async () =>
-        (await fetch('gjbeam-pairing/recall', { headers: { 'x-auth-token': 'none' } })).text();
-      await until(() => tab.evaluate(recall), 'the cookie');
-      await tab.evaluate(() => localStorage.clear());
       await tab.send('Refresh', {});
       await tab.shows('#reduction', /\d/);
       await tab.evaluate(noteFaults);

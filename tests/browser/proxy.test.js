@@ -51,10 +51,10 @@ test('behind nginx', async (t) => {
     const client = await daemon.connect();
     const { name } = await client.call('recordings.start', { seconds: 0.2 });
 
-    const cookie = await until(async () => (await page.context().cookies())[0], 'the cookie');
-    assert.equal(cookie.path, '/gjbeam/gjbeam-pairing');
-    await page.evaluate(() => localStorage.clear());
+    const [domain, path] = [new URL(address).hostname, '/gjbeam/gjbeam-pairing'];
+    await page.context().addCookies([{ name: 'gjbeam', value: daemon.token, domain, path }]);
     await page.reload();
+    await until(async () => (await page.context().cookies()).length === 0, 'the old cookie to go');
     await goTo(page, 'Listen');
     const fetched = page.waitForEvent('download');
     await button(page, `Download ${name}`).tap();

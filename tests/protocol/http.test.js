@@ -100,23 +100,18 @@ test('a download from a disk that hangs holds up no one else', async (t) => {
   assert((await download).body.equals(bytes));
 });
 
-test('the pairing cookie is for the page alone, and lets no one in', async (t) => {
+test('the cookies of earlier releases are expired, and none is set or read', async (t) => {
   const daemon = await startDaemon(t);
-  const ask = (/** @type {string} */ action, /** @type {object} */ headers) =>
-    get(`${daemon.url}/gjbeam-pairing/${action}`, { headers });
-  const kept = await ask('keep', { 'x-auth-token': daemon.token });
-  const [cookie, ...attributes] = kept.headers['set-cookie'][0].split('; ');
-  assert.equal(cookie, `gjbeam${daemon.httpPort}=${daemon.token}`);
-  assert.deepEqual(attributes, ['Max-Age=34560000', 'HttpOnly', 'SameSite=Strict']);
-
-  const asPage = { 'x-auth-token': 'none', cookie: `gjbeam1=aa; ${cookie}; other=bb` };
-  assert.equal((await ask('recall', asPage)).text, daemon.token);
-  assert.equal((await ask('recall', { 'x-auth-token': 'none' })).text, '');
-  assert.match((await ask('forget', asPage)).headers['set-cookie'][0], /=; Max-Age=0;/);
-  assert.equal((await ask('keep', asPage)).status, 403);
-  for (const action of ['keep', 'recall', 'forget'])
-    for (const headers of [{ cookie }, { ...asPage, origin: 'http://127.0.0.1:1' }])
-      assert.equal((await ask(action, headers)).status, 403);
+  const cookie = `gjbeam1=aa; gjbeam${daemon.httpPort}=${daemon.token}; gjbeam=bb; gjbeamer=cc`;
+  const headers = { cookie, 'x-auth-token': daemon.token };
+  for (const action of ['keep', 'recall', 'forget']) {
+    const answer = await get(`${daemon.url}/gjbeam-pairing/${action}`, { headers });
+    assert.equal(answer.text, '');
+    assert.deepEqual(
+      answer.headers['set-cookie'],
+      [1, daemon.httpPort, ''].map((port) => `gjbeam${port}=; Max-Age=0`),
+    );
+  }
   assert.equal((await get(`${daemon.url}/metrics`, { headers: { cookie } })).status, 401);
   const client = await daemon.connect({ auth: false, headers: { cookie } });
   await assert.rejects(client.call('get'), { code: -32001 });

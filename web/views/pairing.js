@@ -3,8 +3,8 @@
 import { connect } from '../connection.js';
 import { byId, setText } from '../dom.js';
 import { on } from '../events.js';
-import { ask, complain } from '../messages.js';
-import { askCookie, forgetToken, keepToken, localToken } from '../tokens.js';
+import { ask } from '../messages.js';
+import { expireCookie, forgetToken, keepToken, localToken } from '../tokens.js';
 
 /** @type {HTMLInputElement} */
 const field = byId('token');
@@ -16,8 +16,6 @@ let confirmed = false;
 /** @param {string} text */
 const tokenIn = (text) => /[#&]token=([^&\s]+)/.exec(text)?.[1];
 
-const storedToken = async () => localToken() || (await askCookie('recall').catch(() => ''));
-
 /** @param {string} candidate */
 function pair(candidate) {
   token = candidate;
@@ -26,10 +24,9 @@ function pair(candidate) {
   connect(token);
 }
 
-export async function start() {
-  if (pairFromAddress()) return;
-  const stored = await storedToken();
-  if (!token) pair(stored);
+export function start() {
+  expireCookie();
+  if (!pairFromAddress()) pair(localToken() ?? '');
 }
 
 function pairFromAddress() {
@@ -55,15 +52,13 @@ function confirm() {
   kept = token === localToken();
 }
 
-async function tryStoredToken() {
-  const rejected = token;
-  const stored = await storedToken();
-  if (token !== rejected) return;
-  if (stored && stored !== rejected) return pair(stored);
+function tryStoredToken() {
+  const stored = localToken();
+  if (stored && stored !== token) return pair(stored);
   token = '';
   kept = false;
-  if (stored) await forgetToken().catch(() => {});
-  if (!token) showPairing(true, 'That pairing is wrong or was revoked. Pair again.');
+  forgetToken();
+  showPairing(true, 'That pairing is wrong or was revoked. Pair again.');
 }
 
 /** @type {(shown: boolean, refusal?: string) => void} */
@@ -74,7 +69,7 @@ function showPairing(shown, refusal = '') {
 }
 
 on('link', (state) => {
-  if (state === 'rejected') tryStoredToken();
+  if (state === 'rejected') queueMicrotask(tryStoredToken);
   else if (state === 'unpaired') showPairing(true);
   else if (state === 'online') {
     // A tab that was asleep has missed the storage event. Others must hear "online" first.
@@ -94,6 +89,21 @@ byId('pair').onsubmit = (event) => {
 
 byId('unpair').onclick = async () => {
   const warning = 'It will need a new link, in every tab. Other devices stay paired.';
-  if (await ask('Unpair this browser?', warning, 'Unpair'))
-    forgetToken().then(() => pair(''), complain);
+  if (!(await ask('Unpair this browser?', warning, 'Unpair'))) return;
+  forgetToken();
+  pair('');
+};
+
+// Safari clears localStorage after a week without a visit. A bookmark takes what is in the address
+// bar, so the token stands there for as long as this dialog is open.
+byId('bookmark').onclick = async () => {
+  const { hash } = location;
+  history.replaceState(null, '', `#token=${token}`);
+  await ask(
+    'Bookmark this page now',
+    'Or add it to the home screen. That link pairs again if the browser forgets, as Safari does ' +
+      'after a week without a visit. Whoever has the link can listen, so keep it to yourself.',
+    'Done',
+  );
+  history.replaceState(null, '', location.pathname + hash);
 };
