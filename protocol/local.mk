@@ -3,6 +3,7 @@ libprotocol_a_SOURCES = \
 	protocol/control/allowance.h \
 	protocol/control/change.c \
 	protocol/control/commands.c protocol/control/commands.h \
+	protocol/control/commands_fade.c \
 	protocol/control/commands_presets.c \
 	protocol/control/commands_recordings.c \
 	protocol/control/control.c protocol/control/control.h \

@@ -23,13 +23,18 @@ export function lambdaText(lambda) {
   return String(isTyped ? short : Number((1 - significant(1 - lambda, 2)).toFixed(12)));
 }
 
+/** As it follows a number. A count, whose unit is a whole word, has none. */
+export function unitText(unit = '') {
+  if (!unit || unit.length > 4) return '';
+  return unit === '°' ? unit : ` ${unit}`;
+}
+
 /** @type {(parameter: Parameter, value: Value) => string} */
 export function valueText({ name, unit }, value) {
   if (typeof value === 'boolean') return value ? 'on' : 'off';
   if (typeof value === 'string') return value || 'none';
   if (name === 'lambda') return lambdaText(value);
-  const number = String(significant(value, 5)).replace('-', '−');
-  return /^(deg|°)/.test(unit) ? `${number}°` : `${number} ${unit.length < 4 ? unit : ''}`.trim();
+  return String(significant(value, 5)).replace('-', '−') + unitText(unit);
 }
 
 /** @param {number} seconds */

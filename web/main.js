@@ -2,6 +2,7 @@
 
 import { byId } from './dom.js';
 import { on } from './events.js';
+import { rescueRefusal } from './messages.js';
 import './settings.js';
 import './views/aim.js';
 import './views/beam.js';
@@ -29,6 +30,7 @@ function showView() {
   }
   document.body.dataset.view = current.hash.slice(1);
   scrollTo(0, 0);
+  rescueRefusal();
 }
 
 on('link', (state) => (byId('views').inert = state !== 'online'));

@@ -2,11 +2,14 @@
 
 import { byId, setText } from './dom.js';
 import { on } from './events.js';
-import { sentence } from './format.js';
+import { sentence, unitText } from './format.js';
 import { description } from './settings.js';
 
 const TOAST_MS = 5000;
+const UNREAD_MS = 2000;
 let timer = 0;
+/** @type {{node: HTMLElement, at: number} | undefined} */
+let lastRefusal;
 
 /** @param {string} text */
 export function toast(text) {
@@ -39,11 +42,33 @@ export function ask(title, text, action) {
 export function explain({ message }) {
   /** @param {string} word */
   const relabel = (word) => description.parameters.find(({ name }) => name === word)?.label ?? word;
-  return sentence(message.replace(/'[^']*'|\b[a-z]+_\w+|^[a-z]+/g, relabel));
+  // Names hold their unit, and labels do not.
+  const unit = description.parameters.find(({ name }) => message.startsWith(`${name} `))?.unit;
+  const ranged = message.replace(/^[^']*? from \S+ to [^\s,]+/, `$&${unitText(unit)}`);
+  return sentence(ranged.replace(/'[^']*'|\b[a-z]+_\w+|^[a-z]+/g, relabel));
 }
 
 /** @param {Error} error */
 export const complain = (error) => toast(explain(error));
 
-on('link', (state) => state === 'online' && toast(''));
+/**
+ * Shows a refusal in its place, and as a toast if that is out of sight before it can be read.
+ * @type {(node: HTMLElement, error: Error) => void}
+ */
+export function refuse(node, error) {
+  setText(node, explain(error));
+  lastRefusal = { node, at: Date.now() };
+  rescueRefusal();
+}
+
+export function rescueRefusal() {
+  if (!lastRefusal || lastRefusal.node.offsetParent) return;
+  if (Date.now() - lastRefusal.at < UNREAD_MS) toast(lastRefusal.node.textContent ?? '');
+  lastRefusal = undefined;
+}
+
+on('link', (state) => {
+  if (state === 'online') toast('');
+  else if (state !== 'offline') /** @type {HTMLDialogElement} */ (byId('ask')).close();
+});
 on('obstacle', (text) => setText(byId('obstacle'), text));

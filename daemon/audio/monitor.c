@@ -9,6 +9,9 @@ static const double watched_period_s = 1.0 / 30;
 static const double idle_period_s = 0.2;
 static const double load_time_s = 0.5;
 static const double aim_timeout_s = 15;
+static const double pause_s = 6;      // longer than a voice outside the beam is remembered
+static const double search_s = 1.5;   // for a talker in a beam that has just been turned
+static const double gone_s = 0.5;     // of silence from the microphones
 static const double hushing_s = 0.25; // until the demo's rival has left the engine's frames
 
 static void publish_audio(struct monitor *monitor)
@@ -101,38 +104,19 @@ static void note_levels(struct audio_history *history, const struct gj_meter_fig
             levels[i].peak_db < GJ_SILENCE_DB ? history->silent_for_s[i] + audio_s : 0;
 }
 
-static void publish_meters(struct monitor *monitor, const struct gj_meter_figures *figures,
-                           const struct gj_report *report)
+static void note_talker(struct audio_history *history, const struct gj_report *report,
+                        double audio_s)
 {
-    struct gj_meter_reading reading = {
-        .mse_db = (float)figures->mse_db,
-        .mse_ratio = (float)figures->mse_share,
-        .weighted_gain_db = figures->gain_is_exact ? (float)figures->gain_db : report->gain_db,
-        .gain_exact = figures->gain_is_exact,
-        .gain_known = figures->gain_is_exact || report->gain_known,
-        .input_db = {(float)figures->in[0].rms_db, (float)figures->in[1].rms_db},
-        .input_peak_db = {(float)figures->in[0].peak_db, (float)figures->in[1].peak_db},
-        .input_clip = {figures->in[0].clipped, figures->in[1].clipped},
-        .output_db = (float)figures->out.rms_db,
-        .output_peak_db = (float)figures->out.peak_db,
-        .output_clip = figures->out.clipped,
-        .talker = report->talker,
-        .talking = report->talking,
-        .talker_found = report->talker_found,
-        .talker_deg = report->talker_deg,
-        .echo_known = report->echo.playing && !report->echo.unheard,
-        .echo_removed_db = report->echo.removed_db,
-        .noise_found = report->noise_found,
-        .noise_deg = report->noise_deg,
-        .load = (float)monitor->history.load,
-    };
-    for (int band = 0; band < GJ_METER_BANDS; band++)
-        reading.band_gain_db[band] = figures->gain_is_exact ? (float)figures->band_gain_db[band]
-                                                            : report->band_gain_db[band];
-    for (int i = 0; i < GJ_METER_BEAM_POINTS; i++)
-        reading.beam_db[i] =
-            (float)gj_report_beam_db(report, -90 + 180.0 * i / (GJ_METER_BEAM_POINTS - 1));
-    server_publish_meters(monitor->setup.server, &reading);
+    history->wordless_for_s = report->talking ? 0 : history->wordless_for_s + audio_s;
+    history->beam_is_empty = history->wordless_for_s > (report->talker_found ? pause_s : search_s);
+}
+
+// A gain in talker-to-noise ratio needs a talker who is kept, and the last one must not linger.
+static bool has_gain(const struct audio_history *history, const struct gj_report *report)
+{
+    const bool voice_lost =
+        report->outside.heard && !report->outside.kept && history->beam_is_empty;
+    return !voice_lost && fmin(history->silent_for_s[0], history->silent_for_s[1]) < gone_s;
 }
 
 static void follow_audio(struct monitor *monitor)
@@ -144,10 +128,14 @@ static void follow_audio(struct monitor *monitor)
     const struct gj_report *report = gj_driver_report(monitor->pipeline->driver);
     measure_load(monitor);
     note_levels(&monitor->history, &figures, audio_s);
+    note_talker(&monitor->history, report, audio_s);
     monitor->history.resets += report->resets - monitor->resets_seen;
     monitor->resets_seen = report->resets;
     store_offer_calibration(monitor->setup.store, tuner_calibration(monitor->setup.tuner), false);
-    publish_meters(monitor, &figures, report);
+    struct gj_meter_reading reading =
+        gj_meter_reading_make(&figures, report, monitor->history.load);
+    reading.gain_known = reading.gain_known && has_gain(&monitor->history, report);
+    server_publish_meters(monitor->setup.server, &reading);
 }
 
 static void hush_demo(const struct monitor *monitor, bool hushed)

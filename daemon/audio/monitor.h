@@ -24,6 +24,8 @@ struct audio_history {
     uint64_t clips[N_METERED_PORTS]; // readings of the meters that showed clipping
     double clipped_s[N_METERED_PORTS];
     double silent_for_s[2]; // of audio
+    double wordless_for_s;  // of audio, since the talker last spoke
+    bool beam_is_empty;     // nobody has spoken in it for a while
 };
 
 struct monitor {

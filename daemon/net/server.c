@@ -86,7 +86,7 @@ static void on_ramp_started(void *context)
 static void on_ramp_step(void *context)
 {
     struct server *server = context;
-    if (!gj_ramps_advance(&server->control))
+    if (!gj_control_advance_ramps(&server->control))
         loop_timer_set(server->ramp_step, 0);
 }
 

@@ -1,7 +1,8 @@
 libdsp_a_SOURCES += \
 	dsp/interface/calibration_text.c dsp/interface/calibration_text.h \
 	dsp/interface/driver.c dsp/interface/driver.h \
-	dsp/interface/gjbeam.c dsp/interface/instance.h dsp/interface/queries.c
+	dsp/interface/gjbeam.c dsp/interface/instance.h \
+	dsp/interface/meter_figures.h dsp/interface/queries.c
 
 include_HEADERS = dsp/gjbeam.h
 pkgconfigdir = $(libdir)/pkgconfig

@@ -9,10 +9,12 @@
 json_t *gj_control_presets(struct gj_control *control)
 {
     json_t *saved = control->provider.saved_presets(control->provider.context);
-    const char *loaded = control->preset[0] ? gj_presets_spelling(saved, control->preset) : NULL;
+    json_t *entry = gj_presets_entry(saved, control->preset);
+    const char *loaded = json_string_value(json_object_get(entry, "name"));
     const bool modified = loaded && !gj_preset_fits(saved, loaded, &control->values, control->rate);
     json_t *list = json_pack("{so ss? sb}", "presets", gj_presets_list(saved), "loaded", loaded,
                              "modified", modified);
+    json_decref(entry);
     json_decref(saved);
     return list;
 }
@@ -61,14 +63,13 @@ static void export_preset(struct gj_control *control, const json_t *params, stru
 static void preset_stored(struct gj_reply *reply, json_t *result)
 {
     (void)result;
-    struct gj_control *control = reply->control;
-    json_t *saved = control->provider.saved_presets(control->provider.context);
+    char *loaded = reply->control->preset;
+    const char *name = gj_params_text(reply->call.params, "name");
     if (reply->call.command == &gj_command_presets_save)
-        gj_text_trim(control->preset, GJ_PRESET_NAME_SIZE,
-                     gj_params_text(reply->call.params, "name"));
-    else if (!gj_presets_spelling(saved, control->preset))
-        control->preset[0] = '\0';
-    json_decref(saved);
+        gj_text_trim(loaded, GJ_PRESET_NAME_SIZE, name);
+    else if (reply->call.command == &gj_command_presets_delete &&
+             gj_text_same_letters(name, loaded))
+        loaded[0] = '\0';
     gj_reply_result(gj_reply_announced(reply), json_incref(reply->call.params));
 }
 
@@ -79,15 +80,20 @@ static void store_preset(struct gj_control *control, const char *name, json_t *c
     struct gj_error error;
     char clean[GJ_PRESET_NAME_SIZE];
     json_t *saved = control->provider.saved_presets(control->provider.context);
-    const bool allowed = gj_preset_name(clean, name, &error) &&
-                         (replace || !gj_presets_has(saved, clean) ||
-                          gj_fail(&error, "there is a preset '%s' already", clean));
-    json_t *edited = allowed ? gj_presets_edit(saved, clean, change, &error) : NULL;
+    const bool named = gj_preset_name(clean, name, &error);
+    json_t *taken = named ? gj_presets_entry(saved, clean) : NULL;
+    json_t *edited = named ? gj_presets_edit(saved, clean, change, &error) : NULL;
     json_decref(saved);
+    if (edited && taken && !replace) {
+        gj_fail(&error, "there is a preset '%s' already", gj_params_text(taken, "name"));
+        json_decref(edited);
+        edited = NULL;
+    }
     if (!edited) {
-        gj_reply_invalid(reply, error.text);
+        gj_reply_invalid_with(reply, error.text, taken ? json_pack("{so}", "taken", taken) : NULL);
         return;
     }
+    json_decref(taken);
     // The params have been read, and their place now keeps the result.
     json_decref(reply->call.params);
     reply->call.params = json_pack("{ss}", "name", clean);
@@ -99,7 +105,8 @@ static void store_preset(struct gj_control *control, const char *name, json_t *c
 static void save_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     json_t *change = gj_preset_capture(&control->values);
-    store_preset(control, gj_params_text(params, "name"), change, true, reply);
+    store_preset(control, gj_params_text(params, "name"), change,
+                 !json_is_false(json_object_get(params, "replace")), reply);
     json_decref(change);
 }
 
@@ -114,13 +121,15 @@ static void import_preset(struct gj_control *control, const json_t *params, stru
     char name_in_file[GJ_PRESET_NAME_SIZE];
     const char *text = gj_params_text(params, "text"), *name = gj_params_text(params, "name");
     json_t *change = gj_preset_import(text, strlen(text), control->rate, name_in_file, &error);
+    if (change && !*name)
+        name = *name_in_file ? name_in_file : gj_params_text(params, "default_name");
     if (!change)
         gj_reply_invalid(reply, error.text);
-    else if (!*name && !*name_in_file)
+    else if (!*name)
         gj_reply_invalid(reply, "the file holds no name for the preset: give one");
     else
-        store_preset(control, *name ? name : name_in_file, change,
-                     json_is_true(json_object_get(params, "replace")), reply);
+        store_preset(control, name, change, json_is_true(json_object_get(params, "replace")),
+                     reply);
     json_decref(change);
 }
 
@@ -130,8 +139,10 @@ const struct gj_command gj_command_presets_list = {
 const struct gj_command gj_command_presets_load = {
     .name = "presets.load", .members = " name ", .turn = GJ_TURN_WRITES, .run = load_preset};
 
-const struct gj_command gj_command_presets_save = {
-    .name = "presets.save", .members = " name ", .turn = GJ_TURN_WRITES, .run = save_preset};
+const struct gj_command gj_command_presets_save = {.name = "presets.save",
+                                                   .members = " name replace ",
+                                                   .turn = GJ_TURN_WRITES,
+                                                   .run = save_preset};
 
 const struct gj_command gj_command_presets_delete = {
     .name = "presets.delete", .members = " name ", .turn = GJ_TURN_WRITES, .run = delete_preset};
@@ -140,6 +151,6 @@ const struct gj_command gj_command_presets_export = {
     .name = "presets.export", .members = " name ", .turn = GJ_TURN_READS, .run = export_preset};
 
 const struct gj_command gj_command_presets_import = {.name = "presets.import",
-                                                     .members = " text name replace ",
+                                                     .members = " text name default_name replace ",
                                                      .turn = GJ_TURN_WRITES,
                                                      .run = import_preset};

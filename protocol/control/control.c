@@ -17,9 +17,6 @@ void gj_control_init(struct gj_control *control, const struct gj_provider *provi
     };
     TAILQ_INIT(&control->waiting);
     TAILQ_INIT(&control->running);
-    json_t *saved = provider->saved_presets(provider->context);
-    gj_presets_recognise(saved, values, control->rate, control->preset);
-    json_decref(saved);
 }
 
 static void adopt(struct gj_control *control, const struct gj_values *values, double rate)
@@ -190,7 +187,13 @@ void gj_reply_refuse(struct gj_reply *reply, const char *reason)
 
 void gj_reply_invalid(struct gj_reply *reply, const char *reason)
 {
-    finish(reply, &(struct gj_outcome){GJ_REFUSED_PARAMS, reason, NULL});
+    gj_reply_invalid_with(reply, reason, NULL);
+}
+
+void gj_reply_invalid_with(struct gj_reply *reply, const char *reason, json_t *data)
+{
+    finish(reply, &(struct gj_outcome){GJ_REFUSED_PARAMS, reason, data});
+    json_decref(data);
 }
 
 void gj_reply_become(struct gj_reply *reply, const struct gj_command *command, json_t *params)

@@ -27,7 +27,7 @@ enum gj_refusal {
 struct gj_outcome {
     enum gj_refusal refusal;
     const char *reason; // if refused
-    json_t *result;     // if not
+    json_t *result;     // or, if refused, more about why; then it may be NULL
 };
 
 enum gj_turn {
@@ -76,7 +76,7 @@ struct gj_control_observer {
     void (*values_changed)(void *context, gj_parameter_set changed);
     void (*provider_changed)(void *context); // the status or a list may differ
     void (*token_changed)(void *context);
-    void (*ramp_started)(void *context); // call gj_ramps_advance often from now on
+    void (*ramp_started)(void *context); // call gj_control_advance_ramps often from now on
     double (*now_s)(void);
 };
 
@@ -116,6 +116,9 @@ void gj_control_call(struct gj_control *control, const struct gj_call *call);
 // Reads the provider's sample rate again; lambda follows it.
 void gj_control_read_rate(struct gj_control *control);
 
+// Takes a step of each ramp, as an ordinary change. False once none is running.
+bool gj_control_advance_ramps(struct gj_control *control);
+
 void gj_control_set_token(struct gj_control *control, const struct gj_token *token);
 
 // Whether `params` is an object that holds no other names than `members`.
@@ -134,6 +137,9 @@ bool gj_reply_propose(struct gj_reply *reply, const json_t *change);
 
 // Has the provider commit it, and then answers, with the values if `answer_values` is set.
 void gj_reply_commit_proposal(struct gj_reply *reply, bool answer_values);
+
+// As gj_reply_invalid, with `data` for a program to act on. Takes over `data`.
+void gj_reply_invalid_with(struct gj_reply *reply, const char *reason, json_t *data);
 
 // Goes on as a call of another command. Takes over `params`.
 void gj_reply_become(struct gj_reply *reply, const struct gj_command *command, json_t *params);

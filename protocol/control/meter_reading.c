@@ -38,6 +38,40 @@ const struct gj_meter gj_meter_table[GJ_METER_COUNT] = {
     {NUMBERS(beam_db, GJ_METER_BEAM_POINTS, 1), .help = "The beam in dB, from -90 to 90 degrees."},
 };
 
+struct gj_meter_reading gj_meter_reading_make(const struct gj_meter_figures *figures,
+                                              const struct gj_report *report, double load)
+{
+    struct gj_meter_reading reading = {
+        .mse_db = (float)figures->mse_db,
+        .mse_ratio = (float)figures->mse_share,
+        .weighted_gain_db = figures->gain_is_exact ? (float)figures->gain_db : report->gain_db,
+        .gain_exact = figures->gain_is_exact,
+        .gain_known = figures->gain_is_exact || report->gain_known,
+        .input_db = {(float)figures->in[0].rms_db, (float)figures->in[1].rms_db},
+        .input_peak_db = {(float)figures->in[0].peak_db, (float)figures->in[1].peak_db},
+        .input_clip = {figures->in[0].clipped, figures->in[1].clipped},
+        .output_db = (float)figures->out.rms_db,
+        .output_peak_db = (float)figures->out.peak_db,
+        .output_clip = figures->out.clipped,
+        .talker = report->talker,
+        .talking = report->talking,
+        .talker_found = report->talker_found,
+        .talker_deg = report->talker_deg,
+        .echo_known = report->echo.playing && !report->echo.unheard,
+        .echo_removed_db = report->echo.removed_db,
+        .noise_found = report->noise_found,
+        .noise_deg = report->noise_deg,
+        .load = (float)load,
+    };
+    for (int band = 0; band < GJ_METER_BANDS; band++)
+        reading.band_gain_db[band] = figures->gain_is_exact ? (float)figures->band_gain_db[band]
+                                                            : report->band_gain_db[band];
+    for (int i = 0; i < GJ_METER_BEAM_POINTS; i++)
+        reading.beam_db[i] =
+            (float)gj_report_beam_db(report, -90 + 180.0 * i / (GJ_METER_BEAM_POINTS - 1));
+    return reading;
+}
+
 static double tidy(double value, double scale)
 {
     return isnan(value) ? 0 : round(fmin(fmax(value, -LIMIT), LIMIT) * scale) / scale;

@@ -2,6 +2,9 @@
 // that are not finite are sent as the nearest limit.
 #pragma once
 
+#include "dsp/analysis/reports/report.h"
+#include "dsp/interface/meter_figures.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -29,6 +32,9 @@ struct gj_meter_reading {
     float load;                          // the share of each period that the callback takes
     float beam_db[GJ_METER_BEAM_POINTS]; // from -90 to 90 degrees, in steps of 5
 };
+
+struct gj_meter_reading gj_meter_reading_make(const struct gj_meter_figures *figures,
+                                              const struct gj_report *report, double load);
 
 // One member of a reading, for the protocols.
 struct gj_meter {

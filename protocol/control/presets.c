@@ -3,7 +3,10 @@
 #include "dsp/parameters/builtin_presets.h"
 #include "protocol/control/text.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#define BUILTIN_SUFFIX " (built-in)"
 
 static json_t *builtin_change(const struct gj_builtin_preset *preset)
 {
@@ -29,19 +32,26 @@ static const char *find_saved(const json_t *saved, const char *name)
     return found;
 }
 
-const char *gj_presets_spelling(const json_t *saved, const char *name)
+static const struct gj_builtin_preset *find_builtin(const char *name)
 {
-    const char *key = find_saved(saved, name);
-    const struct gj_builtin_preset *builtin = gj_builtin_preset_find(name);
-    return key ? key : builtin ? builtin->name : NULL;
+    char bare[GJ_PRESET_NAME_SIZE];
+    const char *suffix = strcasestr(name, BUILTIN_SUFFIX);
+    if (!suffix || suffix[sizeof BUILTIN_SUFFIX - 1])
+        return gj_builtin_preset_find(name);
+    snprintf(bare, sizeof bare, "%.*s", (int)(suffix - name), name);
+    return gj_builtin_preset_find(bare);
 }
 
 bool gj_preset_name(char clean[GJ_PRESET_NAME_SIZE], const char *name, struct gj_error *error)
 {
-    if (gj_text_trim(clean, GJ_PRESET_NAME_SIZE, name) && *clean && gj_text_printable(clean))
-        return true;
-    return gj_fail(error, "a preset's name must have 1 to %d bytes, and no control characters",
-                   GJ_PRESET_NAME_SIZE - 1);
+    if (!gj_text_trim(clean, GJ_PRESET_NAME_SIZE, name) ||
+        gj_text_length(clean) > GJ_PRESET_NAME_LETTERS)
+        return gj_fail(error, "a preset's name can have at most %d characters",
+                       GJ_PRESET_NAME_LETTERS);
+    if (!*clean)
+        return gj_fail(error, "a preset needs a name");
+    return gj_text_printable(clean) ||
+           gj_fail(error, "a preset's name must be one line of text, with no control characters");
 }
 
 static void refuse_unknown(const json_t *saved, const char *name, struct gj_error *error)
@@ -97,11 +107,10 @@ json_t *gj_preset_find(const json_t *saved, const char *name, struct gj_error *e
     char clean[GJ_PRESET_NAME_SIZE];
     if (!gj_preset_name(clean, name, error))
         return NULL;
-    // The user's own comes first, in case a later release builds in a preset of its name.
     const char *key = find_saved(saved, clean);
     if (key)
         return keep_allowed(json_object_get(saved, key));
-    const struct gj_builtin_preset *builtin = gj_builtin_preset_find(clean);
+    const struct gj_builtin_preset *builtin = find_builtin(clean);
     if (builtin)
         return builtin_change(builtin);
     refuse_unknown(saved, clean, error);
@@ -126,36 +135,38 @@ bool gj_preset_fits(const json_t *saved, const char *name, const struct gj_value
            !gj_values_differences(values, rate, &loaded, rate);
 }
 
-void gj_presets_recognise(const json_t *saved, const struct gj_values *values, double rate,
-                          char name[GJ_PRESET_NAME_SIZE])
+static json_t *builtin_entry(const json_t *saved, const struct gj_builtin_preset *preset)
 {
-    json_t *list = gj_presets_list(saved), *preset;
-    size_t i;
-    name[0] = '\0';
-    json_array_foreach (list, i, preset) {
-        const char *candidate = json_string_value(json_object_get(preset, "name"));
-        if (gj_preset_fits(saved, candidate, values, rate))
-            gj_text_trim(name, GJ_PRESET_NAME_SIZE, candidate);
-    }
-    json_decref(list);
+    return json_pack("{ss+ sb ss}", "name", preset->name,
+                     find_saved(saved, preset->name) ? BUILTIN_SUFFIX : "", "builtin", true,
+                     "summary", preset->summary);
 }
 
-static void list_one(json_t *list, const char *name, const char *summary)
+static json_t *saved_entry(const char *name)
 {
-    json_array_append_new(list, json_pack("{ss sb ss}", "name", name, "builtin", summary != NULL,
-                                          "summary", summary ? summary : ""));
+    const struct gj_builtin_preset *namesake = gj_builtin_preset_find(name);
+    return json_pack("{ss sb so}", "name", name, "builtin", false, "summary",
+                     namesake ? json_sprintf("Your own. The built-in one of this name is '%s%s'.",
+                                             namesake->name, BUILTIN_SUFFIX)
+                              : json_string(""));
+}
+
+json_t *gj_presets_entry(const json_t *saved, const char *name)
+{
+    const char *key = find_saved(saved, name);
+    const struct gj_builtin_preset *builtin = find_builtin(name);
+    return key ? saved_entry(key) : builtin ? builtin_entry(saved, builtin) : NULL;
 }
 
 json_t *gj_presets_list(const json_t *saved)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < gj_builtin_preset_count; i++)
-        if (!find_saved(saved, gj_builtin_presets[i].name))
-            list_one(list, gj_builtin_presets[i].name, gj_builtin_presets[i].summary);
+        json_array_append_new(list, builtin_entry(saved, &gj_builtin_presets[i]));
     const char *name;
     json_t *change;
     json_object_foreach ((json_t *)saved, name, change)
-        list_one(list, name, NULL);
+        json_array_append_new(list, saved_entry(name));
     return list;
 }
 
@@ -166,14 +177,9 @@ json_t *gj_preset_capture(const struct gj_values *values)
     return change;
 }
 
-bool gj_presets_has(const json_t *saved, const char *name)
-{
-    return find_saved(saved, name) != NULL;
-}
-
 static bool may_add(const json_t *saved, const char *name, bool adding, struct gj_error *error)
 {
-    if (gj_builtin_preset_find(name))
+    if (find_builtin(name))
         return gj_fail(error, "'%s' is built in, and cannot be %s", name,
                        adding ? "replaced: pick another name" : "deleted");
     if (!adding) {

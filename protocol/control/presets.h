@@ -3,27 +3,29 @@
 // The user's own are kept in one JSON object, {NAME: CHANGE, ...}, called `saved` below; NULL
 // stands for none. No preset holds mute, bypass or gain_db, nor a freeze unless it has trained
 // weights to keep.
+//
+// A later release may build in a preset under a name that the user has taken. The user's own keeps
+// the name, and the built-in one is then listed as "NAME (built-in)", to which it always answers.
 #pragma once
 
 #include "protocol/control/values.h"
 
-enum { GJ_MAX_PRESETS = 64, GJ_PRESET_NAME_SIZE = 65, GJ_MAX_PRESET_FILE_BYTES = 32768 };
+enum {
+    GJ_MAX_PRESETS = 64,
+    GJ_PRESET_NAME_LETTERS = 64,
+    GJ_PRESET_NAME_SIZE = 4 * GJ_PRESET_NAME_LETTERS + 1,
+    GJ_MAX_PRESET_FILE_BYTES = 32768,
+};
 
 // Trims a name and checks it.
 bool gj_preset_name(char clean[GJ_PRESET_NAME_SIZE], const char *name, struct gj_error *error);
 
-bool gj_presets_has(const json_t *saved, const char *name);
-
-// The name as the preset itself has it, or NULL if there is none.
-const char *gj_presets_spelling(const json_t *saved, const char *name);
+// {"name", "builtin", "summary"} as in the list, to be released, or NULL if there is none.
+json_t *gj_presets_entry(const json_t *saved, const char *name);
 
 // Whether loading it would change nothing that is heard.
 bool gj_preset_fits(const json_t *saved, const char *name, const struct gj_values *values,
                     double rate);
-
-// The name of the newest preset that fits, or "".
-void gj_presets_recognise(const json_t *saved, const struct gj_values *values, double rate,
-                          char name[GJ_PRESET_NAME_SIZE]);
 
 // The change of that name, in any letter case, to be released. NULL, with a suggestion, if there
 // is none.

@@ -1,7 +1,8 @@
-// Timed fades: a ramp moves one number along its fader's travel, by ordinary changes. Control
-// thread only.
+// Timed fades: a ramp moves one number along its fader's travel. commands_fade.c starts and
+// steps them. Any thread.
 #pragma once
 
+#include "dsp/parameters/assign.h"
 #include "protocol/control/values.h"
 
 enum { GJ_LONGEST_RAMP_S = 3600 };
@@ -15,10 +16,14 @@ struct gj_ramp {
     double start_s, length_s;
 };
 
-struct gj_control;
+// A parameter's place among the ramps: lambda moves as its memory does.
+size_t gj_ramp_row(const struct gj_parameter *parameter);
 
-// Takes a step of each ramp. False once none is running.
-bool gj_ramps_advance(struct gj_control *control);
+// The filter that a ramp of this target begins on.
+size_t gj_ramp_filter(const struct gj_target *target, const struct gj_values *values);
+
+// `progress` runs from 0 to 1.
+double gj_ramp_value(const struct gj_ramp *ramp, size_t row, double progress, double rate);
 
 // The parameters that the change names, less those of a filter other than their ramp's.
 gj_parameter_set gj_ramps_overruled(const struct gj_ramp *ramps, const json_t *change,

@@ -22,6 +22,31 @@ json_t *gj_text_to_json(const char *text)
     return string;
 }
 
+const char *gj_text_of_json_error(const json_error_t *error)
+{
+    switch (json_error_code(error)) {
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "a text holds the control character NUL";
+    case json_error_invalid_utf8:
+        return "this is not text in UTF-8";
+    case json_error_premature_end_of_input:
+        return "the text ends too soon";
+    case json_error_stack_overflow:
+        return "the brackets are nested too deeply";
+    default:
+        return error->text; // which quotes the place
+    }
+}
+
+size_t gj_text_length(const char *text)
+{
+    size_t length = 0;
+    for (; *text; text++)
+        length += (*text & 0xc0) != 0x80;
+    return length;
+}
+
 static locale_t unicode;
 
 static void open_unicode(void)

@@ -46,8 +46,8 @@ static void answer(struct exchange *exchange, json_t *id, const struct gj_outcom
     json_t *response = json_pack("{ss sO}", "jsonrpc", "2.0", "id", id);
     if (outcome->refusal)
         json_object_set_new(response, "error",
-                            json_pack("{si so}", "code", outcome->refusal, "message",
-                                      gj_text_to_json(outcome->reason)));
+                            json_pack("{si so sO*}", "code", outcome->refusal, "message",
+                                      gj_text_to_json(outcome->reason), "data", outcome->result));
     else
         json_object_set(response, "result", outcome->result);
     json_array_append_new(exchange->answers, response);
@@ -130,7 +130,7 @@ static json_t *parse(struct exchange *exchange, const char *text, size_t size)
     json_error_t cause;
     json_t *message = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &cause);
     if (!message) {
-        gj_fail(&error, "not JSON: %s", cause.text);
+        gj_fail(&error, "not JSON: %s", gj_text_of_json_error(&cause));
         refuse(exchange, json_null(), GJ_REFUSED_SYNTAX, error.text);
     }
     return message;

@@ -46,7 +46,8 @@ static json_t *member(json_t *file, const char *name)
 static json_t *parse(const char *text, size_t size, struct gj_error *error)
 {
     if (size > GJ_MAX_PRESET_FILE_BYTES) {
-        gj_fail(error, "a preset file has at most %d bytes", GJ_MAX_PRESET_FILE_BYTES);
+        gj_fail(error, "this is too large to be a preset, which has at most %d kB",
+                GJ_MAX_PRESET_FILE_BYTES / 1024);
         return NULL;
     }
     const size_t mark = sizeof BYTE_ORDER_MARK - 1;
@@ -58,7 +59,7 @@ static json_t *parse(const char *text, size_t size, struct gj_error *error)
         gj_fail(error,
                 "line %d of the preset: %s (a preset is JSON in UTF-8; its numbers take a decimal "
                 "point)",
-                cause.line, cause.text);
+                cause.line, gj_text_of_json_error(&cause));
     return file;
 }
 

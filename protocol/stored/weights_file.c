@@ -1,5 +1,6 @@
 #include "protocol/stored/weights_file.h"
 
+#include "protocol/control/text.h"
 #include "protocol/control/values.h"
 #include "protocol/stored/files.h"
 
@@ -151,7 +152,7 @@ struct gj_weights *gj_weights_load(const char *path, struct gj_error *error)
     free(text);
     if (!file) {
         gj_fail(error, "%s, line %d: %s (weights are JSON in UTF-8)", path, syntax.line,
-                syntax.text);
+                gj_text_of_json_error(&syntax));
         return NULL;
     }
     struct gj_error cause;

@@ -122,15 +122,16 @@ export function valuesWhen(client, fits) {
 }
 
 /**
- * Puts a finger on the middle of something. Its touches go through Chromium's own handling of
+ * Puts a finger on something. Its touches go through Chromium's own handling of
  * gestures, so they scroll as a real finger's do.
  * @param {Locator} locator
+ * @param {number} [x] from its left edge; without it, the middle
  */
-export async function touch(locator) {
+export async function touch(locator, x) {
   await locator.scrollIntoViewIfNeeded();
   const box = await locator.boundingBox();
   const session = await locator.page().context().newCDPSession(locator.page());
-  const at = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+  const at = { x: box.x + (x ?? box.width / 2), y: box.y + box.height / 2, radiusX: 12, radiusY: 12 };
   const send = (type, touchPoints) =>
     session.send('Input.dispatchTouchEvent', { type, touchPoints });
   await send('touchStart', [at]);

@@ -136,8 +136,12 @@ test('the connection', async (t) => {
 
   await t.test('revoking shuts the page out, and a pasted link lets it in again', async () => {
     const old = daemon.token;
+    await goTo(page, 'Set-up');
+    await button(page, 'Unpair this browser').tap();
     await (await daemon.connect()).call('revoke');
     await shows(pairing, /wrong or was revoked/);
+    assert.equal(await page.getByRole('dialog').count(), 0);
+    await page.evaluate(() => (location.hash = ''));
     assert.notEqual(daemon.token, old);
     await page.getByLabel('paste the link').fill(` ${addressOf(daemon)}#token=${daemon.token} `);
     await button(page, 'Pair').tap();

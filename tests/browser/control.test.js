@@ -87,6 +87,26 @@ test('controls', async (t) => {
     await page.getByText("'fast'").waitFor({ state: 'detached' });
   });
 
+  await t.test('a refusal names units, and follows the user to another view', async () => {
+    await field(page, 'Memory λ').fill('99 min');
+    await goTo(page, 'Beam');
+    await shows(page.locator('#toast'), /Memory must be from \S+ to \d+ ms, .*'99 min'/);
+    await goTo(page, 'Live');
+    await type('Memory λ', 'endless');
+  });
+
+  await t.test('a full fader is dragged by its marker', async () => {
+    await client.call('set', { mu: 1 });
+    await shows(field(page, 'Step size'), /^1$/);
+    const bar = page.locator('#quick-controls [data-name=mu] .fader');
+    const left = await bar.evaluate((node) => getComputedStyle(node, '::before').left);
+    const finger = await touch(bar, parseFloat(left) + 2);
+    await finger.move(-60, 0);
+    await finger.lift();
+    await valuesWhen(client, ({ mu }) => mu < 0.5);
+    await client.call('set', { mu: 0.5 });
+  });
+
   await t.test('half-typed text goes nowhere but where it was meant', async () => {
     const step = field(page, 'Step size');
     const settled = async () => {

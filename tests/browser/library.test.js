@@ -60,6 +60,24 @@ test('presets, recordings and listening', async (t) => {
     await shows(page.locator('#toast'), /Imported/);
   });
 
+  await t.test('the daemon decides which names are the same', async () => {
+    await client.call('presets.save', { name: 'İzmir' });
+    await field(page, 'Name for a new preset').fill('izmir');
+    await button(page, 'Save').tap();
+    await shows(page.getByRole('dialog'), /Replace “İzmir”/);
+    await confirm('Cancel');
+    await button(page, 'Load İzmir').waitFor();
+
+    const file = (name) =>
+      Buffer.from(JSON.stringify({ format: 'gjbeam-preset', version: 1, name, values: {} }));
+    await importFile('any.json', file('Music'));
+    await button(page, 'Load music copy').waitFor();
+    await importFile('Cellar.JSON', file({}));
+    await button(page, 'Load Cellar').waitFor();
+    await importFile('any.json', file('a\0'));
+    await shows(page.locator('#toast'), /control character NUL/);
+  });
+
   await t.test('a file that is no preset is refused with the reason', async () => {
     const before = await client.call('presets.list');
     await importFile('notes.json', Buffer.from('{"shopping": []}'));
@@ -93,12 +111,13 @@ test('presets, recordings and listening', async (t) => {
   });
 
   await t.test('a recording is made, downloaded and deleted', async () => {
-    await button(page, 'Record').tap();
+    await button(page, 'Record').dblclick();
     await page.getByRole('button', { name: /^Stop 0:(?!00)/ }).tap();
     await page.locator('#recordings li').waitFor();
     const [{ name, bytes, seconds }] = (await client.call('recordings.list')).recordings;
     const file = await fetchBy(button(page, `Download ${name}`));
     assert(seconds >= 1);
+    assert.doesNotMatch(await page.locator('#toast').innerText(), /record/i);
     assert.equal(file.length, bytes);
     assert.equal(file.toString('latin1', 8, 12), 'WAVE');
 

@@ -68,7 +68,7 @@ test('every view', async (t) => {
     let bytes = 0;
     for (const response of responses) {
       assert(response.url().startsWith(addressOf(daemon)) && response.ok(), response.url());
-      bytes += (await response.body()).length;
+      bytes += Number(response.headers()['content-length']);
     }
     t.diagnostic(`${bytes} bytes in ${responses.length} files`);
     assert(responses.length > 10 && bytes < 100_000);

@@ -7,7 +7,7 @@ static void receive(void *context, const char *packet, size_t size)
     struct fake_provider *provider = context;
     fake_now_s += 1;
     gj_osc_receive(&provider->osc, &(struct gj_osc_peer){.port = 9000}, packet, size);
-    gj_ramps_advance(&provider->control);
+    gj_control_advance_ramps(&provider->control);
     gj_osc_publish_states(&provider->osc.output);
     json_array_clear(provider->osc_sent);
 }

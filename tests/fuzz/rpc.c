@@ -9,7 +9,7 @@ static void receive(void *session, const char *text, size_t size)
     fake_now_s += 1;
     if (gj_rpc_ending(session) == GJ_RPC_OPEN)
         gj_rpc_receive(session, text, size);
-    gj_ramps_advance(&provider->control);
+    gj_control_advance_ramps(&provider->control);
     for (struct gj_message message; gj_rpc_next(session, &message);) {
         json_t *answer = json_loadb(message.bytes, message.size, JSON_DECODE_INT_AS_REAL, NULL);
         assert(answer || message.binary);

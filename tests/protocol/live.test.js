@@ -65,7 +65,7 @@ test('a show gets sentences, fades and checks under a prefix of its own', async 
   const daemon = await startDaemon(t, { server: await startJackd(t), args });
   const osc = await daemon.osc();
   osc.send('/stage/left/subscribe', 's', '');
-  assert.deepEqual(await osc.received('/stage/left/preset'), ['speech']);
+  assert.deepEqual(await osc.received('/stage/left/preset'), ['']);
   const sentTo = (/** @type {string} */ name) =>
     osc.messages.filter(({ address }) => address === `/stage/left/${name}`).map((m) => m.values);
 

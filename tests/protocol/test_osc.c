@@ -253,7 +253,7 @@ static void oscquery_shows_every_address(void **state)
         assert_true(!json_object_get(node, "TYPE") != !json_object_get(node, "CONTENTS"));
     }
     assert_json(query("/gjbeam/preset/load", "", 200),
-                "{'TYPE': 's', 'ACCESS': 3, 'VALUE': ['speech'], 'RANGE': [{'VALS': ['speech', "
+                "{'TYPE': 's', 'ACCESS': 3, 'VALUE': [''], 'RANGE': [{'VALS': ['speech', "
                 "'low-delay', 'strong', 'calls', 'textbook', 'music']}]}");
     assert_json(query("/gjbeam/fade/steer_deg", "", 200),
                 "{'TYPE': 'ff', 'ACCESS': 2, 'RANGE': [{'MAX': 90}, {'MAX': 3600}]}");

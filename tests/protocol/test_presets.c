@@ -142,6 +142,34 @@ static void names_are_text_and_the_list_is_bounded(void **state)
     assert_false(gj_presets_check(json("{'x': {'mu': -1}}"), &error));
 }
 
+static void a_saved_preset_and_a_builtin_one_of_its_name_both_open(void **state)
+{
+    (void)state;
+    const json_t *saved = json("{'Music': {'delay_ms': 7}}");
+    assert_true(gj_presets_check(saved, &error));
+    assert_json(keep_json(gj_preset_find(saved, "music", &error)), "{'delay_ms': 7}");
+    assert_json(keep_json(gj_preset_find(saved, "Music (Built-in)", &error)), "{'wanted': 'any'}");
+    const json_t *list = keep_json(gj_presets_list(saved));
+    assert_json(json_array_get(list, 5), "{'name': 'music (built-in)', 'builtin': true}");
+    const json_t *own = json_array_get(list, json_array_size(list) - 1);
+    assert_contains(json_string_value(json_object_get(own, "summary")), "'music (built-in)'");
+    assert_null(edit(saved, "music (built-in)", json("{}")));
+    list = keep_json(gj_presets_list(edit(saved, "music", NULL)));
+    assert_json(json_array_get(list, 5), "{'name': 'music'}");
+}
+
+static void a_name_is_measured_in_characters(void **state)
+{
+    (void)state;
+    char text[GJ_PRESET_NAME_SIZE] = "";
+    for (size_t i = 0; i < GJ_PRESET_NAME_LETTERS; i++)
+        memcpy(text + 2 * i, "ü", 2);
+    assert_true(gj_preset_name(name, text, &error));
+    text[strlen(text)] = 'x';
+    assert_false(gj_preset_name(name, text, &error));
+    assert_contains(error.text, "64 characters");
+}
+
 #define TEST(name) cmocka_unit_test_teardown(name, release_json)
 
 int main(void)
@@ -154,6 +182,8 @@ int main(void)
         TEST(a_file_is_read_as_people_save_it),
         TEST(a_bad_file_is_refused_with_the_cause),
         TEST(names_are_text_and_the_list_is_bounded),
+        TEST(a_saved_preset_and_a_builtin_one_of_its_name_both_open),
+        TEST(a_name_is_measured_in_characters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,7 +38,7 @@ static void checks_and_the_preset_come_by_query_and_on_change(void **state)
     (void)state;
     assert_json(tell("/gjbeam/checks", "[]"), "[[5000, '/gjbeam/checks', 0]]");
     assert_json(tell("/gjbeam/health", "[]"), "[[5000, '/gjbeam/health', 'good', '']]");
-    assert_json(tell("/gjbeam/preset", "[]"), "[[5000, '/gjbeam/preset', 'speech']]");
+    assert_json(tell("/gjbeam/preset", "[]"), "[[5000, '/gjbeam/preset', '']]");
     const json_t *first = tell("/gjbeam/subscribe", "['']");
     assert_json(json_array_get(first, json_array_size(first) - 1),
                 "[5000, '/gjbeam/preset/modified', 0]");
@@ -59,7 +59,7 @@ static void checks_and_the_preset_come_by_query_and_on_change(void **state)
 static bool after(double seconds)
 {
     fake_now_s += seconds;
-    return gj_ramps_advance(&provider->control);
+    return gj_control_advance_ramps(&provider->control);
 }
 
 static void a_fade_follows_the_fader_and_ends_on_its_value(void **state)

@@ -23,6 +23,9 @@ export function fader(spec, label, { change, type }) {
   // A range that is even about zero fills from its middle.
   bar.style.setProperty('--zero', spec.min === -spec.max ? '50%' : '0%');
 
+  // Browsers move a touch onto the nearest thing that takes clicks, which at the top is the field.
+  bar.onclick = () => {};
+
   // The value moves by as much as the pointer does, so a touch never makes it jump.
   onDrag(bar, (first) => {
     const from = scale.position(current());

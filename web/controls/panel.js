@@ -2,7 +2,7 @@
 
 import { html, iconButton, showList } from '../dom.js';
 import { on } from '../events.js';
-import { explain } from '../messages.js';
+import { refuse } from '../messages.js';
 import { description, enter, get, parameter, set } from '../settings.js';
 import { fader } from './fader.js';
 
@@ -46,7 +46,7 @@ function control(spec, id) {
     error.replaceChildren();
     return outcome.catch((refusal) => {
       refusedAt = get(spec.name);
-      error.replaceChildren(explain(refusal));
+      refuse(error, refusal);
     });
   };
   /** @type {Actions} */

@@ -7,7 +7,7 @@ const STEP_MS = 90;
 const GAP_MS = 1000; // no line is drawn across a longer lack of readings
 const MERGE_MS = 1500; // one drag leaves one mark
 const AXIS_PX = 24;
-const LABEL_PX = 13;
+const LABEL_PX = 15;
 
 /** @typedef {{at: number, mse: number, sum: number}} Point */
 
@@ -106,14 +106,15 @@ export class Trace {
       pen.stroke(line);
     }
 
-    // Where labels would overlap, the newer one wins.
+    // Where labels would overlap, the newer one wins. One that the edge would cut is left out.
     pen.fillStyle = colour('warn');
     let free = width;
     for (const { at, text } of this.#marks) {
       pen.fillRect(x(at), x(at) < free ? 0 : LABEL_PX, 1, height);
-      if (x(at) >= free) continue;
-      pen.fillText(text, x(at) - 3, 6);
-      free = x(at) - pen.measureText(text).width - 8;
+      const left = x(at) - 3 - pen.measureText(text).width;
+      if (x(at) >= free || left < 0) continue;
+      pen.fillText(text, x(at) - 3, LABEL_PX / 2 + 1);
+      free = left - 5;
     }
   }
 

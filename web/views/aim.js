@@ -4,7 +4,7 @@ import { call } from '../connection.js';
 import { byId, setText } from '../dom.js';
 import { emit, on } from '../events.js';
 import { fixed, valueText } from '../format.js';
-import { complain, explain } from '../messages.js';
+import { complain, refuse } from '../messages.js';
 import { get, parameter, setAll } from '../settings.js';
 
 const LISTENING_MS = 3000;
@@ -15,6 +15,7 @@ const undo = byId('undo-aim');
 const instructions = note.textContent ?? '';
 /** @type {Values | null} the values for which the note holds */
 let told = null;
+let flowing = false;
 
 /** @returns {Values} */
 const placement = () => ({ steer_deg: get('steer_deg'), spacing_cm: get('spacing_cm') });
@@ -56,7 +57,8 @@ button.onclick = async () => {
     emit('changed', await call('aim'));
     tellFound(before);
   } catch (error) {
-    tell(explain(/** @type {Error} */ (error)));
+    tell('');
+    refuse(note, /** @type {Error} */ (error));
   }
   clearTimeout(timer);
   setText(button, 'Aim at me');
@@ -65,5 +67,10 @@ button.onclick = async () => {
 
 on('values', () => JSON.stringify(told) === JSON.stringify(placement()) || forget());
 on('link', (state) => state === 'online' && forget());
-// A failure is old news after a visit to another view. An aim can still be undone.
-addEventListener('hashchange', () => undo.hidden && forget());
+// A failure is old news after a visit to another view, or once audio is back. An aim can still be
+// undone.
+addEventListener('hashchange', () => setTimeout(() => undo.hidden && forget()));
+on('reading', (reading) => {
+  if (reading && !flowing && undo.hidden) forget();
+  flowing = reading !== null;
+});

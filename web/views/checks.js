@@ -22,8 +22,14 @@ function row({ severity, text, advice }) {
 /** @type {(list: HTMLElement, checks: Parameters<typeof row>[0][]) => void} */
 export const showChecks = (list, checks) => showList(list, checks, row);
 
+/** @type {(check: Check) => boolean} */
+const isVoiceOutside = ({ id }) => id === 'voice_outside';
+
+/** @type {(check: Check) => boolean} the only voice is being removed */
+export const isVoiceLost = (check) => isVoiceOutside(check) && check.severity === 'warning';
+
 /** @param {HTMLElement} parent */
-export function offerRemedies(parent) {
+export function offerRemedies(parent, calls = isVoiceOutside) {
   let voiceDeg = 0;
   const aim = html('button', { class: 'grow' }, 'Aim there');
   const widen = html('button', { class: 'grow' }, 'Widen the beam');
@@ -36,7 +42,7 @@ export function offerRemedies(parent) {
   parent.append(aim, widen);
 
   on('status', ({ checks }) => {
-    const deg = checks.find(({ id }) => id === 'voice_outside')?.deg;
+    const deg = checks.find(calls)?.deg;
     parent.hidden = deg === undefined;
     voiceDeg = deg ?? 0;
   });

@@ -5,6 +5,9 @@ import { on } from '../events.js';
 import { fixed } from '../format.js';
 import { complain } from '../messages.js';
 import { get, set } from '../settings.js';
+import { isVoiceLost } from './checks.js';
+
+const VOICE_LOST = 'The only voice is being removed';
 
 /** @type {Events['link']} */
 let link = 'offline';
@@ -12,7 +15,7 @@ let link = 'offline';
 let status;
 let flowing = false;
 
-/** @returns {string[]} a severity, and words for it */
+/** @returns {string[]} a severity, words for it, and the view that has more */
 function state() {
   if (link === 'unpaired' || link === 'rejected') return ['', 'Not paired'];
   if (!status) return ['', 'Connecting…'];
@@ -22,15 +25,16 @@ function state() {
   if (!flowing) return ['', 'Waiting for audio…'];
   if (get('mute')) return ['error', 'Muted'];
   if (get('bypass')) return ['warning', 'Bypassed'];
+  if (status.checks.some(isVoiceLost)) return ['error', VOICE_LOST, '#beam'];
   if (get('freeze')) return ['warning', 'Frozen: not adapting'];
-  if (status.demo) return ['good', status.scene ? `Demo: ${status.scene.name}` : 'Demo'];
+  if (status.demo) return ['good', status.scene ? `Demo: ${status.scene.name}` : 'Demo', '#listen'];
   return worst?.severity === 'warning' ? ['warning', worst.text] : ['good', 'Working'];
 }
 
 function show() {
-  const [severity, text] = state();
+  const [severity, text, view = '#setup'] = state();
   byId('state').className = severity;
-  byId('state').setAttribute('href', text.startsWith('Demo') ? '#listen' : '#setup');
+  byId('state').setAttribute('href', view);
   setText(byId('state-text'), text);
   setPressed(byId('mute'), get('mute') === true);
 }

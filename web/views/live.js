@@ -11,6 +11,7 @@ import { createLevels } from '../meters/levels.js';
 import { whileShown } from '../meters/readings.js';
 import { Trace } from '../meters/trace.js';
 import { description, get, parameter, set } from '../settings.js';
+import { isVoiceLost, offerRemedies, showChecks } from './checks.js';
 
 const trace = new Trace(byId('trace'));
 const showBands = createBands(byId('bands'));
@@ -18,6 +19,11 @@ const showLevels = createLevels(byId('levels'));
 /** @type {HTMLSelectElement} */
 const filter = byId('filter');
 
+offerRemedies(byId('lost-remedies'), isVoiceLost);
+on('status', ({ checks }) => {
+  showChecks(byId('lost-checks'), checks.filter(isVoiceLost));
+  byId('lost').hidden = !checks.some(isVoiceLost);
+});
 createCompare(byId('compare'));
 createPanel(byId('quick-controls'), ({ name }) => name === 'lambda' || name === 'mu');
 

@@ -11,8 +11,6 @@ const MAX_FILE_BYTES = 32768;
 const nameField = byId('preset-name');
 /** @type {HTMLInputElement} */
 const fileField = byId('import-file');
-/** @type {Preset[]} */
-let known = [];
 
 /** @param {Preset & {mark: string}} preset */
 function row({ name, builtin, summary, mark }) {
@@ -31,18 +29,28 @@ function row({ name, builtin, summary, mark }) {
   return item;
 }
 
-/** @param {string} name */
-const isSaved = (name) =>
-  known.some((old) => !old.builtin && old.name.toLowerCase() === name.toLowerCase());
-
-/** @param {string} name */
-const mayReplace = (name) =>
-  ask(`Replace “${name}”?`, 'There is already a preset of that name.', 'Replace');
+/**
+ * Only the daemon knows which names are the same, so it is asked first without leave to replace.
+ * @type {(method: string, params: object) => Promise<string | undefined>} the name, if it is stored
+ */
+async function store(method, params) {
+  try {
+    return (await call(method, { ...params, replace: false })).name;
+  } catch (error) {
+    /** @type {Preset | undefined} */
+    const taken = /** @type {any} */ (error).cause?.taken;
+    if (taken?.builtin && method === 'presets.import')
+      return store(method, { ...params, name: `${taken.name} copy` });
+    if (!taken || taken.builtin) throw error;
+    const text = 'There is already a preset of that name.';
+    if (await ask(`Replace “${taken.name}”?`, text, 'Replace'))
+      return (await call(method, { ...params, replace: true })).name;
+  }
+}
 
 /** @param {string} name */
 async function save(name) {
-  if (isSaved(name) && !(await mayReplace(name))) return;
-  await call('presets.save', { name });
+  if (!(await store('presets.save', { name }))) return;
   nameField.value = '';
   toast(`Saved “${name}”.`);
 }
@@ -65,12 +73,9 @@ async function exportFile(name) {
 async function importFile(file) {
   if (file.size > MAX_FILE_BYTES) throw new Error(`“${file.name}” is too large to be a preset`);
   const text = await textOf(file);
-  let name = nameInside(text) || file.name.replace(/\.json$/i, '');
-  if (known.some((old) => old.builtin && old.name === name.toLowerCase())) name += ' copy';
-  const replace = isSaved(name);
-  if (replace && !(await mayReplace(name))) return;
-  await call('presets.import', { name, text, replace });
-  toast(`Imported “${name}”. It is not loaded yet.`);
+  const default_name = file.name.replace(/\.json$/i, '');
+  const name = await store('presets.import', { text, default_name });
+  if (name) toast(`Imported “${name}”. It is not loaded yet.`);
 }
 
 /** @param {File} file in UTF-8, or in UTF-16 with its mark, as Windows may save it */
@@ -83,17 +88,7 @@ async function textOf(file) {
   return text;
 }
 
-/** @param {string} text */
-function nameInside(text) {
-  try {
-    return String(JSON.parse(text).name ?? '').trim();
-  } catch {
-    return ''; // the daemon says what is wrong with it
-  }
-}
-
 on('presets', ({ presets, loaded, modified }) => {
-  known = presets;
   const mark = modified ? 'Loaded, and changed since' : 'Loaded';
   const marked = presets.map((preset) => ({ ...preset, mark: preset.name === loaded ? mark : '' }));
   // The pressed button is built anew with its row.

@@ -6,8 +6,11 @@ import { on } from '../events.js';
 import { clock, sentence, size } from '../format.js';
 import { ask, complain, toast } from '../messages.js';
 
+const DOUBLE_TAP_MS = 600;
+
 const button = byId('record');
 let recording = false;
+let busy = false;
 let awaited = ''; // the recording that was running when last heard of
 
 /** @param {Recording} entry */
@@ -44,7 +47,8 @@ on('recordings', ({ recordings, used_bytes, max_bytes, max_seconds }) => {
   const room = `${size(used_bytes)} of ${size(max_bytes)} used`;
   setText(
     byId('record-note'),
-    `Both inputs and the output in one file, up to ${clock(max_seconds)} long. ${room}.`,
+    'The microphones and the output in one file, with the loudspeakers’ feed if there is one. ' +
+      `Up to ${clock(max_seconds)} long. ${room}.`,
   );
 });
 
@@ -55,4 +59,12 @@ on('status', (status) => {
   byId('to-listen').classList.toggle('flagged', recording);
 });
 
-button.onclick = () => call(recording ? 'recordings.stop' : 'recordings.start').catch(complain);
+// A second tap would be refused, or would stop what the first has begun.
+button.onclick = async () => {
+  if (busy) return;
+  busy = true;
+  const settled = new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP_MS));
+  await call(recording ? 'recordings.stop' : 'recordings.start').catch(complain);
+  await settled;
+  busy = false;
+};
