@@ -46,6 +46,19 @@ static void save_presets(void *context, json_t *saved, struct gj_reply *reply)
     store_set_presets(&daemon->store, saved, reply);
 }
 
+static const char *loaded_preset(void *context)
+{
+    const struct daemon *daemon = context;
+    return daemon->store.state.loaded_preset;
+}
+
+static void set_loaded_preset(void *context, const char *name)
+{
+    struct daemon *daemon = context;
+    state_set_loaded_preset(&daemon->store.state, name);
+    store_touch(&daemon->store, STATE_SETTINGS);
+}
+
 static void save_token(void *context, const struct gj_token *token, struct gj_reply *reply)
 {
     struct daemon *daemon = context;
@@ -216,6 +229,8 @@ struct gj_provider answers_of(struct daemon *daemon)
         .saved_presets = saved_presets,
         .recordings = recordings,
         .save_presets = save_presets,
+        .loaded_preset = loaded_preset,
+        .set_loaded_preset = set_loaded_preset,
         .save_token = save_token,
         .reset = reset,
         .aim = aim,

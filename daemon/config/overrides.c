@@ -23,6 +23,8 @@ bool overrides_tune(const struct options *options, int rate, struct state *state
         return false;
     *tuning = settings.tuning;
     state->values = values;
+    if (options->preset)
+        state_set_loaded_preset(state, options->preset);
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "daemon/state/state.h"
 
-#include "protocol/control/presets.h"
 #include "protocol/stored/files.h"
 
 #include <math.h>
@@ -162,6 +161,13 @@ void state_release(struct state *state)
     state->presets = NULL;
 }
 
+void state_set_loaded_preset(struct state *state, const char *name)
+{
+    struct gj_error ignored;
+    if (!name || !gj_preset_name(state->loaded_preset, name, &ignored))
+        state->loaded_preset[0] = '\0';
+}
+
 const char *state_file_name(enum state_part part)
 {
     return parts[part].file_name;
@@ -195,6 +201,8 @@ enum state_verdict state_parse(const char *text, size_t size, enum state_part pa
         return STATE_DAMAGED;
     }
     const enum state_verdict verdict = read_file(file, part, state, error);
+    if (part == STATE_SETTINGS && verdict == STATE_GOOD)
+        state_set_loaded_preset(state, json_string_value(json_object_get(file, "preset")));
     json_decref(file);
     return verdict;
 }
@@ -203,6 +211,8 @@ char *state_format(const struct state *state, enum state_part part)
 {
     json_t *file = json_pack("{si so}", "version", FORMAT_VERSION, parts[part].member,
                              parts[part].write(state));
+    if (part == STATE_SETTINGS && state->loaded_preset[0])
+        json_object_set_new(file, "preset", json_string(state->loaded_preset));
     // Settings must come back to the last bit; the calibration is rounded already.
     const size_t precision = part == STATE_CALIBRATION ? JSON_REAL_PRECISION(6) : 0;
     char *text = json_dumps(file, JSON_INDENT(2) | precision);

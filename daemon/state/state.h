@@ -4,7 +4,7 @@
 
 #include "daemon/wiring/wiring.h"
 #include "dsp/analysis/reports/report.h"
-#include "protocol/control/values.h"
+#include "protocol/control/presets.h"
 
 enum state_part { STATE_SETTINGS, STATE_WIRING, STATE_PRESETS, STATE_CALIBRATION, N_STATE_PARTS };
 
@@ -12,6 +12,7 @@ enum { STATE_MAX_FILE_BYTES = 4 << 20 };
 
 struct state {
     struct gj_values values;
+    char loaded_preset[GJ_PRESET_NAME_SIZE]; // or empty; saved with the values
     struct wiring wiring;
     struct wiring configured; // what the configuration file last said, to tell when it is edited
     struct port_list chosen;  // the last automatic choice of inputs
@@ -22,6 +23,9 @@ struct state {
 
 void state_init(struct state *state);
 void state_release(struct state *state);
+
+// NULL, or what is no name, stands for none.
+void state_set_loaded_preset(struct state *state, const char *name);
 
 const char *state_file_name(enum state_part part);
 

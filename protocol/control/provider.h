@@ -42,6 +42,10 @@ struct gj_provider {
     // reference.
     void (*save_presets)(void *context, json_t *saved, struct gj_reply *reply);
 
+    // The name of the preset last loaded or saved, or "". It is saved with the values.
+    const char *(*loaded_preset)(void *context);
+    void (*set_loaded_preset)(void *context, const char *name);
+
     // Stores the token, which comes into force with the answer.
     void (*save_token)(void *context, const struct gj_token *token, struct gj_reply *reply);
 

@@ -2,6 +2,7 @@
 
 #include "protocol/osc/osc_packet.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,6 +50,16 @@ static json_t *recordings(void *context)
 {
     (void)context;
     return json_pack("{s[{ss}]}", "recordings", "name", FAKE_RECORDING);
+}
+
+static const char *loaded_preset(void *context)
+{
+    return ((struct fake_provider *)context)->loaded_preset;
+}
+
+static void set_loaded_preset(void *context, const char *name)
+{
+    snprintf(((struct fake_provider *)context)->loaded_preset, GJ_PRESET_NAME_SIZE, "%s", name);
 }
 
 static void save_presets(void *context, json_t *saved, struct gj_reply *reply)
@@ -152,6 +163,8 @@ struct fake_provider *fake_provider_create(void)
         .saved_presets = saved_presets,
         .recordings = recordings,
         .save_presets = save_presets,
+        .loaded_preset = loaded_preset,
+        .set_loaded_preset = set_loaded_preset,
         .save_token = save_token,
         .reset = reset,
         .aim = aim,

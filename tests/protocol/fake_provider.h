@@ -21,6 +21,7 @@ struct fake_provider {
     int n_commits, n_resets, n_token_changes;
     struct gj_values committed;
     json_t *presets;
+    char loaded_preset[GJ_PRESET_NAME_SIZE];
     json_t *checks;   // borrowed, or NULL
     json_t *osc_sent; // [[port, address, arguments...], ...]
 };
