@@ -68,9 +68,13 @@ interface Status {
     outputs: string[];
     speakers: string[];
     automatic: boolean;
+    fallback: boolean;
+    microphones: number;
+    aliases: Record<string, string>;
     connected: Record<string, string[]>;
   };
   microphone: { on: boolean; name: string; available: boolean; reason: string };
+  autostart: boolean | null;
   scene: { name: string; choices: { name: string; summary: string }[] } | null;
   ports: { sources: string[]; sinks: string[] };
   recording: { name: string; seconds: number } | null;
