@@ -9,7 +9,8 @@
 json_t *gj_control_presets(struct gj_control *control)
 {
     json_t *saved = control->provider.saved_presets(control->provider.context);
-    json_t *entry = gj_presets_entry(saved, control->preset);
+    json_t *entry =
+        gj_presets_entry(saved, control->provider.loaded_preset(control->provider.context));
     const char *loaded = json_string_value(json_object_get(entry, "name"));
     const bool modified = loaded && !gj_preset_fits(saved, loaded, &control->values, control->rate);
     json_t *list = json_pack("{so ss? sb}", "presets", gj_presets_list(saved), "loaded", loaded,
@@ -63,13 +64,13 @@ static void export_preset(struct gj_control *control, const json_t *params, stru
 static void preset_stored(struct gj_reply *reply, json_t *result)
 {
     (void)result;
-    char *loaded = reply->control->preset;
+    const struct gj_provider *provider = &reply->control->provider;
     const char *name = gj_params_text(reply->call.params, "name");
     if (reply->call.command == &gj_command_presets_save)
-        gj_text_trim(loaded, GJ_PRESET_NAME_SIZE, name);
+        provider->set_loaded_preset(provider->context, name);
     else if (reply->call.command == &gj_command_presets_delete &&
-             gj_text_same_letters(name, loaded))
-        loaded[0] = '\0';
+             gj_text_same_letters(name, provider->loaded_preset(provider->context)))
+        provider->set_loaded_preset(provider->context, "");
     gj_reply_result(gj_reply_announced(reply), json_incref(reply->call.params));
 }
 

@@ -231,7 +231,7 @@ static void adopt_proposal(struct gj_control *control)
         control->ramps[i].running &= !(proposal->overruled_ramps >> i & 1);
     adopt(control, &proposal->values, control->rate);
     if (proposal->preset[0]) {
-        memcpy(control->preset, proposal->preset, sizeof control->preset);
+        control->provider.set_loaded_preset(control->provider.context, proposal->preset);
         control->observer.provider_changed(control->observer.context);
     }
 }

@@ -94,7 +94,6 @@ struct gj_control {
     double rate;
     struct gj_token token;
     struct gj_tickets tickets;
-    char preset[GJ_PRESET_NAME_SIZE]; // the last one loaded or saved, or empty
     struct gj_ramp ramps[GJ_MAX_PARAMETERS];
 
     struct gj_reply *turn;

@@ -61,11 +61,11 @@ test('each source can be heard, as an unbroken stream', async (t) => {
 });
 
 test('a show gets sentences, fades and checks under a prefix of its own', async (t) => {
-  const args = ['--demo', '--osc-prefix', '/stage/left'];
+  const args = ['--demo', '--osc-prefix', '/stage/left', '--preset', 'Speech'];
   const daemon = await startDaemon(t, { server: await startJackd(t), args });
   const osc = await daemon.osc();
   osc.send('/stage/left/subscribe', 's', '');
-  assert.deepEqual(await osc.received('/stage/left/preset'), ['']);
+  assert.deepEqual(await osc.received('/stage/left/preset'), ['speech']);
   const sentTo = (/** @type {string} */ name) =>
     osc.messages.filter(({ address }) => address === `/stage/left/${name}`).map((m) => m.values);
 
@@ -100,4 +100,15 @@ test('a hold ends with its client, and does not survive a crash', async (t) => {
   await daemon.restart('SIGKILL');
   const { mute, bypass } = await (await daemon.connect()).call('get');
   assert.deepEqual({ mute, bypass }, { mute: true, bypass: false });
+});
+
+test('the preset that was loaded is remembered, and no other is taken for it', async (t) => {
+  const daemon = await startDaemon(t);
+  const loaded = async () => (await (await daemon.connect()).call('presets.list')).loaded;
+  assert.equal(await loaded(), null);
+  const client = await daemon.connect();
+  await client.call('presets.save', { name: 'Twin of speech' });
+  await client.call('presets.load', { name: 'speech' });
+  await daemon.restart();
+  assert.equal(await loaded(), 'speech');
 });
