@@ -22,6 +22,7 @@ enum fault {
     GAINS_APART,
     VOICE_KEPT,
     VOICE_REMOVED,
+    VOICE_LOST,
     NO_ECHO,
     LIMITED,
 };
@@ -62,6 +63,9 @@ static const struct {
     [VOICE_REMOVED] = {"voice_outside", GJ_SEVERITY_INFO,
                        "If you want that voice, aim the beam there or widen it.",
                        "To keep every voice, add --set width_deg=180."},
+    [VOICE_LOST] = {"voice_outside", GJ_SEVERITY_WARNING,
+                    "If that is the talker, aim the beam there or widen it.",
+                    "If that is the talker, set steer_deg to it, or widen width_deg."},
     [NO_ECHO] = {"no_echo", GJ_SEVERITY_INFO,
                  "With headphones that is as it should be. Otherwise pick the ports that feed the "
                  "loudspeakers.",
@@ -137,10 +141,13 @@ static void examine_pair(struct examination *examination, const struct gj_report
 static void examine_room(struct examination *examination, const struct gj_report *report)
 {
     const struct gj_outside_report *outside = &report->outside;
-    if (outside->heard)
+    const int deg = (int)(ANGLE_STEP_DEG * roundf(outside->deg / ANGLE_STEP_DEG));
+    if (outside->heard && !outside->kept && examination->symptoms->beam_is_empty)
+        find(examination, VOICE_LOST,
+             "The only voice is being removed: at %d° it is outside the beam.", deg);
+    else if (outside->heard)
         find(examination, outside->kept ? VOICE_KEPT : VOICE_REMOVED,
-             "A voice at %d° is outside the beam, and is being %s.",
-             (int)(ANGLE_STEP_DEG * roundf(outside->deg / ANGLE_STEP_DEG)),
+             "A voice at %d° is outside the beam, and is being %s.", deg,
              outside->kept ? "kept until one is heard inside" : "removed");
     if (report->echo.unheard)
         find(examination, NO_ECHO,

@@ -22,6 +22,7 @@ struct gj_symptoms {
     bool silent[2];                 // it peaks under GJ_SILENCE_DB
     bool clipping[2];
     bool output_limited;
+    bool beam_is_empty;    // no voice has been heard inside it for a while
     bool gains_were_apart; // that check is showing, and so stays until the gains are well matched
 };
 

@@ -58,6 +58,10 @@ static void the_room_is_described(void **state)
         "no_echo: The loudspeakers' feed carries sound, but no echo of it is heard.|");
     assert_non_null(strstr(say(none, (struct gj_report){.outside = {true, true, 44}}),
                            "at 45° is outside the beam, and is being kept"));
+    const struct gj_symptoms empty = {.beam_is_empty = true};
+    assert_non_null(strstr(say(empty, (struct gj_report){.outside = {true, false, 44}}),
+                           "The only voice is being removed: at 45°"));
+    assert_non_null(strstr(say(empty, (struct gj_report){.outside = {true, true, 44}}), "kept"));
 }
 
 static void gains_near_the_limit_do_not_flicker(void **state)
