@@ -1,9 +1,7 @@
 #include "daemon/answers.h"
 
-#include "daemon/checks.h"
+#include "daemon/rewire.h"
 #include "daemon/status.h"
-
-#include <string.h>
 
 static double rate(void *context)
 {
@@ -89,77 +87,16 @@ static void reset(void *context, struct gj_reply *reply)
 static void aim(void *context, struct gj_reply *reply)
 {
     struct daemon *daemon = context;
-    if (running_pipeline(daemon, reply))
+    if (!daemon->options.demo && backend_view(daemon->backend)->one_microphone)
+        gj_reply_refuse(reply, "one microphone has no beam to aim");
+    else if (running_pipeline(daemon, reply))
         monitor_aim(&daemon->monitor, reply);
 }
 
-static bool has_prefix(const char *port, const char *client_name)
-{
-    const size_t length = strlen(client_name);
-    return strncmp(port, client_name, length) == 0 && port[length] == ':';
-}
-
-static bool check_port(const struct daemon *daemon, enum wiring_side side, const char *name,
-                       bool must_exist, struct gj_error *error)
-{
-    const struct backend_view *jack = backend_view(daemon->backend);
-    const struct foreign_port *port = survey_find(jack->survey, name);
-    if (has_prefix(name, jack->connected ? jack->client_name : daemon->options.name) ||
-        (port && port->own))
-        return gj_fail(error, "%s is one of the daemon's own ports", name);
-    if (port && side == WIRING_INPUTS && !port->gives)
-        return gj_fail(error, "%s takes audio, so it cannot feed an input", name);
-    if (port && side == WIRING_OUTPUTS && port->gives)
-        return gj_fail(error, "%s gives audio, so it cannot take the output", name);
-    // Otherwise a port that is not there may yet come.
-    if (port || !must_exist)
-        return true;
-    char candidates[sizeof error->text * 3 / 4];
-    survey_suggest(jack->survey, side, name, candidates, sizeof candidates);
-    return gj_fail(error, "there is no port %.100s. %s", name,
-                   jack->connected ? candidates : jack->absence.text);
-}
-
-static bool read_wish(const struct daemon *daemon, const json_t *wish, struct wiring *wiring,
-                      bool picked[N_WIRING_SIDES], struct gj_error *error)
-{
-    const bool must_exist = json_is_true(json_object_get(wish, "must_exist"));
-    for (enum wiring_side side = 0; side < N_WIRING_SIDES; side++) {
-        const json_t *names = json_object_get(wish, wiring_side_names[side]);
-        struct port_list *list = &wiring->sides[side];
-        picked[side] = names != NULL;
-        if (names && !port_list_from_json(list, side, names, error))
-            return false;
-        for (int i = 0; names && i < list->count; i++)
-            if (list->names[i][0] && !check_port(daemon, side, list->names[i], must_exist, error))
-                return false;
-    }
-    return true;
-}
-
-static void rewire(void *context, const json_t *wish, struct gj_reply *reply)
+static void set_autostart(void *context, bool on, struct gj_reply *reply)
 {
     struct daemon *daemon = context;
-    const json_t *microphone = json_object_get(wish, "microphone");
-    struct wiring wiring = daemon->store.state.wiring;
-    bool picked[N_WIRING_SIDES];
-    struct gj_error error;
-    if (!read_wish(daemon, wish, &wiring, picked, &error)) {
-        gj_reply_invalid(reply, error.text);
-        return;
-    }
-    if (json_is_true(microphone) && !backend_is_pipewire()) {
-        gj_reply_refuse(reply, CHECKS_NO_MICROPHONE);
-        return;
-    }
-    if (microphone)
-        wiring.microphone = json_is_true(microphone);
-    daemon->store.state.wiring = wiring;
-    store_touch(&daemon->store, STATE_WIRING);
-    if (json_is_false(microphone))
-        backend_withdraw_microphone(daemon->backend);
-    backend_rewire(daemon->backend, picked);
-    gj_reply_result(reply, NULL);
+    autostart_set(&daemon->autostart, on, reply);
 }
 
 static void set_scene(void *context, const char *name, struct gj_reply *reply)
@@ -235,6 +172,7 @@ struct gj_provider answers_of(struct daemon *daemon)
         .reset = reset,
         .aim = aim,
         .rewire = rewire,
+        .set_autostart = set_autostart,
         .set_scene = set_scene,
         .start_recording = start_recording,
         .stop_recording = stop_recording,

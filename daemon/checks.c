@@ -9,6 +9,7 @@
 #include <string.h>
 
 static const double silent_after_s = 3;
+static const double feed_silent_after_s = 5;
 static const double clipping_shown_s = 10;
 static const double xruns_shown_s = 30;
 static const double most_load = 0.8;
@@ -85,32 +86,56 @@ static void find_waiting(struct findings *findings, const struct facts *facts,
 
 static void check_input_wiring(struct findings *findings, const struct facts *facts, int input)
 {
+    const struct port_list *picked = &facts->wiring->sides[WIRING_INPUTS];
+    const struct port_list *chosen = &facts->jack->choice.inputs;
     const char *id = input ? "input_2_unconnected" : "input_1_unconnected";
     const char *who = input ? "Input 2" : "Input 1";
-    const char *missing = find_missing(facts, WIRING_INPUTS, input, input);
-    if (is_connected(facts, PORT_IN_1 + input))
+    const char *missing = chosen->count ? NULL : find_missing(facts, WIRING_INPUTS, input, input);
+    // One microphone is enough.
+    if (is_connected(facts, PORT_IN_1 + input) ||
+        (input == 1 && !port_list_name(chosen->count ? chosen : picked, 1)[0]))
         return;
     if (missing)
         find_waiting(findings, facts, WIRING_INPUTS, id, who, missing);
-    else if (facts->wiring->sides[WIRING_INPUTS].count == 0 &&
-             facts->jack->chosen_inputs.count == 0)
-        find(findings, GJ_SEVERITY_ERROR, id,
-             "Plug in an interface with two inputs, or pick a port.",
-             "%s is not connected: no device has two capture ports that are free.", who);
+    else if (picked->count == 0 && chosen->count == 0)
+        find(findings, GJ_SEVERITY_ERROR, id, "Plug in a microphone, or pick a port.",
+             "%s is not connected: no device has capture ports that are free.", who);
     else
         find(findings, GJ_SEVERITY_ERROR, id, "Pick a port for it.", "%s is not connected.", who);
 }
 
-static void check_speaker_wiring(struct findings *findings, const struct facts *facts)
+static void check_stand_in(struct findings *findings, const struct facts *facts)
 {
+    const struct choice *choice = &facts->jack->choice;
+    const char *away = find_missing(facts, WIRING_INPUTS, 0, 1);
+    if (!away && choice->by_user && !survey_find(facts->jack->survey, choice->favourite.names[0]))
+        away = choice->favourite.names[0];
+    if (away && choice->inputs.count)
+        find(findings, GJ_SEVERITY_INFO, "input_replaced",
+             "The daemon goes back to it when it is plugged in again.",
+             "%s stands in for %s, which is not there.", choice->inputs.names[0], away);
+}
+
+static void check_feed(struct findings *findings, const struct facts *facts)
+{
+    bool own = facts->jack->feed_is_own;
     for (int i = 0; i < 2; i++) {
         const char *missing = find_missing(facts, WIRING_SPEAKERS, i, i);
-        if (missing && !is_connected(facts, PORT_SPEAKER_1 + i)) {
+        if (missing && port_is_of(missing, facts->jack->client_name)) {
+            own = true;
+        } else if (missing && !is_connected(facts, PORT_SPEAKER_1 + i)) {
             find_waiting(findings, facts, WIRING_SPEAKERS, "speakers_unconnected",
                          "The loudspeakers' feed", missing);
             return;
         }
     }
+    if (own && !facts->feedback)
+        find(findings, GJ_SEVERITY_WARNING, "speakers_play_output", CHECKS_USE_FEEDBACK,
+             "The loudspeakers play only the daemon's own output, which is not taken as a feed.");
+    else if (!own && facts->feed_silent_s >= feed_silent_after_s)
+        find(findings, GJ_SEVERITY_INFO, "speakers_silent",
+             "If the loudspeakers are playing, pick the ports that feed them.",
+             "The loudspeakers' feed has been silent so far, so no echo is being cancelled.");
 }
 
 static void check_sound(struct findings *findings, const struct facts *facts)
@@ -130,6 +155,14 @@ static void check_sound(struct findings *findings, const struct facts *facts)
     const struct gj_diagnosis diagnosis = gj_diagnose(&symptoms);
     for (int i = 0; i < diagnosis.count; i++) {
         const struct gj_finding *found = &diagnosis.findings[i];
+        // Many a single microphone shows itself to the desktop as two channels.
+        if (facts->wiring->microphone && facts->jack->choice.inputs.count &&
+            strcmp(found->id, "same_signal") == 0) {
+            find(findings, GJ_SEVERITY_INFO, found->id,
+                 "If there are two, switch the interface from mono to stereo.",
+                 "Both inputs carry the same signal, and are taken as one microphone.");
+            continue;
+        }
         json_t *check =
             find(findings, found->severity, found->id, found->advice, "%s", found->text);
         if (symptoms.report && strcmp(found->id, "voice_outside") == 0) {
@@ -203,7 +236,8 @@ static void check_audio(struct findings *findings, const struct facts *facts)
     if (!facts->demo) {
         check_input_wiring(findings, facts, 0);
         check_input_wiring(findings, facts, 1);
-        check_speaker_wiring(findings, facts);
+        check_stand_in(findings, facts);
+        check_feed(findings, facts);
     }
     check_sound(findings, facts);
     check_output(findings, facts);

@@ -7,6 +7,9 @@
 #define CHECKS_NO_MICROPHONE \
     "only PipeWire has virtual microphones, and the daemon runs with jackd's library"
 
+#define CHECKS_USE_FEEDBACK \
+    "To cancel the daemon's own output in the room, set feedback=on, which needs no wiring."
+
 // What the checks look at. A text is "" when all is well.
 struct facts {
     double now_s;
@@ -16,8 +19,10 @@ struct facts {
     const struct wiring *wiring;
     struct backend_pulse pulse;
     double xrun_s;                  // when the last one came
+    double feed_silent_s;           // for how long it has been connected, if it has never played
     const struct gj_report *report; // or NULL
     const struct audio_history *history;
+    bool feedback; // that parameter is on
     bool muted, muted_in_doubt;
     bool has_pipeline;
     const char *tuner_trouble, *recorder_trouble, *set_aside, *save_failure;

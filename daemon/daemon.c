@@ -16,15 +16,26 @@
 #include <unistd.h>
 
 static const double disk_patience_s = 10;
+static const double systemd_patience_s = 1;
 
-// Notes the automatic choice for the next start. The talker was established for certain inputs.
+// For the next start.
+static void remember_choice(struct store *store, const struct choice *choice)
+{
+    struct choice *saved = &store->state.chosen;
+    const struct port_list *inputs = choice->inputs.count ? &choice->inputs : &saved->inputs;
+    if (port_list_equal(inputs, &saved->inputs) && choice->by_user == saved->by_user &&
+        port_list_equal(&choice->favourite, &saved->favourite))
+        return;
+    *saved = (struct choice){*inputs, choice->favourite, choice->by_user, 0};
+    store_touch(store, STATE_WIRING);
+}
+
+// The talker was established for a certain pair.
 static void follow_inputs(struct daemon *daemon, const struct backend_view *view)
 {
     struct state *state = &daemon->store.state;
-    if (view->chosen_inputs.count && !port_list_equal(&view->chosen_inputs, &state->chosen)) {
-        state->chosen = view->chosen_inputs;
-        store_touch(&daemon->store, STATE_WIRING);
-    }
+    if (view->survey)
+        remember_choice(&daemon->store, &view->choice);
     struct port_list inputs = {.count = 2};
     for (int i = 0; i < 2; i++) {
         const char *peer = json_string_value(json_array_get(view->peers[PORT_IN_1 + i], 0));
@@ -213,7 +224,8 @@ static enum exit_code start(struct daemon *daemon, struct gj_error *error)
     const enum exit_code code = open_tuner(daemon, resumed, error);
     if (code != EXIT_OK)
         return code;
-    if (!open_server(daemon, error))
+    if (!open_server(daemon, error) ||
+        !autostart_open(&daemon->autostart, &daemon->options, daemon->loop, error))
         return EXIT_FAILED;
 
     daemon->started = true;
@@ -262,6 +274,7 @@ static void destroy(struct daemon *daemon)
     listing_close(&daemon->weights);
     store_close(&daemon->store);
     worker_destroy(daemon->disk);
+    worker_destroy(daemon->autostart.worker);
     loop_destroy(daemon->loop);
     json_decref(daemon->early_lambda);
 }
@@ -286,7 +299,8 @@ enum exit_code daemon_run(struct daemon *daemon)
     const bool tuner_stopped = tuner_stop(daemon->tuner);
     const bool saved = save_all(daemon);
     // A thread that is stuck still uses its memory, so then the system must clean up.
-    if (!backend_close(daemon->backend) || !tuner_stopped || !saved)
+    if (!backend_close(daemon->backend) || !tuner_stopped || !saved ||
+        !worker_wait(daemon->autostart.worker, systemd_patience_s))
         _exit(code);
     destroy(daemon);
     return code;

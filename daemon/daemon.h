@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/audio/monitor.h"
+#include "daemon/autostart.h"
 #include "daemon/config/reload.h"
 #include "daemon/state/pairing.h"
 
@@ -16,6 +17,9 @@ struct health {
     struct port_list inputs; // as last logged
     unsigned xruns;
     double xrun_s;
+    json_t *feed;        // what the loudspeakers' ports were last connected to
+    double feed_since_s; // since when that has been so, with audio flowing
+    bool feed_played;    // in that time
 };
 
 struct daemon {
@@ -35,6 +39,7 @@ struct daemon {
     struct server *server;
     struct monitor monitor;
     struct health health;
+    struct autostart autostart;
 
     bool started;
     bool relaunching;

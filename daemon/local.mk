@@ -8,6 +8,7 @@ libdaemon_a_SOURCES = \
 	daemon/audio/pipeline.c daemon/audio/pipeline.h \
 	daemon/audio/recorder.c daemon/audio/recorder.h \
 	daemon/audio/tuner.c daemon/audio/tuner.h \
+	daemon/autostart.c daemon/autostart.h \
 	daemon/checks.c daemon/checks.h \
 	daemon/config/command_line.c daemon/config/command_line.h \
 	daemon/config/config.c daemon/config/config.h \
@@ -23,8 +24,10 @@ libdaemon_a_SOURCES = \
 	daemon/jack/microphone.c daemon/jack/microphone.h \
 	daemon/jack/patchbay.c daemon/jack/patchbay.h \
 	daemon/jack/registry.c daemon/jack/registry.h \
+	daemon/jack/routing.c daemon/jack/routing.h \
 	daemon/log.c daemon/log.h \
 	daemon/relaunch.c daemon/relaunch.h \
+	daemon/rewire.c daemon/rewire.h \
 	daemon/state/listing.c daemon/state/listing.h \
 	daemon/state/mute_mark.c daemon/state/mute_mark.h \
 	daemon/state/pairing.c daemon/state/pairing.h \

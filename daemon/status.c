@@ -19,6 +19,25 @@ static const char *save_failure(const struct daemon *daemon)
                                        : daemon->pairing.failure.text;
 }
 
+static double watch_feed(struct daemon *daemon)
+{
+    struct health *health = &daemon->health;
+    const struct backend_view *jack = backend_view(daemon->backend);
+    const struct gj_report *report = tuner_report(daemon->tuner);
+    json_t *left = jack->peers[PORT_SPEAKER_1], *right = jack->peers[PORT_SPEAKER_2];
+    json_t *feed = json_pack("[O? O?]", left, right);
+    if (!json_equal(feed, health->feed) || !report || jack->resting ||
+        json_array_size(left) + json_array_size(right) == 0) {
+        health->feed_since_s = loop_now_s();
+        health->feed_played = false;
+    } else {
+        health->feed_played |= report->echo.playing;
+    }
+    json_decref(health->feed);
+    health->feed = feed;
+    return health->feed_played ? 0 : loop_now_s() - health->feed_since_s;
+}
+
 static json_t *run_checks(struct daemon *daemon)
 {
     const struct backend_pulse pulse = backend_pulse(daemon->backend);
@@ -26,6 +45,7 @@ static json_t *run_checks(struct daemon *daemon)
         daemon->health.xrun_s = loop_now_s();
     daemon->health.xruns = pulse.xruns;
 
+    const double feed_silent_s = watch_feed(daemon);
     const struct facts facts = {
         .now_s = loop_now_s(),
         .before = daemon->health.checks,
@@ -34,6 +54,7 @@ static json_t *run_checks(struct daemon *daemon)
         .wiring = &daemon->store.state.wiring,
         .pulse = pulse,
         .xrun_s = daemon->health.xrun_s,
+        .feed_silent_s = feed_silent_s,
         .report = tuner_report(daemon->tuner),
         .history = &daemon->monitor.history,
         .muted = daemon->store.state.values.globals.mute,
@@ -54,6 +75,21 @@ static const char *input_peer(const struct backend_view *jack, int input)
     return peer ? peer : "";
 }
 
+// The names in `ports` of those that the wiring knows by another.
+static json_t *describe_aliases(const struct wiring *wiring, const struct survey *survey)
+{
+    json_t *aliases = json_object();
+    for (int side = 0; side < N_WIRING_SIDES; side++) {
+        for (int i = 0; i < wiring->sides[side].count; i++) {
+            const char *name = wiring->sides[side].names[i];
+            const struct foreign_port *port = survey_find(survey, name);
+            if (port && strcmp(port->texts[TEXT_NAME], name) != 0)
+                json_object_set_new(aliases, name, json_string(port->texts[TEXT_NAME]));
+        }
+    }
+    return aliases;
+}
+
 static json_t *describe_wiring(const struct daemon *daemon, const struct backend_view *jack)
 {
     const struct wiring *wiring = &daemon->store.state.wiring;
@@ -62,7 +98,10 @@ static json_t *describe_wiring(const struct daemon *daemon, const struct backend
     for (int own = 0; own < N_OWN_PORTS; own++)
         json_object_set_new(connected, own_port_names[own],
                             jack->peers[own] ? json_deep_copy(jack->peers[own]) : json_array());
-    json_t *json = json_pack("{sb so}", "automatic", automatic, "connected", connected);
+    json_t *json =
+        json_pack("{sb sb si so so}", "automatic", automatic, "fallback", wiring->fallback,
+                  "microphones", jack->one_microphone && !daemon->options.demo ? 1 : 2, "connected",
+                  connected, "aliases", describe_aliases(wiring, jack->survey));
     for (int side = 0; side < N_WIRING_SIDES; side++)
         json_object_set_new(json, wiring_side_names[side], port_list_to_json(&wiring->sides[side]));
     if (automatic)
@@ -122,6 +161,9 @@ json_t *status_to_json(struct daemon *daemon)
                         json_pack("{so so}", "sources", survey_names(jack->survey, true), "sinks",
                                   survey_names(jack->survey, false)));
     json_object_set_new(status, "microphone", describe_microphone(daemon, jack));
+    const enum autostart_state autostart = autostart_look(&daemon->autostart);
+    json_object_set_new(status, "autostart",
+                        autostart ? json_boolean(autostart == AUTOSTART_ON) : json_null());
     json_object_set_new(status, "scene", describe_scene(daemon));
     json_object_set_new(status, "recording", recorder_status(&daemon->recorder));
     return status;
@@ -147,10 +189,12 @@ void status_log_inputs(struct daemon *daemon)
     for (int i = 0; i < 2; i++)
         snprintf(inputs.names[i], PORT_NAME_SIZE, "%s", input_peer(jack, i));
     // A check tells of one that is not connected.
-    if (inputs.names[0][0] && inputs.names[1][0] &&
+    inputs.count -= jack->one_microphone;
+    if (inputs.names[0][0] && inputs.names[inputs.count - 1][0] &&
         !port_list_equal(&inputs, &daemon->health.inputs))
-        log_say(LOG_NOTICE, "the inputs are now %s and %s%s", inputs.names[0], inputs.names[1],
-                port_list_equal(&inputs, &jack->chosen_inputs) ? ", by the automatic choice" : "");
+        log_say(LOG_NOTICE, "the %s now %s%s%s%s", jack->one_microphone ? "input is" : "inputs are",
+                inputs.names[0], jack->one_microphone ? "" : " and ", inputs.names[1],
+                port_list_equal(&inputs, &jack->choice.inputs) ? ", by the automatic choice" : "");
     daemon->health.inputs = inputs;
 }
 
@@ -213,4 +257,5 @@ void status_close(struct daemon *daemon)
 {
     loop_cancel(daemon->health.timer);
     json_decref(daemon->health.checks);
+    json_decref(daemon->health.feed);
 }

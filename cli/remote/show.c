@@ -52,8 +52,10 @@ static void show_pair(const char *label, const json_t *connected, const char *fi
 {
     printf("%-11s", label);
     show_peers(connected, first, " + ");
-    fputs(", ", stdout);
-    show_peers(connected, second, " + ");
+    if (second) {
+        fputs(", ", stdout);
+        show_peers(connected, second, " + ");
+    }
     puts(automatic ? " (automatic)" : "");
 }
 
@@ -65,7 +67,9 @@ void show_wiring(const json_t *status)
     if (is_set(status, "demo"))
         puts("Inputs     the demo's simulated room");
     else
-        show_pair("Inputs", connected, "in_1", "in_2", is_set(wiring, "automatic"));
+        show_pair("Inputs", connected, "in_1",
+                  number_in(wiring, "microphones") == 1 ? NULL : "in_2",
+                  is_set(wiring, "automatic"));
     if (json_array_size(json_object_get(connected, "speaker_1")) > 0 ||
         json_array_size(json_object_get(connected, "speaker_2")) > 0)
         show_pair("Speakers", connected, "speaker_1", "speaker_2", false);

@@ -7,7 +7,7 @@
 #include <strings.h>
 
 struct wish {
-    const char *inputs, *speakers, *microphone;
+    const char *inputs, *speakers, *microphone, *fallback;
     struct text_list outputs;
     bool later;
 };
@@ -29,13 +29,21 @@ static bool add_side(json_t *params, const char *side, const char *text, struct 
     return true;
 }
 
-static bool gather(const struct wish *wish, json_t *params, struct gj_error *error)
+static bool add_switch(json_t *params, const char *name, const char *text, struct gj_error *error)
 {
     bool on = false;
-    if (wish->microphone && !gj_text_switch(wish->microphone, &on))
-        return gj_fail(error, "--microphone must be on or off, not \"%s\"", wish->microphone);
-    if (wish->microphone)
-        json_object_set_new(params, "microphone", json_boolean(on));
+    if (text && !gj_text_switch(text, &on))
+        return gj_fail(error, "--%s must be on or off, not \"%s\"", name, text);
+    if (text)
+        json_object_set_new(params, name, json_boolean(on));
+    return true;
+}
+
+static bool gather(const struct wish *wish, json_t *params, struct gj_error *error)
+{
+    if (!add_switch(params, "microphone", wish->microphone, error) ||
+        !add_switch(params, "fallback", wish->fallback, error))
+        return false;
     for (int i = 0; i < wish->outputs.count; i++)
         if (!add_side(params, "outputs", wish->outputs.items[i], error))
             return false;
@@ -78,7 +86,9 @@ static enum status run(struct call *call)
 {
     struct wish wish = {0};
     const struct option_spec options[] = {
-        {"input", "PORT,PORT", "the microphones' ports, or auto, or none", .text = &wish.inputs},
+        {"input", "PORT[,PORT]", "one microphone or two, or auto, or none", .text = &wish.inputs},
+        {"fallback", "on|off", "while those are away, use another microphone",
+         .text = &wish.fallback},
         {"output", "PORT", "a port that gets the voice, or none; may be given several times",
          .list = &wish.outputs},
         {"speakers", "PORT[,PORT]", "what the loudspeakers are sent, or auto, or none",

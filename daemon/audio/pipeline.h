@@ -48,7 +48,7 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
 // Once the audio thread has left. Accepts NULL.
 void pipeline_destroy(struct pipeline *pipeline);
 
-// `ports` has both inputs, both outputs and no `dry`.
+// `ports` has one input or both, both outputs and no `dry`.
 GJ_REALTIME void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
                                   size_t n_frames);
 

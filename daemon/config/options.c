@@ -156,8 +156,8 @@ static bool set_input(struct options *options, const char *value, struct gj_erro
 {
     const struct port_list *ports = &options->wiring.sides[WIRING_INPUTS];
     return read_pair(options, WIRING_INPUTS, value, error) &&
-           (ports->count == 0 || ports->count == 2 ||
-            gj_fail(error, "must be two ports, such as system:capture_1,system:capture_2"));
+           (ports->count <= 2 ||
+            gj_fail(error, "must be one port or two, such as system:capture_1,system:capture_2"));
 }
 
 static bool set_speakers(struct options *options, const char *value, struct gj_error *error)
@@ -178,6 +178,12 @@ static bool set_microphone(struct options *options, const char *value, struct gj
 {
     options->microphone_given = true;
     return read_switch(&options->wiring.microphone, value, error);
+}
+
+static bool set_fallback(struct options *options, const char *value, struct gj_error *error)
+{
+    options->fallback_given = true;
+    return read_switch(&options->wiring.fallback, value, error);
 }
 
 static bool set_preset(struct options *options, const char *value, struct gj_error *error)
@@ -216,9 +222,12 @@ const struct option_row option_rows[] = {
     {"tls-cert", "FILE", OPTION_IN_FILE | OPTION_IS_PATH, set_tls_cert,
      "serve the page over HTTPS, with this PEM certificate"},
     {"tls-key", "FILE", OPTION_IN_FILE | OPTION_IS_PATH, set_tls_key, "the certificate's key"},
-    {"input", "PORT,PORT", OPTION_IN_FILE, set_input,
-     "the microphones' JACK ports, or auto for the first two\n"
-     "of one device; remembered"},
+    {"input", "PORT[,PORT]", OPTION_IN_FILE, set_input,
+     "the JACK ports of one microphone or two, or auto for\n"
+     "the desktop's default or the best device; remembered"},
+    {"fallback", NULL, OPTION_IN_FILE, set_fallback,
+     "while those ports are away, use another microphone;\n"
+     "remembered until --fallback=no"},
     {"output", "PORT", OPTION_IN_FILE | OPTION_REPEATS, set_output,
      "a JACK port that gets the voice, or none; remembered"},
     {"speakers", "PORT[,PORT]", OPTION_IN_FILE, set_speakers,

@@ -17,9 +17,10 @@ struct options {
     char config[PATH_MAX]; // empty if there is no file
     struct server_options server;
     bool http_given;
-    struct wiring wiring;                              // from the command line
-    bool side_given[N_WIRING_SIDES], microphone_given; // there, if only as "auto" or "no"
-    struct wiring configured;                          // from the file
+    struct wiring wiring; // from the command line
+    bool side_given[N_WIRING_SIDES], microphone_given,
+        fallback_given;       // there, if only as "auto" or "no"
+    struct wiring configured; // from the file
     const char *preset;
     const char *assignments[MAX_ASSIGNMENTS];
     size_t n_assignments;

@@ -52,15 +52,17 @@ json_t *overrides_lambdas(const struct options *options, const struct state *sta
     return NULL;
 }
 
-void overrides_follow_file(const struct options *options, struct state *state,
-                           bool edited[N_WIRING_SIDES])
+void overrides_follow_file(const struct options *options, struct state *state, struct picks *picks)
 {
     const struct wiring *file = &options->configured;
     for (int side = 0; side < N_WIRING_SIDES; side++) {
-        edited[side] = !port_list_equal(&file->sides[side], &state->configured.sides[side]);
-        if (edited[side])
-            state->wiring.sides[side] = file->sides[side];
+        if (port_list_equal(&file->sides[side], &state->configured.sides[side]))
+            continue;
+        state->wiring.sides[side] = file->sides[side];
+        picks_add_side(picks, side);
     }
+    if (file->fallback != state->configured.fallback)
+        state->wiring.fallback = file->fallback;
     if (file->microphone != state->configured.microphone)
         state->wiring.microphone = file->microphone;
     state->configured = *file;
@@ -68,10 +70,12 @@ void overrides_follow_file(const struct options *options, struct state *state,
 
 void overrides_wire(const struct options *options, struct state *state)
 {
-    overrides_follow_file(options, state, (bool[N_WIRING_SIDES]){0});
+    overrides_follow_file(options, state, &(struct picks){0});
     for (int side = 0; side < N_WIRING_SIDES; side++)
         if (options->side_given[side])
             state->wiring.sides[side] = options->wiring.sides[side];
+    if (options->fallback_given)
+        state->wiring.fallback = options->wiring.fallback;
     if (options->microphone_given)
         state->wiring.microphone = options->wiring.microphone;
 }

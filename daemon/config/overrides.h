@@ -12,9 +12,8 @@ bool overrides_tune(const struct options *options, int rate, struct state *state
 json_t *overrides_lambdas(const struct options *options, const struct state *state);
 
 // Takes those parts of the configuration file's wiring that were edited since it was last seen, so
-// that whichever came last holds: the edit, or a choice on the page. Tells which sides were.
-void overrides_follow_file(const struct options *options, struct state *state,
-                           bool edited[N_WIRING_SIDES]);
+// that whichever came last holds: the edit, or a choice on the page. Adds them to `picks`.
+void overrides_follow_file(const struct options *options, struct state *state, struct picks *picks);
 
 // The file's ports as above, and then those of the command line.
 void overrides_wire(const struct options *options, struct state *state);

@@ -49,12 +49,12 @@ static bool take_options(struct daemon *daemon, struct reload *reload)
     keep_what_needs_restart(&daemon->options, options);
     daemon->options = *options;
     pairing_announce(&daemon->pairing, daemon->server, options->server.tls_cert[0]);
-    bool edited[N_WIRING_SIDES];
+    struct picks edited = {0};
     const bool had_microphone = daemon->store.state.wiring.microphone;
-    overrides_follow_file(options, &daemon->store.state, edited);
+    overrides_follow_file(options, &daemon->store.state, &edited);
     if (had_microphone && !daemon->store.state.wiring.microphone)
         backend_withdraw_microphone(daemon->backend);
-    backend_rewire(daemon->backend, edited);
+    backend_rewire(daemon->backend, &edited);
     store_touch(&daemon->store, STATE_WIRING);
     return true;
 }

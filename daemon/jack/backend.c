@@ -43,7 +43,7 @@ struct backend {
     bool withdrawing;  // the microphone is to be taken away
     bool stale;        // the ports need another look
     int ticks_to_look; // until they get one anyway
-    bool picked[N_WIRING_SIDES];
+    struct picks picks;
     bool cooling; // a failure makes notices of its own, so the next try waits for the tick
     bool awake;
     int ticks_woken, ticks_without_microphone;
@@ -82,7 +82,8 @@ static void forget_ports(struct backend_view *view)
     for (int port = 0; port < N_OWN_PORTS; port++)
         json_decref(view->peers[port]);
     memset(view->peers, 0, sizeof view->peers);
-    view->chosen_inputs.count = 0;
+    view->choice.inputs.count = 0;
+    view->one_microphone = view->feed_is_own = false;
     view->has_microphone = view->microphone_in_use = view->resting = false;
 }
 
@@ -155,7 +156,9 @@ static void ports_updated(struct job *job)
     forget_ports(view);
     view->survey = errand->seen.survey;
     memcpy(view->peers, errand->seen.peers, sizeof view->peers);
-    view->chosen_inputs = errand->bay.choice.inputs;
+    view->choice = errand->bay.choice;
+    view->one_microphone = errand->seen.one_microphone;
+    view->feed_is_own = errand->bay.feed_is_own;
     view->has_microphone = errand->microphone && errand->bay.has_microphone;
     view->microphone_in_use = errand->seen.microphone_in_use;
     view->resting = view->has_microphone && !view->microphone_in_use && !errand->listening;
@@ -180,10 +183,10 @@ static void send_port_update(struct backend *backend)
     struct errand *errand = &backend->errand;
     errand->request = (struct patch_request){.wiring = *backend->setup.wiring,
                                              .choose_inputs = backend->setup.choose_inputs,
-                                             .feed_paused = should_pause_feed(backend)};
+                                             .feed_paused = should_pause_feed(backend),
+                                             .picks = backend->picks};
     errand->listening = wants_listener(backend);
-    memcpy(errand->request.picked, backend->picked, sizeof backend->picked);
-    memset(backend->picked, 0, sizeof backend->picked);
+    backend->picks = (struct picks){0};
     backend->stale = false;
     send_errand(backend, errand_update, ports_updated);
 }
@@ -325,7 +328,8 @@ struct backend *backend_create(const struct backend_setup *setup, struct gj_erro
     snprintf(backend->errand.name, sizeof backend->errand.name, "%s", setup->name);
     backend->errand.client = &backend->client;
     backend->errand.backend = backend;
-    backend->errand.bay.choice = (struct choice){*setup->chosen_before, -INFINITY};
+    backend->errand.bay.choice = *setup->chosen_before;
+    backend->errand.bay.choice.made_s = -INFINITY;
     if (start(backend, error))
         return backend;
     backend_destroy(backend);
@@ -387,10 +391,12 @@ void backend_wait_for_cycle(const struct backend *backend)
         usleep(500);
 }
 
-void backend_rewire(struct backend *backend, const bool picked[N_WIRING_SIDES])
+void backend_rewire(struct backend *backend, const struct picks *picks)
 {
-    for (int side = 0; side < N_WIRING_SIDES; side++)
-        backend->picked[side] |= picked[side];
+    for (int port = 0; port < N_OWN_PORTS; port++)
+        backend->picks.ports[port] |= picks->ports[port];
+    for (int i = 0; i < picks->outputs.count; i++)
+        port_list_add(&backend->picks.outputs, picks->outputs.names[i], &(struct gj_error){0});
     backend->stale = true;
     advance(backend);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "daemon/audio/pipeline.h"
-#include "daemon/wiring/survey.h"
+#include "daemon/wiring/choice.h"
 #include "daemon/worker.h"
 
 // The server as last seen.
@@ -17,7 +17,9 @@ struct backend_view {
     // NULL until the ports of this server have been looked at.
     struct survey *survey;
     json_t *peers[N_OWN_PORTS]; // the names of what each of ours is connected to
-    struct port_list chosen_inputs;
+    struct choice choice;       // without inputs while those that were picked are in use
+    bool one_microphone;        // nothing feeds in_2, and nothing is meant to
+    bool feed_is_own;           // a port that is picked for the feed plays only the daemon's output
 
     bool has_microphone;     // the virtual one is there
     bool microphone_refused; // it has failed to come for a while
@@ -39,9 +41,9 @@ struct backend_setup {
     struct loop *loop;
     const char *name;
     bool choose_inputs;
-    const struct port_list *chosen_before; // the automatic choice of the last run
-    const struct wiring *wiring;           // must last; call backend_rewire when it changes
-    loop_callback *on_change;              // of the view
+    const struct choice *chosen_before; // the automatic choice of the last run
+    const struct wiring *wiring;        // must last; call backend_rewire when it changes
+    loop_callback *on_change;           // of the view
     // Nothing but a fresh program can mend the library, which `trouble` describes.
     void (*on_spent)(void *context, const char *trouble);
     void *context;
@@ -81,8 +83,8 @@ void backend_run(struct backend *backend, struct pipeline *pipeline);
 // Returns once the audio thread has left the pipeline before that. Any other thread.
 void backend_wait_for_cycle(const struct backend *backend);
 
-// Follows the wiring. The sides that were `picked` are connected anew, and to nothing else.
-void backend_rewire(struct backend *backend, const bool picked[N_WIRING_SIDES]);
+// Follows the wiring.
+void backend_rewire(struct backend *backend, const struct picks *picks);
 
 // For when the user switches the virtual microphone off. Nothing else takes it away.
 void backend_withdraw_microphone(struct backend *backend);

@@ -89,6 +89,8 @@ GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
 
     // PipeWire may have no buffer for a port while the graph changes.
     if (pipeline && buffers.in[0] && buffers.in[1] && buffers.out && buffers.noise) {
+        if (client->one_microphone)
+            buffers.in[1] = NULL;
         pipeline_process(pipeline, &buffers, n_frames);
     } else {
         if (buffers.out)

@@ -24,6 +24,7 @@ struct client {
     // For the audio thread.
     _Atomic(struct pipeline *) pipeline; // NULL gives silence
     atomic_bool speaker_fed[2];
+    atomic_bool one_microphone;
     atomic_int delay_frames;
     atomic_bool latency_changed;
 

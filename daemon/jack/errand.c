@@ -68,10 +68,13 @@ void errand_update(struct job *job)
     if (!client_is_alive(client))
         return;
     const bool intact = !errand->microphone || arrange_microphone(errand, client);
-    seen->survey = graph_survey(client);
+    seen->survey = graph_survey(client, &errand->request.wiring.sides[WIRING_OUTPUTS]);
     errand->succeeded = seen->survey &&
                         patchbay_update(&errand->bay, client, seen->survey, &errand->request) &&
                         intact;
     client_update_latency(client);
     look_at_peers(seen, client);
+    client->one_microphone = seen->one_microphone = !errand->bay.wants_pair &&
+                                                    json_array_size(seen->peers[PORT_IN_1]) > 0 &&
+                                                    json_array_size(seen->peers[PORT_IN_2]) == 0;
 }

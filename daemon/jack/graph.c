@@ -1,5 +1,6 @@
 #include "daemon/jack/graph.h"
 
+#include "daemon/jack/routing.h"
 #include "daemon/wiring/choice.h"
 
 #include <stdio.h>
@@ -122,6 +123,25 @@ static void note_plain_names(const struct object *node, const char *port_name,
     foreign_port_set(entry, TEXT_PLAIN_LINK_NAME, name);
 }
 
+static bool is_virtual(const struct object *node)
+{
+    return spa_atob(object_text(node, PW_KEY_NODE_VIRTUAL)) ||
+           strstr(object_text(node, PW_KEY_MEDIA_CLASS), "/Virtual");
+}
+
+// Such as FL, SR, FC, LFE, MONO or AUX3. The centre comes from both sides.
+static void note_side(const char *channel, struct foreign_port *entry)
+{
+    const char *number = channel + strcspn(channel, "0123456789");
+    const char *side = channel[0] ? strpbrk(channel + 1, "LR") : NULL;
+    if (number[0] || spa_streq(channel, "MONO"))
+        entry->aloud[strtoul(number, NULL, 10) % 2] = true;
+    else if (side)
+        entry->aloud[*side == 'R'] = true;
+    else
+        entry->aloud[0] = entry->aloud[1] = true;
+}
+
 static void describe_by_pipewire(const struct client *client, const struct object *port,
                                  const struct object *node, struct foreign_port *entry)
 {
@@ -141,22 +161,53 @@ static void describe_by_pipewire(const struct client *client, const struct objec
     entry->voice = !entry->gives && microphone_is_source(&client->microphone, node);
     entry->own = microphone_is_source(&client->microphone, node) ||
                  microphone_is_listener(&client->microphone, node);
-    entry->default_monitor = entry->gives && node_name[0] &&
-                             spa_atob(object_text(port, PW_KEY_PORT_MONITOR)) &&
-                             strcmp(node_name, client->registry->default_sink) == 0;
+    if (entry->gives && node->aloud)
+        note_side(strchr(port_name, '_') ? strrchr(port_name, '_') + 1 : "", entry);
     // The parts of a split card have no physical ports, and the whole is there as an internal node.
-    const bool records =
-        entry->device != DEVICE_NONE || (entry->gives && strcmp(media_class, "Audio/Source") == 0 &&
-                                         !spa_atob(object_text(node, PW_KEY_NODE_VIRTUAL)));
-    entry->device =
-        records && !strstr(media_class, "/Internal") ? classify_node(node, entry) : DEVICE_NONE;
+    const bool physical = entry->device != DEVICE_NONE;
+    const bool source = entry->gives && spa_strstartswith(media_class, "Audio/Source");
+    const enum device_class device = (physical || source) && !strstr(media_class, "/Internal")
+                                         ? classify_node(node, entry)
+                                         : DEVICE_NONE;
+    entry->device = physical || !is_virtual(node) ? device : DEVICE_NONE;
+    entry->default_source = source && device != DEVICE_NONE && node_name[0] &&
+                            spa_streq(node_name, client->registry->chosen_source);
+}
+
+static struct object *find_own_node(const struct client *client)
+{
+    const struct object *port;
+    REGISTRY_FOR_EACH (port, client->registry, OBJECT_PORT)
+        if (client_port_of(client, port) == client->ports[PORT_OUT])
+            return object_follow(port, PW_KEY_NODE_ID);
+    return NULL;
+}
+
+// A filter that follows the default source is fed by us as soon as the user makes ours the default.
+static void note_loops(struct registry *registry, struct object *own,
+                       const struct port_list *outputs, struct survey *survey)
+{
+    routing_spread(own, own);
+    for (int i = 0; i < outputs->count; i++) {
+        const struct foreign_port *output = survey_find(survey, outputs->names[i]);
+        routing_spread(output ? registry_find(registry, output->node) : NULL, own);
+    }
+    for (struct foreign_port *port = survey->ports; port < survey->ports + survey->count; port++) {
+        const struct object *node = registry_find(registry, port->node);
+        port->loops = node && node->reached && is_virtual(node);
+        if (port->loops)
+            port->device = DEVICE_NONE;
+    }
 }
 
 // The JACK layer tells too little: no node's name, no card and no bus.
-static void ask_pipewire(const struct client *client, struct survey *survey)
+static void ask_pipewire(const struct client *client, const struct port_list *outputs,
+                         struct survey *survey)
 {
     registry_lock(client->registry);
     registry_catch_up(client->registry);
+    struct object *own = find_own_node(client);
+    routing_find_loudspeakers(client->registry, own);
     const struct object *port;
     spa_list_for_each(port, &client->registry->objects, link)
     {
@@ -166,10 +217,11 @@ static void ask_pipewire(const struct client *client, struct survey *survey)
             if (strcmp(survey->ports[i].texts[TEXT_NAME], jack_port_name(same)) == 0)
                 describe_by_pipewire(client, port, node, &survey->ports[i]);
     }
+    note_loops(client->registry, own, outputs, survey);
     registry_unlock(client->registry);
 }
 
-struct survey *graph_survey(const struct client *client)
+struct survey *graph_survey(const struct client *client, const struct port_list *outputs)
 {
     const char **names = jack_get_ports(client->jack, NULL, JACK_DEFAULT_AUDIO_TYPE, 0);
     size_t n_names = 0;
@@ -189,6 +241,6 @@ struct survey *graph_survey(const struct client *client)
     }
     jack_free(names);
     if (survey && client->registry)
-        ask_pipewire(client, survey);
+        ask_pipewire(client, outputs, survey);
     return survey;
 }

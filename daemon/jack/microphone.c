@@ -55,8 +55,8 @@ static struct pw_proxy *give_ports(struct pw_proxy *node, bool monitor)
 static bool has_session_manager(const struct registry *registry)
 {
     const struct object *object;
-    spa_list_for_each(object, &registry->objects,
-                      link) if (object->type == OBJECT_METADATA) return true;
+    REGISTRY_FOR_EACH (object, registry, OBJECT_METADATA)
+        return true;
     return false;
 }
 
@@ -86,11 +86,9 @@ static void make_source(struct registry *registry, const char *daemon)
 static uint32_t find_source(const struct registry *registry, const char *daemon)
 {
     const struct object *node;
-    spa_list_for_each(node, &registry->objects, link)
-    {
-        if (node->type == OBJECT_NODE && spa_streq(object_text(node, MADE_FOR), daemon))
+    REGISTRY_FOR_EACH (node, registry, OBJECT_NODE)
+        if (spa_streq(object_text(node, MADE_FOR), daemon))
             return node->id;
-    }
     return 0;
 }
 
@@ -107,13 +105,11 @@ static const struct object *find_port(const struct registry *registry, uint32_t 
                                       const char *direction)
 {
     const struct object *port, *node = registry_find(registry, node_id);
-    spa_list_for_each(port, &registry->objects, link)
-    {
-        if (node && port->type == OBJECT_PORT && object_follow(port, PW_KEY_NODE_ID) == node &&
+    REGISTRY_FOR_EACH (port, registry, OBJECT_PORT)
+        if (node && object_follow(port, PW_KEY_NODE_ID) == node &&
             object_text(port, PW_KEY_FORMAT_DSP)[0] &&
             spa_streq(object_text(port, PW_KEY_PORT_DIRECTION), direction))
             return port;
-    }
     return NULL;
 }
 
@@ -189,10 +185,8 @@ bool microphone_is_listener(const struct microphone *microphone, const struct ob
 bool microphone_is_in_use(const struct microphone *microphone, const struct registry *registry)
 {
     const struct object *link;
-    spa_list_for_each(link, &registry->objects, link)
-    {
-        if (link->type != OBJECT_LINK ||
-            !microphone_is_source(microphone, object_follow(link, PW_KEY_LINK_OUTPUT_NODE)))
+    REGISTRY_FOR_EACH (link, registry, OBJECT_LINK) {
+        if (!microphone_is_source(microphone, object_follow(link, PW_KEY_LINK_OUTPUT_NODE)))
             continue;
         const struct object *user = object_follow(link, PW_KEY_LINK_INPUT_NODE);
         if (user && user->running && !microphone_is_listener(microphone, user))

@@ -3,7 +3,6 @@
 #include "dsp/base/clock.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -78,27 +77,44 @@ struct planning {
     const struct patch_request *request;
 };
 
-static bool is_wired_by_hand(const struct planning *plan, enum own_port first)
+static bool is_wired_by_hand(const struct planning *plan, enum own_port own)
 {
-    return !plan->request->picked[wiring_side_of(first)] &&
-           (visit_strangers(plan->last, plan->client, first, false) ||
-            visit_strangers(plan->last, plan->client, first + 1, false));
+    return !plan->request->picks.ports[own] &&
+           visit_strangers(plan->last, plan->client, own, false);
+}
+
+static bool are_all_away(const struct port_list *names, const struct survey *survey)
+{
+    bool any_named = false;
+    for (int i = 0; i < names->count; i++) {
+        if (survey_find(survey, names->names[i]))
+            return false;
+        any_named |= names->names[i][0] != '\0';
+    }
+    return any_named;
 }
 
 static void plan_inputs(const struct planning *plan)
 {
-    const struct port_list *inputs = &plan->request->wiring.sides[WIRING_INPUTS];
+    const struct patch_request *request = plan->request;
+    const struct port_list *inputs = &request->wiring.sides[WIRING_INPUTS];
+    const bool automatic =
+        request->choose_inputs &&
+        (inputs->count == 0 || (request->wiring.fallback && are_all_away(inputs, plan->survey)));
     struct choice *choice = &plan->next->choice;
-    if (inputs->count == 0 && plan->request->choose_inputs) {
-        if (!plan->request->picked[WIRING_INPUTS])
-            *choice = plan->last->choice;
-        if (!is_wired_by_hand(plan, PORT_IN_1))
-            choice_update(choice, plan->survey, jack_get_client_name(plan->client->jack),
-                          gj_now_s());
-        inputs = &choice->inputs;
+    if (!automatic || request->picks.ports[PORT_IN_1]) {
+        choice->inputs.count = 0;
+        if (!choice->by_user)
+            choice->favourite.count = 0;
     }
+    choice_follow_desktop(choice, plan->survey);
+    if (automatic && !is_wired_by_hand(plan, PORT_IN_1) && !is_wired_by_hand(plan, PORT_IN_2))
+        choice_update(choice, plan->survey, jack_get_client_name(plan->client->jack), gj_now_s());
+    if (automatic)
+        inputs = &choice->inputs;
     for (int i = 0; i < inputs->count; i++)
         add_cable(plan->next, PORT_IN_1 + i, survey_find(plan->survey, inputs->names[i]));
+    plan->next->wants_pair = port_list_name(inputs, 1)[0];
 }
 
 static void plan_outputs(const struct planning *plan)
@@ -126,6 +142,9 @@ static void plan_speaker(const struct planning *plan, enum own_port own,
     for (size_t i = 0; i < json_array_size(feeds); i++)
         add_cable(plan->next, own,
                   survey_find(plan->survey, json_string_value(json_array_get(feeds, i))));
+    plan->next->feed_is_own |=
+        json_array_size(feeds) == 1 &&
+        jack_port_connected_to(plan->client->ports[PORT_OUT], port->texts[TEXT_NAME]);
     json_decref(feeds);
 }
 
@@ -136,10 +155,23 @@ static void plan_speakers(const struct planning *plan)
         plan_speaker(plan, PORT_SPEAKER_1 + i, survey_find(plan->survey, speakers->names[i]));
     if (speakers->count > 0 || !plan->request->wiring.microphone)
         return;
-    enum own_port own = PORT_SPEAKER_1;
-    for (size_t i = 0; i < plan->survey->count && own <= PORT_SPEAKER_2; i++)
-        if (plan->survey->ports[i].default_monitor)
-            add_cable(plan->next, own++, &plan->survey->ports[i]);
+    for (size_t i = 0; i < plan->survey->count; i++)
+        for (int side = 0; side < 2; side++)
+            if (plan->survey->ports[i].aloud[side])
+                add_cable(plan->next, PORT_SPEAKER_1 + side, &plan->survey->ports[i]);
+}
+
+static void switch_outputs(struct patchbay *bay, struct client *client, const struct survey *survey,
+                           const struct port_list *outputs)
+{
+    for (int i = 0; i < outputs->count; i++) {
+        const struct foreign_port *port = survey_find(survey, outputs->names[i]);
+        struct cable *cable = port ? find_cable(bay, PORT_OUT, port->texts[TEXT_NAME]) : NULL;
+        if (cable)
+            cable->plugged = false;
+        else if (port)
+            patch(client, PORT_OUT, port->texts[TEXT_NAME], jack_disconnect);
+    }
 }
 
 static void heed_mute(struct client *client, const struct survey *survey, const char *name)
@@ -182,7 +214,7 @@ static bool plug(struct cable *cable, struct client *client)
 bool patchbay_update(struct patchbay *bay, struct client *client, const struct survey *survey,
                      const struct patch_request *request)
 {
-    struct patchbay next = {.choice.made_s = -INFINITY};
+    struct patchbay next = {.choice = bay->choice};
     const struct planning plan = {&next, bay, client, survey, request};
     forget_new_ports(bay, client);
     plan_inputs(&plan);
@@ -191,7 +223,7 @@ bool patchbay_update(struct patchbay *bay, struct client *client, const struct s
         plan_speakers(&plan);
     for (const struct cable *old = bay->cables; old < bay->cables + bay->n_cables; old++) {
         struct cable *kept = find_cable(&next, old->own, old->peer);
-        if (kept && !request->picked[wiring_side_of(old->own)])
+        if (kept && !request->picks.ports[old->own])
             *kept = *old;
         else if (!kept && old->plugged)
             patch(client, old->own, old->peer, jack_disconnect);
@@ -199,8 +231,9 @@ bool patchbay_update(struct patchbay *bay, struct client *client, const struct s
     *bay = next;
 
     for (enum own_port own = 0; own < N_OWN_PORTS; own++)
-        if (own != PORT_NOISE && request->picked[wiring_side_of(own)])
+        if (request->picks.ports[own])
             visit_strangers(bay, client, own, true);
+    switch_outputs(bay, client, survey, &request->picks.outputs);
     heed_mutes(bay, client, survey);
     bool settled = true;
     for (int i = 0; i < bay->n_cables; i++)

@@ -6,7 +6,7 @@
 #include "daemon/jack/graph.h"
 #include "daemon/wiring/choice.h"
 
-enum { MAX_CABLES = 64 };
+enum { MAX_CABLES = 128 };
 
 struct cable {
     enum own_port own;
@@ -22,14 +22,15 @@ struct patchbay {
     int n_cables;
     struct choice choice;
     bool has_microphone; // one of the cables leads to it
+    bool wants_pair;     // the wiring or the choice names a port for in_2
+    bool feed_is_own;    // a port that is picked for the feed plays only the daemon's output
 };
 
 struct patch_request {
     struct wiring wiring;
     bool choose_inputs; // if the wiring names none
     bool feed_paused;   // leave the speakers unconnected
-    // The user has just picked that side: connect it anew, and to nothing else.
-    bool picked[N_WIRING_SIDES];
+    struct picks picks;
 };
 
 // False if a port that exists is not connected for certain yet.

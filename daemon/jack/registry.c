@@ -35,17 +35,26 @@ static void on_node(void *context, const struct pw_node_info *info)
     object->running = running;
 }
 
+// `value` may be NULL.
+static void read_node_name(char *name, size_t size, const char *value)
+{
+    json_t *node = value ? json_loads(value, 0, NULL) : NULL;
+    const char *text = json_string_value(json_object_get(node, "name"));
+    snprintf(name, size, "%s", text ? text : "");
+    json_decref(node);
+}
+
 static int on_metadata(void *context, uint32_t subject, const char *key, const char *type,
                        const char *value)
 {
     (void)type;
     struct registry *registry = ((struct object *)context)->registry;
-    if (subject != PW_ID_CORE || (key && strcmp(key, "default.audio.sink") != 0))
+    if (subject != PW_ID_CORE)
         return 0;
-    json_t *sink = value ? json_loads(value, 0, NULL) : NULL;
-    const char *name = json_string_value(json_object_get(sink, "name"));
-    snprintf(registry->default_sink, sizeof registry->default_sink, "%s", name ? name : "");
-    json_decref(sink);
+    if (!key || spa_streq(key, "default.audio.sink"))
+        read_node_name(registry->default_sink, sizeof registry->default_sink, value);
+    if (!key || spa_streq(key, "default.configured.audio.source"))
+        read_node_name(registry->chosen_source, sizeof registry->chosen_source, value);
     changed(registry);
     return 0;
 }

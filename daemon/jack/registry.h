@@ -17,8 +17,9 @@ struct object {
     struct pw_properties *properties;
     struct pw_proxy *proxy; // NULL for ports and links
     struct spa_hook listener;
-    bool running;    // a node
-    bool heeds_mute; // likewise: it has been told to
+    bool running;        // a node
+    bool heeds_mute;     // likewise: it has been told to
+    bool reached, aloud; // likewise, for routing.c
 };
 
 struct registry {
@@ -28,8 +29,9 @@ struct registry {
     struct pw_registry *proxy;
     struct spa_hook core_listener, listener;
     struct spa_list objects;
-    char default_sink[256]; // its node.name
-    int answered;           // the number of the last round trip that came back
+    char default_sink[256];  // its node.name
+    char chosen_source[256]; // likewise: the default that the user set, which may be away
+    int answered;            // the number of the last round trip that came back
     bool broken;
     void (*on_change)(void *context); // on the registry's thread
     void *context_of_change;
@@ -47,6 +49,9 @@ void registry_unlock(struct registry *registry);
 
 // Waits, for a few seconds at most, until the mirror holds all that the server had.
 void registry_catch_up(struct registry *registry);
+
+#define REGISTRY_FOR_EACH(object, registry, kind) \
+    spa_list_for_each(object, &(registry)->objects, link) if ((object)->type == (kind))
 
 // NULL if there is none.
 struct object *registry_find(const struct registry *registry, uint32_t id);

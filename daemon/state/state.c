@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { FORMAT_VERSION = 1 };
-
 // The daemon saves memory as a time, so the rate matters only to a lambda that was typed in.
 static const double typed_lambda_rate = 48000;
 
@@ -25,7 +23,8 @@ static bool read_settings(const json_t *json, struct state *state, struct gj_err
 
 static json_t *write_sides(const struct wiring *wiring)
 {
-    json_t *json = json_pack("{sb}", "microphone", wiring->microphone);
+    json_t *json =
+        json_pack("{sb sb}", "microphone", wiring->microphone, "fallback", wiring->fallback);
     for (int side = 0; side < N_WIRING_SIDES; side++)
         json_object_set_new(json, wiring_side_names[side], port_list_to_json(&wiring->sides[side]));
     return json;
@@ -42,6 +41,7 @@ static bool read_optional_ports(const json_t *names, enum wiring_side side, stru
 static bool read_sides(const json_t *json, struct wiring *wiring, struct gj_error *error)
 {
     wiring->microphone = json_is_true(json_object_get(json, "microphone"));
+    wiring->fallback = json_is_true(json_object_get(json, "fallback"));
     for (enum wiring_side side = 0; side < N_WIRING_SIDES; side++) {
         const json_t *names = json_object_get(json, wiring_side_names[side]);
         if (side == WIRING_SPEAKERS
@@ -56,17 +56,22 @@ static json_t *write_wiring(const struct state *state)
 {
     json_t *json = write_sides(&state->wiring);
     json_object_set_new(json, "configured", write_sides(&state->configured));
-    json_object_set_new(json, "chosen", port_list_to_json(&state->chosen));
+    json_object_set_new(json, "chosen", port_list_to_json(&state->chosen.inputs));
+    json_object_set_new(json, "favourite", port_list_to_json(&state->chosen.favourite));
+    json_object_set_new(json, "favourite_by_user", json_boolean(state->chosen.by_user));
     return json;
 }
 
 static bool read_wiring(const json_t *json, struct state *state, struct gj_error *error)
 {
-    struct wiring wiring, configured;
-    struct port_list chosen;
+    struct wiring wiring = {0}, configured = {0};
+    struct choice chosen = {.by_user = json_is_true(json_object_get(json, "favourite_by_user"))};
     if (!read_sides(json, &wiring, error) ||
         !read_sides(json_object_get(json, "configured"), &configured, error) ||
-        !read_optional_ports(json_object_get(json, "chosen"), WIRING_INPUTS, &chosen, error))
+        !read_optional_ports(json_object_get(json, "chosen"), WIRING_INPUTS, &chosen.inputs,
+                             error) ||
+        !read_optional_ports(json_object_get(json, "favourite"), WIRING_INPUTS, &chosen.favourite,
+                             error))
         return false;
     state->wiring = wiring;
     state->configured = configured;
@@ -138,16 +143,20 @@ static bool read_calibration(const json_t *json, struct state *state, struct gj_
     return true;
 }
 
+// Each reader takes every version up to its own. Raise one when an older release would misread the
+// file. Version 2 of the wiring may have a single input, and has the fallback and the favourite.
 static const struct {
     const char *file_name;
     const char *member; // the object beside "version"
+    int version;
     json_t *(*write)(const struct state *state);
     bool (*read)(const json_t *json, struct state *state, struct gj_error *error);
 } parts[N_STATE_PARTS] = {
-    [STATE_SETTINGS] = {"settings.json", "settings", write_settings, read_settings},
-    [STATE_WIRING] = {"wiring.json", "wiring", write_wiring, read_wiring},
-    [STATE_PRESETS] = {"presets.json", "presets", write_presets, read_presets},
-    [STATE_CALIBRATION] = {"calibration.json", "calibration", write_calibration, read_calibration},
+    [STATE_SETTINGS] = {"settings.json", "settings", 1, write_settings, read_settings},
+    [STATE_WIRING] = {"wiring.json", "wiring", 2, write_wiring, read_wiring},
+    [STATE_PRESETS] = {"presets.json", "presets", 1, write_presets, read_presets},
+    [STATE_CALIBRATION] = {"calibration.json", "calibration", 1, write_calibration,
+                           read_calibration},
 };
 
 void state_init(struct state *state)
@@ -178,12 +187,12 @@ static enum state_verdict read_file(const json_t *file, enum state_part part, st
 {
     const double version = json_number_value(json_object_get(file, "version"));
     const json_t *contents = json_object_get(file, parts[part].member);
-    if (version > FORMAT_VERSION) {
+    if (version > parts[part].version) {
         gj_fail(error, "it has version %g, and this release knows only %d", version,
-                FORMAT_VERSION);
+                parts[part].version);
         return STATE_NEWER;
     }
-    if (version != FORMAT_VERSION || !json_is_object(contents)) {
+    if (version < 1 || version != floor(version) || !json_is_object(contents)) {
         gj_fail(error, "it lacks its \"version\" or its \"%s\"", parts[part].member);
         return STATE_DAMAGED;
     }
@@ -209,7 +218,7 @@ enum state_verdict state_parse(const char *text, size_t size, enum state_part pa
 
 char *state_format(const struct state *state, enum state_part part)
 {
-    json_t *file = json_pack("{si so}", "version", FORMAT_VERSION, parts[part].member,
+    json_t *file = json_pack("{si so}", "version", parts[part].version, parts[part].member,
                              parts[part].write(state));
     if (part == STATE_SETTINGS && state->loaded_preset[0])
         json_object_set_new(file, "preset", json_string(state->loaded_preset));

@@ -1,8 +1,8 @@
-// What the daemon remembers, and the files' formats. Each part is one JSON file with a version, so
-// that damage to one costs no other. Nothing here touches the disk.
+// What the daemon remembers, and the files' formats. Each part is one JSON file with a version of
+// its own, so that damage to one costs no other. Nothing here touches the disk.
 #pragma once
 
-#include "daemon/wiring/wiring.h"
+#include "daemon/wiring/choice.h"
 #include "dsp/analysis/reports/report.h"
 #include "protocol/control/presets.h"
 
@@ -15,7 +15,7 @@ struct state {
     char loaded_preset[GJ_PRESET_NAME_SIZE]; // or empty; saved with the values
     struct wiring wiring;
     struct wiring configured; // what the configuration file last said, to tell when it is edited
-    struct port_list chosen;  // the last automatic choice of inputs
+    struct choice chosen;     // the last automatic choice of inputs
     json_t *presets;          // as in protocol/control/presets.h
     struct gj_calibration calibration;
     struct port_list calibrated; // the inputs that it was learned on, if known

@@ -13,9 +13,9 @@ enum device_class device_classify(const char *words)
         const char *word;
         enum device_class device;
     } signs[] = {
-        {"gjbeam", DEVICE_NONE},       {":monitor", DEVICE_NONE},  {"loopback", DEVICE_LOOPBACK},
-        {"aloop", DEVICE_LOOPBACK},    {"bluez", DEVICE_LOOPBACK}, {"webcam", DEVICE_WEBCAM},
-        {"camera", DEVICE_WEBCAM},     {"headset", DEVICE_WEBCAM}, {"usb", DEVICE_USB},
+        {"gjbeam", DEVICE_NONE},       {":monitor", DEVICE_NONE},   {"loopback", DEVICE_LOOPBACK},
+        {"aloop", DEVICE_LOOPBACK},    {"bluez", DEVICE_LOOPBACK},  {"webcam", DEVICE_WEBCAM},
+        {"camera", DEVICE_WEBCAM},     {"headset", DEVICE_HEADSET}, {"usb", DEVICE_USB},
         {"/virtual", DEVICE_LOOPBACK},
     };
     for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
@@ -24,9 +24,9 @@ enum device_class device_classify(const char *words)
     return DEVICE_BUILT_IN;
 }
 
-struct pair {
-    const struct foreign_port *ports[2];
-    int rank; // 0 for no pair
+struct candidate {
+    const struct foreign_port *ports[2]; // the second is NULL for one microphone
+    int rank;                            // 0 if they are not to be chosen
 };
 
 static bool same_client(const struct foreign_port *a, const struct foreign_port *b)
@@ -56,81 +56,130 @@ static int compare_names(const struct foreign_port *a, const struct foreign_port
 }
 
 // On an interface that UCM splits, the mono sources are the microphone sockets and a stereo one is
-// a line input. On a built-in card they are more likely a headset and the lid's microphone.
-static struct pair make_pair(const struct survey *survey, const struct foreign_port *a,
-                             const struct foreign_port *b)
+// a line input. On any other card they are more likely a headset and the lid's microphone.
+static struct candidate make_candidate(const struct survey *survey, const struct foreign_port *a,
+                                       const struct foreign_port *b)
 {
-    if (a->device == DEVICE_NONE || a->device != b->device || !same_card(a, b))
-        return (struct pair){0};
-    const bool split = !same_client(a, b);
-    if (split && (!is_mono(survey, a) || !is_mono(survey, b)))
-        return (struct pair){0};
+    const bool split = b && !same_client(a, b);
+    if (a->device == DEVICE_NONE || (b && (a->device != b->device || !same_card(a, b))) ||
+        (split && (a->device != DEVICE_USB || !is_mono(survey, a) || !is_mono(survey, b))))
+        return (struct candidate){{a, b}, 0};
     const bool swap = split && compare_names(a, b) > 0;
-    return (struct pair){{swap ? b : a, swap ? a : b},
-                         2 * (int)a->device + (split == (a->device == DEVICE_USB))};
+    return (struct candidate){{swap ? b : a, swap ? a : b}, 4 * (int)a->device + 2 * !!b + split};
+}
+
+// The class of its device, and then whether it is a pair. Only a better kind ends a choice.
+static int kind_of(const struct candidate *candidate)
+{
+    return candidate->rank / 2;
+}
+
+// With no ports, unless all of them are there.
+static struct candidate look_up(const struct survey *survey, const struct port_list *names)
+{
+    const struct foreign_port *ports[2] = {0};
+    for (int i = 0; i < names->count; i++)
+        if (!(ports[i] = survey_find(survey, names->names[i])) || ports[i]->loops)
+            return (struct candidate){0};
+    return ports[0] ? make_candidate(survey, ports[0], ports[1]) : (struct candidate){0};
+}
+
+static void write_down(struct port_list *names, const struct candidate *candidate)
+{
+    for (names->count = 0; names->count < 2 && candidate->ports[names->count]; names->count++)
+        snprintf(names->names[names->count], PORT_NAME_SIZE, "%s",
+                 candidate->ports[names->count]->texts[TEXT_NAME]);
 }
 
 // Of equals the server's first is taken, and it lists the desktop's default first. That order says
 // nothing of which socket of a split card is number one.
-static bool is_better(const struct pair *pair, const struct pair *best)
+static bool is_better(const struct candidate *candidate, const struct candidate *best)
 {
-    if (pair->rank != best->rank || pair->rank == 0)
-        return pair->rank > best->rank;
-    if (same_client(pair->ports[0], pair->ports[1]) || !same_card(pair->ports[0], best->ports[0]))
+    const struct foreign_port *a = candidate->ports[0], *b = candidate->ports[1];
+    if (candidate->rank != best->rank || candidate->rank == 0)
+        return candidate->rank > best->rank;
+    if (!b || same_client(a, b) || !same_card(a, best->ports[0]))
         return false;
-    const int order = compare_names(pair->ports[0], best->ports[0]);
-    return (order ? order : compare_names(pair->ports[1], best->ports[1])) < 0;
+    const int order = compare_names(a, best->ports[0]);
+    return (order ? order : compare_names(b, best->ports[1])) < 0;
 }
 
-static bool is_free(const struct foreign_port *port, const struct pair *held, const char *own_name)
+struct claim {
+    struct candidate held;
+    const char *own_name;
+    bool settled;
+};
+
+static bool is_free(const struct foreign_port *port, const struct claim *claim)
 {
-    const char *rival = port->texts[TEXT_TAKEN_BY];
-    return !rival ||
-           ((port == held->ports[0] || port == held->ports[1]) && strcmp(own_name, rival) < 0);
+    const char *rival = port ? port->texts[TEXT_TAKEN_BY] : NULL;
+    return !rival || ((port == claim->held.ports[0] || port == claim->held.ports[1]) &&
+                      (claim->settled || strcmp(claim->own_name, rival) < 0));
 }
 
 // On the card of `within`, unless that is NULL.
-static struct pair find_best(const struct survey *survey, const struct foreign_port *within,
-                             const struct pair *held, const char *own_name)
+static struct candidate find_best(const struct survey *survey, const struct foreign_port *within,
+                                  const struct claim *claim)
 {
-    struct pair best = {0};
+    struct candidate best = {0};
     const struct foreign_port *end = survey->ports + survey->count;
     for (const struct foreign_port *a = survey->ports; a < end; a++) {
-        if (a->device == DEVICE_NONE || !is_free(a, held, own_name) ||
-            (within && !same_card(a, within)))
+        if (a->device == DEVICE_NONE || !is_free(a, claim) || (within && !same_card(a, within)))
             continue;
-        for (const struct foreign_port *b = a + 1; b < end; b++) {
-            const struct pair pair = make_pair(survey, a, b);
-            if (is_free(b, held, own_name) && is_better(&pair, &best))
-                best = pair;
+        for (const struct foreign_port *b = a; b < end; b++) {
+            const struct candidate candidate = make_candidate(survey, a, b == a ? NULL : b);
+            if (is_free(b, claim) && is_better(&candidate, &best))
+                best = candidate;
         }
     }
     return best;
 }
 
-static enum device_class class_of(const struct pair *pair)
+static struct candidate choose_by_kind(const struct survey *survey,
+                                       const struct candidate *favourite, const struct claim *claim)
 {
-    return pair->rank ? pair->ports[0]->device : DEVICE_NONE;
+    struct candidate kept = {0};
+    if (claim->held.rank)
+        kept = claim->settled ? claim->held : find_best(survey, claim->held.ports[0], claim);
+    if (favourite->rank && favourite->ports[0] != claim->held.ports[0] &&
+        kind_of(favourite) >= kind_of(&kept))
+        kept = *favourite;
+    const struct candidate best = find_best(survey, NULL, claim);
+    return kind_of(&best) > kind_of(&kept) ? best : kept;
+}
+
+void choice_follow_desktop(struct choice *choice, const struct survey *survey)
+{
+    struct candidate source = {0};
+    for (size_t i = 0; i < survey->count && !source.ports[1]; i++)
+        if (survey->ports[i].default_source && !survey->ports[i].loops)
+            source.ports[source.ports[0] != NULL] = &survey->ports[i];
+    if (!source.ports[0])
+        return;
+    // A device that goes loses its ports one by one.
+    for (int i = 0; i < choice->favourite.count && choice->by_user && !source.ports[1]; i++)
+        if (strcmp(choice->favourite.names[i], source.ports[0]->texts[TEXT_NAME]) == 0)
+            return;
+    write_down(&choice->favourite, &source);
+    choice->by_user = true;
 }
 
 void choice_update(struct choice *choice, const struct survey *survey, const char *own_name,
                    double now_s)
 {
-    struct pair held = {{survey_find(survey, port_list_name(&choice->inputs, 0)),
-                         survey_find(survey, port_list_name(&choice->inputs, 1))},
-                        0};
-    if (held.ports[0] && held.ports[1])
-        held.rank = make_pair(survey, held.ports[0], held.ports[1]).rank;
+    const struct claim claim = {look_up(survey, &choice->inputs), own_name,
+                                now_s - choice->made_s >= settling_s};
+    struct candidate favourite = look_up(survey, &choice->favourite);
+    const bool is_away = choice->favourite.count > 0 && !favourite.ports[0];
+    if (!is_free(favourite.ports[0], &claim) || !is_free(favourite.ports[1], &claim))
+        favourite = (struct candidate){0};
 
-    struct pair kept = held;
-    if (held.rank && now_s - choice->made_s < settling_s)
-        kept = find_best(survey, held.ports[0], &held, own_name);
-    const struct pair best = find_best(survey, NULL, &held, own_name);
-    const struct pair *pair = class_of(&best) > class_of(&kept) ? &best : &kept;
-
-    if (memcmp(pair->ports, held.ports, sizeof held.ports) != 0)
+    const struct candidate chosen = choice->by_user && favourite.ports[0]
+                                        ? favourite
+                                        : choose_by_kind(survey, &favourite, &claim);
+    if (memcmp(chosen.ports, claim.held.ports, sizeof chosen.ports) != 0)
         choice->made_s = now_s;
-    choice->inputs.count = pair->rank ? 2 : 0;
-    for (int i = 0; i < choice->inputs.count; i++)
-        snprintf(choice->inputs.names[i], PORT_NAME_SIZE, "%s", pair->ports[i]->texts[TEXT_NAME]);
+    write_down(&choice->inputs, &chosen);
+    if (!choice->by_user && !is_away)
+        choice->favourite = choice->inputs;
 }

@@ -69,6 +69,12 @@ const struct foreign_port *survey_find(const struct survey *survey, const char *
     return NULL;
 }
 
+bool survey_same_port(const struct survey *survey, const char *a, const char *b)
+{
+    const struct foreign_port *port = survey_find(survey, a);
+    return port ? port == survey_find(survey, b) : strcmp(a, b) == 0;
+}
+
 const char *foreign_port_lasting_name(const struct foreign_port *port)
 {
     const char *name = port->texts[TEXT_PLAIN_LINK_NAME];

@@ -3,12 +3,13 @@
 
 #include "daemon/wiring/wiring.h"
 
-// Where two microphones are likely to be plugged in, from worst to best.
+// Where the talker's microphones are likely to be plugged in, from worst to best.
 enum device_class {
     DEVICE_NONE, // the port does not record, or would close a loop
     DEVICE_LOOPBACK,
-    DEVICE_WEBCAM, // or a headset
+    DEVICE_WEBCAM,
     DEVICE_BUILT_IN,
+    DEVICE_HEADSET,
     DEVICE_USB,
 };
 
@@ -31,7 +32,9 @@ struct foreign_port {
     bool gives;                // audio; otherwise it takes it
     bool own;                  // it belongs to the daemon's virtual microphone
     bool voice;                // it is the one that takes the voice for that
-    bool default_monitor;      // it carries what the desktop's default output plays
+    bool loops;                // it may give back the daemon's own output
+    bool default_source;       // of the source that the user chose for the desktop
+    bool aloud[2];             // it carries what is played aloud, on the left and on the right
     enum device_class device;
     unsigned node; // PipeWire's id, or 0
 };
@@ -52,6 +55,9 @@ void foreign_port_set(struct foreign_port *port, enum port_text which, const cha
 
 // The port that a name stands for, by any of its names; NULL if it is not there.
 const struct foreign_port *survey_find(const struct survey *survey, const char *name);
+
+// Whether two names stand for one port, be it there or not.
+bool survey_same_port(const struct survey *survey, const char *a, const char *b);
 
 // A name for the port that stays the same when its device comes back.
 const char *foreign_port_lasting_name(const struct foreign_port *port);

@@ -11,6 +11,12 @@ const char *const own_port_names[N_OWN_PORTS] = {"in_1",  "in_2",      "out",
 
 const char *const wiring_side_names[N_WIRING_SIDES] = {"inputs", "outputs", "speakers"};
 
+bool port_is_of(const char *port, const char *client_name)
+{
+    const size_t length = strlen(client_name);
+    return strncmp(port, client_name, length) == 0 && port[length] == ':';
+}
+
 bool port_list_equal(const struct port_list *a, const struct port_list *b)
 {
     bool equal = a->count == b->count;
@@ -19,7 +25,7 @@ bool port_list_equal(const struct port_list *a, const struct port_list *b)
     return equal;
 }
 
-static bool add_name(struct port_list *list, const char *name, struct gj_error *error)
+bool port_list_add(struct port_list *list, const char *name, struct gj_error *error)
 {
     if (list->count == MAX_OUTPUTS)
         return gj_fail(error, "there may be at most %d ports", MAX_OUTPUTS);
@@ -37,7 +43,7 @@ bool port_list_add_text(struct port_list *list, const char *text, struct gj_erro
     json_t *names = json_array();
     bool good = gj_port_names_split(names, text, error);
     for (size_t i = 0; good && i < json_array_size(names); i++)
-        good = add_name(list, json_string_value(json_array_get(names, i)), error);
+        good = port_list_add(list, json_string_value(json_array_get(names, i)), error);
     json_decref(names);
     return good;
 }
@@ -49,16 +55,16 @@ bool port_list_from_json(struct port_list *list, enum wiring_side side, const js
     if (!json_is_array(names))
         return gj_fail(error, "the ports must be a list of names");
     for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
+        const json_t *item = json_array_get(names, i);
+        const char *name =
+            json_is_null(item) ? port_list_name(list, (int)i) : json_string_value(item);
         if (!name || (side == WIRING_OUTPUTS && !name[0]))
             return gj_fail(error, "the ports must be a list of names");
-        if (!add_name(&read, name, error))
+        if (!port_list_add(&read, name, error))
             return false;
     }
-    if (side == WIRING_INPUTS && read.count != 0 && read.count != 2)
-        return gj_fail(error, "the inputs must be two ports");
-    if (side == WIRING_SPEAKERS && read.count > 2)
-        return gj_fail(error, "the speakers must be one port or two");
+    if (side != WIRING_OUTPUTS && read.count > 2)
+        return gj_fail(error, "the %s must be one port or two", wiring_side_names[side]);
     *list = read;
     return true;
 }
@@ -74,6 +80,12 @@ json_t *port_list_to_json(const struct port_list *list)
 const char *port_list_name(const struct port_list *list, int index)
 {
     return index < list->count ? list->names[index] : "";
+}
+
+void picks_add_side(struct picks *picks, enum wiring_side side)
+{
+    for (enum own_port port = 0; port < N_OWN_PORTS; port++)
+        picks->ports[port] |= port != PORT_NOISE && wiring_side_of(port) == side;
 }
 
 enum wiring_side wiring_side_of(enum own_port port)

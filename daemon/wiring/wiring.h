@@ -40,22 +40,36 @@ struct port_list {
     char names[MAX_OUTPUTS][PORT_NAME_SIZE];
 };
 
-// The inputs are two names and the speakers one or two, of which "" is none. With no names they
-// are chosen automatically.
+// The inputs and the speakers are one name or two, of which "" is none. With no names they are
+// chosen automatically.
 struct wiring {
     struct port_list sides[N_WIRING_SIDES];
     bool microphone; // offer the voice to the desktop as a source
+    bool fallback;   // while the picked inputs are away, others may stand in
 };
+
+// What the user has just picked, which overrules whatever was patched by hand.
+struct picks {
+    bool ports[N_OWN_PORTS];  // connect it anew, and to nothing else
+    struct port_list outputs; // connect these anew if the wiring has them, and else cut them
+};
+
+void picks_add_side(struct picks *picks, enum wiring_side side);
+
+bool port_is_of(const char *port, const char *client_name);
 
 bool port_list_equal(const struct port_list *a, const struct port_list *b);
 
 // "" past the end.
 const char *port_list_name(const struct port_list *list, int index);
 
+bool port_list_add(struct port_list *list, const char *name, struct gj_error *error);
+
 // As gj_port_names_split.
 bool port_list_add_text(struct port_list *list, const char *text, struct gj_error *error);
 
-// Replaces the list with an array of names, or else leaves it alone.
+// Replaces the list with an array of names, or else leaves it alone. A null keeps the name that is
+// in its place.
 bool port_list_from_json(struct port_list *list, enum wiring_side side, const json_t *names,
                          struct gj_error *error);
 

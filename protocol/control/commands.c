@@ -112,37 +112,62 @@ static void aim(struct gj_control *control, const json_t *params, struct gj_repl
     control->provider.aim(control->provider.context, reply);
 }
 
-static bool are_port_names(const json_t *ports, size_t least_length)
+static bool is_port_name(const json_t *port)
+{
+    return json_string_length(port) > 0 && json_string_length(port) <= MAX_PORT_NAME &&
+           gj_text_printable(json_string_value(port));
+}
+
+// One for each of two ports, where "" is none and null leaves it alone.
+static bool is_port_pair(const json_t *ports)
 {
     size_t i;
     json_t *port;
     json_array_foreach (ports, i, port)
-        if (!json_is_string(port) || json_string_length(port) < least_length ||
-            json_string_length(port) > MAX_PORT_NAME || !gj_text_printable(json_string_value(port)))
+        if (!is_port_name(port) && !json_is_null(port) &&
+            !(json_is_string(port) && json_string_length(port) == 0))
             return false;
-    return json_is_array(ports);
+    return json_is_array(ports) && json_array_size(ports) <= 2;
+}
+
+static bool is_port_list(const json_t *ports)
+{
+    size_t i;
+    json_t *port;
+    json_array_foreach (ports, i, port)
+        if (!is_port_name(port))
+            return false;
+    return json_is_array(ports) && json_array_size(ports) <= MAX_OUTPUTS;
+}
+
+static bool is_switch(const json_t *value)
+{
+    return json_is_boolean(value);
 }
 
 static bool check_wiring(const json_t *wiring, struct gj_error *error)
 {
-    const json_t *inputs = json_object_get(wiring, "inputs");
-    const json_t *speakers = json_object_get(wiring, "speakers");
-    const json_t *outputs = json_object_get(wiring, "outputs");
-    const json_t *microphone = json_object_get(wiring, "microphone");
-    const json_t *must_exist = json_object_get(wiring, "must_exist");
-    if (!inputs && !speakers && !outputs && !microphone)
-        return gj_fail(error, "give inputs, speakers, outputs or microphone");
-    const size_t n_inputs = json_array_size(inputs);
-    if (inputs && (!are_port_names(inputs, 0) || (n_inputs != 0 && n_inputs != 2)))
-        return gj_fail(error, "inputs must be a list of two port names, or an empty list");
-    if (speakers && (!are_port_names(speakers, 0) || json_array_size(speakers) > 2))
-        return gj_fail(error, "speakers must be a list of up to two port names");
-    if (outputs && (!are_port_names(outputs, 1) || json_array_size(outputs) > MAX_OUTPUTS))
-        return gj_fail(error, "outputs must be a list of up to %d port names", MAX_OUTPUTS);
-    if ((microphone && !json_is_boolean(microphone)) ||
-        (must_exist && !json_is_boolean(must_exist)))
-        return gj_fail(error, "microphone and must_exist must be true or false");
-    return true;
+    static const struct {
+        const char *name;
+        bool (*fits)(const json_t *value);
+        const char *shape;
+    } members[] = {
+        {"inputs", is_port_pair, "a list of up to two port names"},
+        {"speakers", is_port_pair, "a list of up to two port names"},
+        {"outputs", is_port_list, "a list of up to 16 port names"},
+        {"add_output", is_port_name, "a port's name"},
+        {"remove_output", is_port_name, "a port's name"},
+        {"microphone", is_switch, "true or false"},
+        {"fallback", is_switch, "true or false"},
+        {"must_exist", is_switch, "true or false"},
+    };
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
+        const json_t *value = json_object_get(wiring, members[i].name);
+        if (value && !members[i].fits(value))
+            return gj_fail(error, "%s must be %s", members[i].name, members[i].shape);
+    }
+    return json_object_size(wiring) > (json_object_get(wiring, "must_exist") != NULL) ||
+           gj_fail(error, "give inputs, speakers, outputs, microphone or fallback");
 }
 
 static void wire(struct gj_control *control, const json_t *params, struct gj_reply *reply)
@@ -152,6 +177,16 @@ static void wire(struct gj_control *control, const json_t *params, struct gj_rep
         gj_reply_invalid(reply, error.text);
     else
         control->provider.rewire(control->provider.context, params, gj_reply_announced(reply));
+}
+
+static void set_autostart(struct gj_control *control, const json_t *params, struct gj_reply *reply)
+{
+    const json_t *on = json_object_get(params, "on");
+    if (!json_is_boolean(on))
+        gj_reply_invalid(reply, "on must be true or false");
+    else
+        control->provider.set_autostart(control->provider.context, json_is_true(on),
+                                        gj_reply_announced(reply));
 }
 
 static void set_scene(struct gj_control *control, const json_t *params, struct gj_reply *reply)
@@ -194,7 +229,12 @@ const struct gj_command gj_command_aim = {
     .name = "aim", .members = "", .turn = GJ_TURN_READS, .run = aim};
 
 const struct gj_command gj_command_wire = {
-    .name = "wire", .members = " inputs speakers outputs microphone must_exist ", .run = wire};
+    .name = "wire",
+    .members = " inputs speakers outputs add_output remove_output microphone fallback must_exist ",
+    .run = wire};
+
+const struct gj_command gj_command_autostart = {
+    .name = "autostart", .members = " on ", .run = set_autostart};
 
 const struct gj_command gj_command_scene = {.name = "scene", .members = " name ", .run = set_scene};
 
@@ -217,6 +257,7 @@ const struct gj_command *const gj_public_commands[] = {
     &gj_command_reset,
     &gj_command_aim,
     &gj_command_wire,
+    &gj_command_autostart,
     &gj_command_scene,
     &gj_command_revoke,
     &gj_command_presets_list,

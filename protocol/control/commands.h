@@ -4,7 +4,8 @@
 #include "protocol/control/control.h"
 
 extern const struct gj_command gj_command_get, gj_command_set, gj_command_fade, gj_command_describe,
-    gj_command_reset, gj_command_aim, gj_command_wire, gj_command_scene, gj_command_revoke;
+    gj_command_reset, gj_command_aim, gj_command_wire, gj_command_autostart, gj_command_scene,
+    gj_command_revoke;
 extern const struct gj_command gj_command_presets_list, gj_command_presets_load,
     gj_command_presets_save, gj_command_presets_delete, gj_command_presets_export,
     gj_command_presets_import;

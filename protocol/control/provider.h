@@ -54,11 +54,12 @@ struct gj_provider {
     // Answers {"steer_deg", "spacing_cm"}, which the caller then commits.
     void (*aim)(void *context, struct gj_reply *reply);
 
-    // `wiring` holds the sides that are to change, as lists of port names, which are printable and
-    // under 320 bytes: `inputs` (none or two), `speakers` (up to two) and `outputs` (up to 16). In
-    // the first two, "" leaves a port unconnected. It may hold the booleans `microphone` and
-    // `must_exist`.
+    // `wiring` holds members of the call `wire`, of the right types. Its port names are printable
+    // and under 320 bytes.
     void (*rewire)(void *context, const json_t *wiring, struct gj_reply *reply);
+
+    // Whether the daemon starts when its user logs in.
+    void (*set_autostart)(void *context, bool on, struct gj_reply *reply);
 
     // `name` is as the client gave it.
     void (*set_scene)(void *context, const char *name, struct gj_reply *reply);

@@ -27,7 +27,7 @@ test('a mistake ends with status 2 and its cause, and leaves no state', async (t
     [['--speakers', 'a:1,a:2,a:3'], /one port or two/],
     [['--scene', 'beach'], /one of rival, cafe/],
     [['--osc-prefix', '/a b'], /--osc-prefix: /],
-    [['--input', 'system:capture_1'], /two ports/],
+    [['--input', 'a:1,a:2,a:3'], /one port or two/],
     [['--tls-cert', 'a.pem'], /both or neither/],
     [['--tls-cert', 'a.pem', '--tls-key', 'b.pem'], /a\.pem/],
     [['--config', join(home, 'absent.conf')], /absent\.conf: No such file/],

@@ -107,7 +107,7 @@ export async function playThrough(server, folder, channels) {
 }
 
 /**
- * @param {{checks: Array<{id: string, text: string}>}} status
+ * @param {{checks: Array<{id: string, text: string, advice: string}>}} status
  * @param {string} id
  */
 export const check = (status, id) => status.checks.find((entry) => entry.id === id);

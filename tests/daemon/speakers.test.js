@@ -94,6 +94,17 @@ describe('the loudspeakers', { concurrency: 3 }, () => {
     await client.notified('meters', (meters) => meters.echo_removed_db === null);
   });
 
+  test('a feed that stays silent, or has only the output, is reported', async (t) => {
+    const server = await startJackd(t);
+    const args = ['--speakers', 'system:capture_1', '--output', 'system:playback_1'];
+    const client = await (await startDaemon(t, { server, args })).connect();
+    await client.statusWhen((status) => check(status, 'speakers_silent'));
+    await client.call('wire', { speakers: ['system:playback_1'] });
+    const status = await client.statusWhen((status) => check(status, 'speakers_play_output'));
+    assert.match(check(status, 'speakers_play_output').advice, /feedback=on/);
+    assert(!check(status, 'speakers_silent'));
+  });
+
   test("a loudspeaker's own port stands for what feeds it, and is remembered", async (t) => {
     const server = await startJackd(t);
     const args = ['--speakers', 'system:playback_1,absent:out', '--output', 'system:playback_1'];

@@ -99,7 +99,7 @@ test('damaged and newer files are set aside and reported, never overwritten', as
   const path = (/** @type {string} */ name) => join(daemon.stateDir, name);
   const files = {
     'settings.json.damaged-2': '{"version": 1, "settings": {"gain_db": -3, "mu"',
-    'wiring.json.newer-1': '{"version": 2, "cables": []}',
+    'wiring.json.newer-1': '{"version": 3, "cables": []}',
     'presets.json.damaged-1': '{"version": 1, "presets": {"mine": {"steer_deg": 500}}}',
     'calibration.json.damaged-1': '',
     'token.damaged-1': 'short',

@@ -62,7 +62,35 @@ static void mono_ports_of_two_cards_are_no_pair(void **state)
                                {"C:m", NULL, DEVICE_USB, NULL},
                                {"D:m", NULL, DEVICE_USB, NULL},
                                {0}};
-    expect(rows, 0, "", "");
+    expect(rows, 0, "A:m", "");
+}
+
+static void a_lid_and_a_headset_socket_are_no_pair(void **state)
+{
+    (void)state;
+    const struct row rows[] = {
+        {"Lid:m", "1", DEVICE_BUILT_IN, NULL}, {"Socket:m", "1", DEVICE_BUILT_IN, NULL}, {0}};
+    expect(rows, 0, "Lid:m", "");
+}
+
+static void a_device_that_goes_is_stood_in_for_until_it_is_back(void **state)
+{
+    (void)state;
+    struct row rows[] = {{"Lid:l", "0", DEVICE_BUILT_IN, NULL},
+                         {"Lid:r", "0", DEVICE_BUILT_IN, NULL},
+                         {"A:m", "1", DEVICE_USB, NULL},
+                         {0},
+                         {0}};
+    const struct row a = rows[2], b = {"B:m", "2", DEVICE_USB, NULL};
+    expect(rows, 0, "A:m", "");
+    rows[2].name = NULL;
+    expect(rows, 10, "Lid:l", "Lid:r");
+    rows[2] = b;
+    expect(rows, 20, "B:m", "");
+    rows[3] = a;
+    expect(rows, 30, "A:m", "");
+    expect(rows, 30.1, "A:m", "");
+    expect(rows, 40, "A:m", "");
 }
 
 static void of_two_daemons_that_chose_at_once_one_gives_way(void **state)
@@ -119,6 +147,8 @@ int main(void)
         cmocka_unit_test_setup(a_split_card_gives_its_first_two_sockets_in_whatever_order_they_come,
                                forget_choice),
         cmocka_unit_test_setup(mono_ports_of_two_cards_are_no_pair, forget_choice),
+        cmocka_unit_test_setup(a_lid_and_a_headset_socket_are_no_pair, forget_choice),
+        cmocka_unit_test_setup(a_device_that_goes_is_stood_in_for_until_it_is_back, forget_choice),
         cmocka_unit_test_setup(of_two_daemons_that_chose_at_once_one_gives_way, forget_choice),
         cmocka_unit_test(a_number_in_a_name_is_dropped_only_where_pipewire_added_it),
         cmocka_unit_test(the_likeliest_candidates_come_first_and_fit),

@@ -81,11 +81,38 @@ test('what the user unplugs with another tool stays unplugged', async (t) => {
   await server.wired({ out: ['system:playback_1'] });
 });
 
+test('one port is changed, and what was patched by hand to others stays', async (t) => {
+  const server = await startJackd(t);
+  const args = ['--output', 'dummy_pcm:dummy:in1', '--input', 'system:capture_1'];
+  const client = await (await startDaemon(t, { server, args })).connect();
+  await server.wired({ in_1: ['system:capture_1'], in_2: [], out: ['system:playback_1'] });
+  const { wiring } = await client.statusWhen((status) => status.wiring.microphones === 1);
+  assert.deepEqual(wiring.aliases, { 'dummy_pcm:dummy:in1': 'system:playback_1' });
+  await assert.rejects(client.call('aim'), /no beam/);
+
+  await server.run('jack_connect', 'gjbeam:out', 'system:playback_2');
+  await server.run('jack_connect', 'system:capture_2', 'gjbeam:in_1');
+  await client.call('wire', { remove_output: 'system:playback_1' });
+  await client.call('wire', { inputs: [null, 'system:capture_2'] });
+  await server.wired({
+    in_2: ['system:capture_2'],
+    in_1: ['system:capture_1', 'system:capture_2'],
+    out: ['system:playback_2'],
+  });
+  await client.call('wire', { add_output: 'system:playback_1' });
+  await server.wired({ out: ['system:playback_1', 'system:playback_2'] });
+  await client.call('wire', { remove_output: 'system:playback_2' });
+  await server.wired({ out: ['system:playback_1'] });
+  assert.deepEqual((await client.call('status')).wiring.outputs, ['system:playback_1']);
+});
+
 test('ports that cannot be meant are refused, and nothing changes', async (t) => {
   const client = await (await startDaemon(t, { server: await startJackd(t) })).connect();
   const { wiring } = await client.statusWhen((status) => status.wiring.inputs[1]);
   for (const [request, message] of [
     [{ outputs: ['gjbeam:in_1'] }, /own ports/],
+    [{ speakers: ['gjbeam:out'] }, /feedback=on/],
+    [{ add_output: 'system:capture_1' }, /cannot take the output/],
     [{ outputs: ['system:capture_1'] }, /cannot take the output/],
     [{ inputs: ['system:playback_1', ''], outputs: ['system:playback_1'] }, /cannot feed/],
     [{ outputs: ['loudspeaker'] }, /not a port's name/],

@@ -100,6 +100,12 @@ static void rewire(void *context, const json_t *wiring, struct gj_reply *reply)
     agree(context, reply);
 }
 
+static void set_autostart(void *context, bool on, struct gj_reply *reply)
+{
+    (void)on;
+    agree(context, reply);
+}
+
 static void start_recording(void *context, double seconds, struct gj_reply *reply)
 {
     (void)seconds;
@@ -169,6 +175,7 @@ struct fake_provider *fake_provider_create(void)
         .reset = reset,
         .aim = aim,
         .rewire = rewire,
+        .set_autostart = set_autostart,
         .set_scene = use_name,
         .start_recording = start_recording,
         .stop_recording = agree,
