@@ -101,6 +101,32 @@ test('set-up', async (t) => {
     await connected('gjbeam:speaker_2', '');
   });
 
+  await t.test('playback ports are offered, and one side leaves the other alone', async () => {
+    await server.run('jack_connect', 'system:capture_1', 'system:playback_1');
+    await page.getByLabel('Left').selectOption('system:playback_1');
+    await shows(page.locator('#speaker-pickers'), /Fed by system:capture_1/);
+    await page.getByLabel('Right').selectOption('system:playback_2');
+    const client = await daemon.connect();
+    const { wiring } = await client.statusWhen((status) => status.wiring.speakers[1]);
+    assert.deepEqual(wiring.speakers, ['system:playback_1', 'system:playback_2']);
+    assert.doesNotMatch(await page.locator('#speaker-pickers').textContent(), /absent/);
+    await client.call('wire', { speakers: ['gone:out'] });
+    await shows(page.locator('#speaker-pickers'), /waits for gone:out/);
+    await client.call('wire', { speakers: [] });
+  });
+
+  await t.test('switching one output off leaves another that was patched by hand', async () => {
+    const output = (number) => page.getByRole('switch', { name: `system:playback_${number}` });
+    for (const number of [1, 2]) {
+      await server.run('jack_connect', 'gjbeam:out', `system:playback_${number}`);
+      await until(() => output(number).isChecked(), 'the switch to go on');
+    }
+    await output(2).tap();
+    await connected('gjbeam:out', 'system:playback_1');
+    await output(1).tap();
+    await connected('gjbeam:out', '');
+  });
+
   await t.test('under jackd, the switch for calls says why it cannot be used', async () => {
     assert(await page.getByRole('switch', { name: 'Microphone for calls' }).isDisabled());
     await shows(page.locator('#microphone-note'), /PipeWire/);

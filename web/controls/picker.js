@@ -18,8 +18,9 @@ export function offer(present, wished) {
  * @param {HTMLElement} parent
  * @param {string} label
  * @param {() => void} onPick
+ * @param {string} [none] What to call no port.
  */
-export function createPicker(parent, label, onPick) {
+export function createPicker(parent, label, onPick, none = 'not connected') {
   const select = html('select', { 'aria-label': label });
   // A closed menu cuts its text short, and ports differ at their ends. So this lies under it.
   const face = html('span', { 'aria-hidden': true });
@@ -35,26 +36,35 @@ export function createPicker(parent, label, onPick) {
   };
 
   return {
-    /** What to ask the daemon for: a picker that was left alone gives up no wish. */
+    /** The port that it stands on. */
     port: () => picked ?? (shown || wish),
+
+    /** What to ask the daemon for: null leaves a port as it is. */
+    change: () => picked ?? null,
 
     /** The daemon has had its time, or has refused. */
     settle: () => (picked = undefined),
 
-    /** @type {(sources: string[], wished: string, connected: string[]) => void} */
-    show(sources, wished, connected) {
-      const present = [...new Set([...sources, ...connected])];
-      const cut = connected.length === 0 && present.includes(wished);
+    /**
+     * @param {string[]} sources
+     * @param {string} wished
+     * @param {string[]} connected
+     * @param {string[]} sinks Each stands for all that feeds it.
+     */
+    show(sources, wished, connected, sinks = []) {
+      const present = [...new Set([...sinks, ...sources, ...connected])];
+      const holds = connected.includes(wished) || sinks.includes(wished);
+      const cut = !holds && connected.length === 0 && present.includes(wished);
       wish = wished;
-      shown = connected.includes(wished) ? wished : (connected[0] ?? (cut ? '' : wished));
+      shown = holds ? wished : (connected[0] ?? (cut ? '' : wished));
       if (shown === picked) picked = undefined;
-      const choices = [{ port: '', text: 'not connected' }, ...offer(present, [wished])];
+      const choices = [{ port: '', text: none }, ...offer(present, [wished])];
       showList(select, choices, ({ port, text }) => new Option(text, port));
       if (select.value !== shown) select.value = shown;
       setText(face, select.selectedOptions[0]?.text ?? '');
       const others = connected.filter((port) => port !== shown).join(', ');
       if (cut) setText(note, `${wished} was disconnected. Pick it to connect it again.`);
-      else setText(note, others && `Also fed by ${others}.`);
+      else setText(note, others && `${sinks.includes(shown) ? 'Fed' : 'Also fed'} by ${others}.`);
     },
   };
 }

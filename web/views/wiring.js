@@ -19,39 +19,87 @@ const microphone = byId('microphone');
 let status;
 let settling = 0;
 
-/** @param {ReturnType<typeof createPicker>[]} pickers */
-const portsOf = (pickers) => pickers.map(({ port }) => port());
+/** @typedef {ReturnType<typeof createPicker>} Picker */
 
-const inputs = ['In 1', 'In 2'].map((label) =>
-  createPicker(byId('input-pickers'), label, () => wire({ inputs: portsOf(inputs) })),
-);
-const speakers = ['Left', 'Right'].map((label) =>
-  createPicker(byId('speaker-pickers'), label, () => {
-    const ports = portsOf(speakers);
-    wire({ speakers: ports.some(Boolean) ? ports : [] });
-  }),
-);
+/**
+ * Leaving the automatic choice keeps the ports that it had taken.
+ * @type {(pickers: Picker[], wasAutomatic: boolean) => Array<string | null>}
+ */
+const portsOf = (pickers, wasAutomatic) =>
+  pickers.map(({ port, change }) => (wasAutomatic ? port() : change()));
 
-/** The outputs that are connected, and those that will be when their devices come back. */
-const outputsInUse = ({ wiring, ports } = status) => [
-  ...wiring.connected.out,
-  ...wiring.outputs.filter((port) => !ports.sinks.includes(port)),
+/** @type {(parent: HTMLElement, label: string, onFlip: (on: boolean) => void) => HTMLInputElement} */
+function addSwitch(parent, label, onFlip) {
+  const box = html('input', { type: 'checkbox', role: 'switch' });
+  box.onchange = () => onFlip(box.checked);
+  parent.append(html('label', { class: 'row' }, html('span', { class: 'grow' }, label), box));
+  return box;
+}
+
+/** @type {(box: HTMLInputElement, on: boolean, offered: boolean) => void} */
+function showSwitch(box, on, offered) {
+  box.checked = on;
+  box.parentElement?.toggleAttribute('hidden', !offered);
+}
+
+const pickInputs = () => wire({ inputs: portsOf(inputs, status.wiring.automatic) });
+const inputs = [
+  createPicker(byId('input-pickers'), 'In 1', pickInputs),
+  createPicker(byId('input-pickers'), 'In 2', pickInputs, 'none: one microphone'),
 ];
+const fallback = addSwitch(byId('inputs'), 'Use another while it is unplugged', (fallback) =>
+  wire({ fallback }),
+);
+
+function pickSpeakers() {
+  // With none picked, they are ready to follow the desktop once the microphone for calls is on.
+  const free = !status.microphone.on && !speakers.some(({ port }) => port());
+  const follows = status.microphone.on && status.wiring.speakers.length === 0;
+  wire({ speakers: free ? [] : portsOf(speakers, follows) });
+}
+
+const speakers = ['Left', 'Right'].map((label) =>
+  createPicker(byId('speaker-pickers'), label, pickSpeakers),
+);
+const allAloud = addSwitch(byId('speaker-pickers'), 'All that the desktop plays', (on) =>
+  wire({ speakers: on ? [] : portsOf(speakers, true) }),
+);
+const feedNote = byId('speaker-pickers').appendChild(html('p', { class: 'note' }));
+
+const callsCard = /** @type {HTMLElement} */ (byId('microphone-note').parentElement);
+const autostart = addSwitch(callsCard, 'Start when I log in', (on) => request('autostart', { on }));
+
+/** The daemon may know a port by another of its names. @param {string[]} wished */
+const asListed = (wished) => wished.map((port) => status.wiring.aliases[port] ?? port);
+
+/** @param {Status} of */
+const feedCheck = (of) => of?.checks.find(({ id }) => /^speakers_|^no_echo$/.test(id));
+
+function showOutputs({ wiring, ports } = status) {
+  const wished = asListed(wiring.outputs);
+  const awaited = wished.filter((port) => !ports.sinks.includes(port));
+  showList(byId('outputs'), offer(ports.sinks, wished), outputRow);
+  for (const box of byId('outputs').querySelectorAll('input'))
+    box.checked = [...wiring.connected.out, ...awaited].includes(box.value);
+  byId('no-outputs').hidden = byId('outputs').children.length > 0;
+}
 
 function show() {
   const { wiring, ports, demo } = status;
   for (const id of ['inputs', 'speaker-pickers']) byId(id).hidden = demo;
   byId('demo-inputs').hidden = !demo;
   automatic.checked = wiring.automatic;
+  showSwitch(fallback, wiring.fallback, !wiring.automatic);
+  showSwitch(allAloud, wiring.speakers.length === 0, status.microphone.on);
+  showSwitch(autostart, status.autostart === true, status.autostart !== null);
   for (const i of [0, 1]) {
-    const { connected } = wiring;
-    inputs[i].show(ports.sources, wiring.inputs[i] ?? '', connected[`in_${i + 1}`]);
-    speakers[i].show(ports.sources, wiring.speakers[i] ?? '', connected[`speaker_${i + 1}`]);
+    const [input, speaker] = [wiring.inputs, wiring.speakers].map((side) => asListed(side)[i] ?? '');
+    inputs[i].show(ports.sources, input, wiring.connected[`in_${i + 1}`]);
+    speakers[i].show(ports.sources, speaker, wiring.connected[`speaker_${i + 1}`], ports.sinks);
   }
-  showList(byId('outputs'), offer(ports.sinks, wiring.outputs), outputRow);
-  for (const box of byId('outputs').querySelectorAll('input'))
-    box.checked = outputsInUse().includes(box.value);
-  byId('no-outputs').hidden = byId('outputs').children.length > 0;
+  const check = feedCheck(status);
+  setText(feedNote, check ? `${check.text} ${check.advice}` : '');
+  showOutputs();
   showMicrophone(status.microphone);
 }
 
@@ -74,10 +122,7 @@ function outputRow({ port, text }) {
     const adding = box.checked;
     if (adding && !status.demo && !(await ask(`Connect ${port}?`, WARNING, 'Connect')))
       return show();
-    // A port that was disconnected on purpose must not come back with another.
-    const inUse = outputsInUse();
-    const others = status.wiring.outputs.filter((other) => other !== port && inUse.includes(other));
-    wire({ outputs: adding ? [...others, port] : others });
+    wire(adding ? { add_output: port } : { remove_output: port });
   };
   return html(
     'li',
@@ -86,14 +131,19 @@ function outputRow({ port, text }) {
   );
 }
 
-/** @param {{inputs?: string[], outputs?: string[], speakers?: string[], microphone?: boolean}} change */
-function wire(change) {
+/** @type {(method: string, params: Record<string, unknown>) => void} */
+function request(method, params) {
   clearTimeout(settling);
   // A wish that JACK does not grant changes no status, so the controls are put back in any case.
-  call('wire', change).then(() => (settling = setTimeout(settle, SETTLE_MS)), (error) => {
+  call(method, params).then(() => (settling = setTimeout(settle, SETTLE_MS)), (error) => {
     complain(error);
     settle();
   });
+}
+
+/** @param {Record<string, unknown>} change */
+function wire(change) {
+  request('wire', change);
 }
 
 function settle() {
@@ -101,11 +151,12 @@ function settle() {
   show();
 }
 
-automatic.onchange = () => wire({ inputs: automatic.checked ? [] : portsOf(inputs) });
+automatic.onchange = () => wire({ inputs: automatic.checked ? [] : portsOf(inputs, true) });
 microphone.onchange = () => wire({ microphone: microphone.checked });
 
 /** @param {Status} of */
-const layout = (of) => JSON.stringify([of?.wiring, of?.ports, of?.demo, of?.microphone]);
+const layout = (of) =>
+  JSON.stringify([of?.wiring, of?.ports, of?.demo, of?.microphone, of?.autostart, feedCheck(of)]);
 
 on('status', (news) => {
   const differs = layout(news) !== layout(status);
