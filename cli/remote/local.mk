@@ -1,5 +1,7 @@
 gjbeam_SOURCES += \
+	cli/remote/browser.c cli/remote/browser.h \
 	cli/remote/buttons.c \
+	cli/remote/desktop.c \
 	cli/remote/get.c \
 	cli/remote/link.c cli/remote/link.h \
 	cli/remote/pair.c \

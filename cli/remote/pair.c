@@ -31,12 +31,6 @@ static bool revoke_token(struct remote *remote)
            remote_failed(remote, STATUS_FAILED);
 }
 
-static json_t *make_link(const struct remote *remote, const char *host, int port)
-{
-    return json_sprintf("%s://%s:%d/#token=%s", remote->daemon.endpoint.tls ? "https" : "http",
-                        host, port, remote->token.text);
-}
-
 // The best first. `host` may be NULL.
 static json_t *make_links(const struct remote *remote, const char *host, bool *reachable)
 {
@@ -49,9 +43,10 @@ static json_t *make_links(const struct remote *remote, const char *host, bool *r
 
     json_t *links = json_array();
     if (host)
-        json_array_append_new(links, make_link(remote, host, addresses[0].port));
+        json_array_append_new(links, remote_pairing_link(remote, host, addresses[0].port));
     for (int i = 0; i < count; i++)
-        json_array_append_new(links, make_link(remote, addresses[i].host, addresses[i].port));
+        json_array_append_new(links,
+                              remote_pairing_link(remote, addresses[i].host, addresses[i].port));
     return links;
 }
 

@@ -51,6 +51,12 @@ bool remote_find(struct remote *remote)
     return locate(remote) && read_token(remote);
 }
 
+json_t *remote_pairing_link(const struct remote *remote, const char *host, int port)
+{
+    return json_sprintf("%s://%s:%d/#token=%s", remote->daemon.endpoint.tls ? "https" : "http",
+                        host, port, remote->token.text);
+}
+
 json_t *remote_receive(struct remote *remote)
 {
     json_t *message = link_receive(remote->link, &remote->call->error);

@@ -36,6 +36,9 @@ bool remote_failed(struct remote *remote, enum status status);
 // Fills in `daemon` and `token`, whether or not the daemon runs.
 bool remote_find(struct remote *remote);
 
+// The link that opens the page and pairs a browser, as a JSON string. After remote_find.
+json_t *remote_pairing_link(const struct remote *remote, const char *host, int port);
+
 // Connects, and makes one of the calls that take the token: `auth` or `revoke`.
 bool remote_present_token(struct remote *remote, const char *method);
 
