@@ -1,5 +1,6 @@
 #include "dsp/base/fft.h"
 
+#include <dlfcn.h>
 #include <fftw3.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,6 +14,12 @@ struct gj_fft {
 __attribute__((constructor)) static void share_planner(void)
 {
     fftwf_make_planner_thread_safe();
+    // That calls the function below, whose empty twin in libfftw3f_omp wins where it is linked.
+    void *threads = dlopen("libfftw3f_threads.so.3", RTLD_LAZY | RTLD_NOLOAD);
+    void (*add_lock)(void) =
+        threads ? dlsym(threads, "fftwf_threads_register_planner_hooks") : NULL;
+    if (add_lock)
+        add_lock();
 }
 
 // Estimated plans are the same in every run, and so is their rounding.

@@ -54,3 +54,7 @@ print(lib.gjbeam_set(beam, b"gain_db", b"-1.5"), lib.gjbeam_get(beam, b"gain_db"
 test('another user of FFTW may plan meanwhile, and after the library is unloaded', () => {
   box.succeeds(`${built('tests/library/fftw_neighbour')} ${library}`);
 });
+
+test("the planner is locked beside FFTW's OpenMP library too", { skip }, () => {
+  box.succeeds(`LD_PRELOAD=libfftw3f_omp.so.3 ${built('tests/library/fftw_neighbour')} ${library}`);
+});
