@@ -16,13 +16,20 @@ struct shown {
     char text[80];
 };
 
-// Other units in which a parameter may be typed.
+// Other units in which a parameter may be typed, each spelling between spaces.
 static const struct {
     const char *typed, *unit;
     double factor;
 } conversions[] = {
-    {"s", "ms", 1000}, {"sec", "ms", 1000}, {"min", "ms", 60000}, {"mm", "cm", 0.1},
-    {"m", "cm", 100},  {"in", "cm", 2.54},  {"deg", "°", 1},      {"degrees", "°", 1},
+    {" s sec secs second seconds ", "ms", 1000},
+    {" min mins minute minutes ", "ms", 60000},
+    {" msec millisecond milliseconds ", "ms", 1},
+    {" mm millimetre millimetres millimeter millimeters ", "cm", 0.1},
+    {" centimetre centimetres centimeter centimeters ", "cm", 1},
+    {" m metre metres meter meters ", "cm", 100},
+    {" in inch inches ", "cm", 2.54},
+    {" deg degree degrees ", "°", 1},
+    {" decibel decibels ", "dB", 1},
 };
 
 static struct shown show(const struct gj_given *given)
@@ -58,8 +65,10 @@ static bool convert(const struct gj_parameter *parameter, const char *typed, dou
     const char *unit = parameter->unit ? parameter->unit : parameter->name;
     if (!*typed || strcasecmp(typed, unit) == 0)
         return true;
+    char spaced[GJ_UNIT_SIZE + 2];
+    snprintf(spaced, sizeof spaced, " %s ", typed);
     for (size_t i = 0; i < sizeof conversions / sizeof conversions[0]; i++) {
-        if (strcasecmp(typed, conversions[i].typed) == 0 &&
+        if (!strchr(typed, ' ') && strcasestr(conversions[i].typed, spaced) &&
             strcmp(unit, conversions[i].unit) == 0) {
             *number *= conversions[i].factor;
             return true;
@@ -153,7 +162,8 @@ static bool decode_in_range(const struct gj_range *range, const struct gj_filter
     const struct gj_parameter *parameter = range->parameter;
     const bool whole = parameter->type == GJ_INTEGER;
     const bool may_be_endless = is_memory(parameter);
-    const double slack = parameter == &gj_parameters[GJ_PARAMETER_LAMBDA] ? LAMBDA_SLACK : 0;
+    const bool is_lambda = parameter == &gj_parameters[GJ_PARAMETER_LAMBDA];
+    const double slack = is_lambda ? LAMBDA_SLACK : 0;
     const bool is_number = read_number(parameter, given, number);
     if (is_number && (!whole || *number == round(*number)) &&
         ((*number >= range->least - slack && *number <= range->most) ||
@@ -163,10 +173,11 @@ static bool decode_in_range(const struct gj_range *range, const struct gj_filter
     if (!is_number && given->kind == GJ_GIVEN_TEXT && strchr(given->text, ','))
         return gj_fail(error, "%s cannot be %s: use a decimal point, and no thousands mark",
                        parameter->name, show(given).text);
-    return gj_fail(error, "%s must be %sfrom %g to %g%s%s%s, not %s", parameter->name,
+    return gj_fail(error, "%s must be %sfrom %g to %g%s%s%s, not %s%s", parameter->name,
                    whole ? "a whole number " : "", range->least, range->most,
                    may_be_endless ? ", or 0 for endless" : "", parameter->tunable ? " for " : "",
-                   parameter->tunable ? filter->name : "", show(given).text);
+                   parameter->tunable ? filter->name : "", show(given).text,
+                   is_lambda ? "; a time needs its unit, as in '8 s'" : "");
 }
 
 bool gj_decode_number(const struct gj_parameter *parameter, const struct gj_filter *filter,
