@@ -142,12 +142,13 @@ static void check_sound(struct findings *findings, const struct facts *facts)
 {
     const struct audio_history *history = facts->history;
     // What was last heard before a rest says nothing of now.
-    const bool heard = !facts->demo && !facts->jack->resting;
+    const bool heard = !facts->jack->resting;
     struct gj_symptoms symptoms = {.report = heard ? facts->report : NULL,
                                    .output_limited = facts->now_s - history->clipped_s[PORT_OUT] <
                                                      clipping_shown_s,
+                                   .beam_is_empty = history->beam_is_empty,
                                    .gains_were_apart = has_check(facts->before, "gains_apart")};
-    for (int i = 0; i < 2 && heard; i++) {
+    for (int i = 0; i < 2 && heard && !facts->demo; i++) {
         symptoms.unconnected[i] = !is_connected(facts, PORT_IN_1 + i);
         symptoms.silent[i] = history->silent_for_s[i] >= silent_after_s;
         symptoms.clipping[i] = facts->now_s - history->clipped_s[i] < clipping_shown_s;
