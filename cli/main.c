@@ -8,6 +8,7 @@ extern const struct command process_command, simulate_command, measure_command, 
 extern const struct command get_command, set_command, status_command, watch_command;
 extern const struct command preset_command, record_command, pair_command;
 extern const struct command wire_command, aim_command, reset_command, scene_command;
+extern const struct command desktop_command, open_command;
 extern const struct command train_command, reproduce_command;
 
 // In the order of --help.
@@ -20,6 +21,8 @@ static const struct command *const commands[] = {
     &pattern_command,
     &reproduce_command,
     // These talk to a daemon.
+    &desktop_command,
+    &open_command,
     &pair_command,
     &status_command,
     &get_command,
