@@ -28,11 +28,11 @@ let settling = 0;
 const portsOf = (pickers, wasAutomatic) =>
   pickers.map(({ port, change }) => (wasAutomatic ? port() : change()));
 
-/** @type {(parent: HTMLElement, label: string, onFlip: (on: boolean) => void) => HTMLInputElement} */
-function addSwitch(parent, label, onFlip) {
+/** @type {(before: Element, label: string, onFlip: (on: boolean) => void) => HTMLInputElement} */
+function addSwitch(before, label, onFlip) {
   const box = html('input', { type: 'checkbox', role: 'switch' });
   box.onchange = () => onFlip(box.checked);
-  parent.append(html('label', { class: 'row' }, html('span', { class: 'grow' }, label), box));
+  before.after(html('label', { class: 'row' }, html('span', { class: 'grow' }, label), box));
   return box;
 }
 
@@ -47,8 +47,10 @@ const inputs = [
   createPicker(byId('input-pickers'), 'In 1', pickInputs),
   createPicker(byId('input-pickers'), 'In 2', pickInputs, 'none: one microphone'),
 ];
-const fallback = addSwitch(byId('inputs'), 'Use another while it is unplugged', (fallback) =>
-  wire({ fallback }),
+const fallback = addSwitch(
+  /** @type {Element} */ (automatic.parentElement),
+  'Use another while it is unplugged',
+  (fallback) => wire({ fallback }),
 );
 
 function pickSpeakers() {
@@ -66,8 +68,9 @@ const allAloud = addSwitch(byId('speaker-pickers'), 'All that the desktop plays'
 );
 const feedNote = byId('speaker-pickers').appendChild(html('p', { class: 'note' }));
 
-const callsCard = /** @type {HTMLElement} */ (byId('microphone-note').parentElement);
-const autostart = addSwitch(callsCard, 'Start when I log in', (on) => request('autostart', { on }));
+const autostart = addSwitch(byId('microphone-note'), 'Start when I log in', (on) =>
+  request('autostart', { on }),
+);
 
 /** The daemon may know a port by another of its names. @param {string[]} wished */
 const asListed = (wished) => wished.map((port) => status.wiring.aliases[port] ?? port);
@@ -90,7 +93,7 @@ function show() {
   byId('demo-inputs').hidden = !demo;
   automatic.checked = wiring.automatic;
   showSwitch(fallback, wiring.fallback, !wiring.automatic);
-  showSwitch(allAloud, wiring.speakers.length === 0, status.microphone.on);
+  showSwitch(allAloud, wiring.speakers.length === 0, status.microphone.on && !demo);
   showSwitch(autostart, status.autostart === true, status.autostart !== null);
   for (const i of [0, 1]) {
     const [input, speaker] = [wiring.inputs, wiring.speakers].map((side) => asListed(side)[i] ?? '');
