@@ -84,6 +84,24 @@ export class Container {
   }
 
   /**
+   * Makes one call to the daemon that listens inside, and gives its result.
+   * @param {string} token
+   * @param {string} method
+   * @param {object} params
+   */
+  async call(token, method, params) {
+    const script = `import { RpcClient } from '${new URL('../support/rpc.js', import.meta.url)}';
+      const client = await RpcClient.open('ws://127.0.0.1:8740/ws');
+      await client.call('auth', { token: '${token}' });
+      console.log(JSON.stringify(await client.call('${method}', ${JSON.stringify(params)})));
+      client.close();`;
+    const node = [process.execPath, '--input-type=module', '--eval', script];
+    const { code, stdout, stderr } = await run('nsenter', ['-t', this.#init, '--net', ...node]);
+    assert.equal(code, 0, stderr);
+    return JSON.parse(stdout);
+  }
+
+  /**
    * Gives it an address on a network with no one else on it.
    * @param {string} address
    */

@@ -211,11 +211,34 @@ async function userUnit(t, box) {
   await service.sh(`
     mkdir -p ~/.config/gjbeam
     echo 'input = metro:600_bpm,metro:600_bpm' >~/.config/gjbeam/gjbeam.conf
-    systemctl --user enable --now gjbeam
     systemd-run --user -p Restart=always pw-jack jack_metro --bpm 600 --duration 90`);
+  const enabled = () => service.sh('systemctl --user is-enabled gjbeam || true');
+  assert.match(await service.sh('gjbeam desktop on'), /Pick gjbeam-voice/);
+  assert.equal(await enabled(), 'enabled');
+  await service.until('pw-link -o | grep gjbeam-voice:');
   await service.sounds();
   assert.match(await service.sh('gjbeam pair'), /http:\/\/127.0.0.1:8740\/#token=/);
   await service.survivesKill();
+
+  // The page's switch, from within the unit's sandbox.
+  const token = await service.sh('gjbeam pair --token');
+  for (const on of [false, true]) {
+    assert.equal(await box.call(token, 'autostart', { on }), true);
+    assert.equal(await enabled(), on ? 'enabled' : 'disabled');
+    assert.equal(JSON.parse(await service.sh('gjbeam status --json')).autostart, on);
+  }
+
+  await service.sh('systemctl --user stop gjbeam; pw-link -o | grep gjbeam-voice:');
+  await service.sh('gjbeam desktop off');
+  assert.equal(await enabled(), 'disabled');
+  assert.equal(await service.property('ActiveState'), 'inactive');
+  assert.doesNotMatch(await service.sh('pw-link -o'), /gjbeam-voice/);
+
+  // The launcher starts it, and leads a browser to the paired page.
+  writeFileSync(join(box.share, 'xdg-open'), '#!/bin/sh\ncurl -so /dev/null -D ~/answer "$1"');
+  await box.sh('install /share/xdg-open /usr/local/bin/');
+  await service.sh('eval "$(sed -n s/^Exec=//p $(find /usr -maxdepth 4 -name gjbeam.desktop))"');
+  await service.until('cat ~/answer', (answer) => answer.includes(`:8740/#token=${token}`));
 }
 
 test('under systemd', async (t) => {
