@@ -28,7 +28,7 @@ if (!executablePath) {
 /** @param {Scope} scope */
 export async function startBrowser(scope) {
   const args = [
-    `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP * ~NOTFOUND`,
+    `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
     '--no-proxy-server',
     '--disable-gpu',
     '--disable-quic',
