@@ -43,13 +43,35 @@ void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
             learner->past[in][i] = gj_spectrum_take(arena, bins[0]);
             learner->covariance[in][i] = GJ_TAKE(arena, float, bins[i]);
         }
+        if (convolver->inputs == 2)
+            learner->cross[i] = gj_spectrum_take(arena, bins[i]);
     }
     if (!arena->failed)
         gj_learner_reset(learner, convolver);
 }
 
+static void uncross(struct gj_learner *learner, const struct gj_convolver *convolver)
+{
+    for (int i = 0; i < convolver->partitions && learner->crossed; i++)
+        gj_spectrum_clear(learner->cross[i], convolver->bins[i]);
+    learner->crossed = false;
+}
+
+static void scale_cross(struct gj_learner *learner, const struct gj_convolver *convolver,
+                        const float *factors, size_t bins)
+{
+    const struct gj_array_kernels *array = convolver->transforms[0].array;
+    for (int i = 0; i < convolver->partitions && learner->crossed; i++) {
+        const struct gj_spectrum cross = learner->cross[i];
+        const size_t count = bins < convolver->bins[i] ? bins : convolver->bins[i];
+        array->multiply(cross.re, cross.re, factors, count);
+        array->multiply(cross.im, cross.im, factors, count);
+    }
+}
+
 void gj_learner_reset(struct gj_learner *learner, const struct gj_convolver *convolver)
 {
+    uncross(learner, convolver);
     for (int in = 0; in < convolver->inputs; in++)
         for (int i = 0; i < convolver->partitions; i++)
             convolver->transforms[0].array->scale(learner->covariance[in][i], learner->prior[i],
@@ -99,6 +121,22 @@ static struct gj_kalman_state state_of(const struct gj_learner *learner,
     };
 }
 
+struct partition {
+    struct gj_kalman_state states[GJ_MOST_INPUTS];
+    struct gj_spectrum references[GJ_MOST_INPUTS];
+};
+
+static struct partition partition_at(const struct gj_learner *learner,
+                                     const struct gj_convolver *convolver, int index)
+{
+    struct partition partition = {0};
+    for (int in = 0; in < convolver->inputs; in++) {
+        partition.states[in] = state_of(learner, convolver, in, index);
+        partition.references[in] = reference_for(learner, convolver, in, index);
+    }
+    return partition;
+}
+
 void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolver,
                        const struct gj_observation *observations, int watched)
 {
@@ -108,10 +146,19 @@ void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolve
                               reference_for(learner, convolver, 0, 0));
 
     memset(learner->misalignment, 0, bins * sizeof(float));
-    for (int in = 0; in < convolver->live_inputs; in++)
-        for (int i = 0; i < convolver->partitions; i++)
-            kernels->expect(learner->misalignment, learner->covariance[in][i],
-                            reference_for(learner, convolver, in, i), convolver->bins[i]);
+    if (convolver->live_inputs == 2)
+        learner->crossed = true;
+    else
+        uncross(learner, convolver);
+    for (int i = 0; i < convolver->partitions; i++) {
+        const struct partition at = partition_at(learner, convolver, i);
+        if (learner->crossed)
+            kernels->expect_pair(learner->misalignment, at.states, learner->cross[i],
+                                 at.references);
+        else
+            kernels->expect(learner->misalignment, at.states[0].covariance, at.references[0],
+                            convolver->bins[i]);
+    }
     memcpy(learner->inverse, learner->misalignment, bins * sizeof(float));
     kernels->invert(learner->inverse, observations[watched].variance, learner->model.margin,
                     learner->mu, bins);
@@ -123,17 +170,22 @@ void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolve
     };
     for (int out = 0; out < convolver->outputs; out++)
         news.error[out] = observations[out].error;
-    for (int in = 0; in < convolver->live_inputs; in++) {
-        for (int i = 0; i < convolver->partitions; i++) {
-            const struct gj_kalman_state state = state_of(learner, convolver, in, i);
-            kernels->correct(&state, &news, reference_for(learner, convolver, in, i));
+    for (int i = 0; i < convolver->partitions; i++) {
+        const struct partition at = partition_at(learner, convolver, i);
+        if (!learner->crossed) {
+            kernels->correct(&at.states[0], &news, at.references[0]);
+            continue;
         }
+        kernels->correct_pair(at.states, learner->cross[i], &news, at.references);
+        // A deep voice makes the filter too sure of the modes, and the cross term more so.
+        gj_spectrum_clear(learner->cross[i], MODAL_BINS);
     }
 }
 
 void gj_learner_inflate(struct gj_learner *learner, const struct gj_convolver *convolver,
                         const float *factors, size_t bins)
 {
+    scale_cross(learner, convolver, factors, bins);
     for (int in = 0; in < convolver->live_inputs; in++)
         for (int i = 0; i < convolver->partitions; i++)
             convolver->transforms[0].array->multiply(learner->covariance[in][i],
@@ -143,6 +195,8 @@ void gj_learner_inflate(struct gj_learner *learner, const struct gj_convolver *c
 void gj_learner_predict(struct gj_learner *learner, struct gj_convolver *convolver,
                         const float *transition)
 {
+    for (int twice = 0; twice < 2; twice++)
+        scale_cross(learner, convolver, transition, convolver->grid.bins);
     for (int in = 0; in < convolver->inputs; in++) {
         for (int i = 0; i < convolver->partitions; i++) {
             const struct gj_kalman_state state = state_of(learner, convolver, in, i);

@@ -27,6 +27,10 @@ struct gj_learner {
     struct gj_spectrum past[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS]; // windowed frames: a ring
     size_t frames;
     float *covariance[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS];
+    // Between two inputs, which then need two outputs. Inputs that sound alike show the filter only
+    // one mix of their weights, and without this it would take both for known.
+    struct gj_spectrum cross[GJ_MOST_PARTITIONS];
+    bool crossed;                           // it is not all zero
     float share[GJ_MOST_PARTITIONS];        // of the prior
     const float *prior[GJ_MOST_PARTITIONS]; // by bin
     float *misalignment; // by bin: the power of the last error that the covariance accounted for

@@ -92,6 +92,19 @@ static inline float step(struct gj_spectrum weights, struct gj_spectrum error, s
     return re * re + im * im;
 }
 
+static inline float grown(const struct gj_kalman_state *state, const struct gj_kalman_news *news,
+                          size_t k, float covariance, float power)
+{
+    return news->rates.growth * covariance + news->rates.wander * power +
+           news->process_noise[k] * state->share * state->prior[k];
+}
+
+// It keeps a long silence from winding the error covariance up.
+static inline float bound(const struct gj_kalman_state *state, size_t k, float power)
+{
+    return 3 * state->prior[k] * (state->share + power);
+}
+
 static inline __attribute__((always_inline)) void
 correct_outputs(const struct gj_kalman_state *state, const struct gj_kalman_news *news,
                 struct gj_spectrum reference, const int outputs)
@@ -107,10 +120,7 @@ correct_outputs(const struct gj_kalman_state *state, const struct gj_kalman_news
         if (outputs == 2)
             power = 0.5F * (power + step(last, n.error[1], k, gain, x_re, x_im));
         const float left = covariance * (1 - n.rates.learned * gain * (x_re * x_re + x_im * x_im));
-        const float grown = n.rates.growth * left + n.rates.wander * power +
-                            n.process_noise[k] * s.share * s.prior[k];
-        // The bound keeps a long silence from winding the error covariance up.
-        s.covariance[k] = gj_smaller(grown, 3 * s.prior[k] * (s.share + power));
+        s.covariance[k] = gj_smaller(grown(&s, &n, k, left, power), bound(&s, k, power));
     }
 }
 
@@ -121,6 +131,64 @@ GJ_REALTIME static void correct(const struct gj_kalman_state *state,
         correct_outputs(state, news, reference, 1);
     else
         correct_outputs(state, news, reference, 2);
+}
+
+GJ_REALTIME static void expect_pair(float *expected, const struct gj_kalman_state states[2],
+                                    struct gj_spectrum cross,
+                                    const struct gj_spectrum references[2])
+{
+    const struct gj_spectrum x = references[0], y = references[1];
+    const float *p = states[0].covariance, *q = states[1].covariance;
+    const size_t bins = states[0].bins;
+#pragma omp simd
+    for (size_t k = 0; k < bins; k++) {
+        const float both_re = x.re[k] * y.re[k] + x.im[k] * y.im[k];
+        const float both_im = x.im[k] * y.re[k] - x.re[k] * y.im[k];
+        expected[k] += p[k] * (x.re[k] * x.re[k] + x.im[k] * x.im[k]) +
+                       q[k] * (y.re[k] * y.re[k] + y.im[k] * y.im[k]) +
+                       2 * (cross.re[k] * both_re - cross.im[k] * both_im);
+    }
+}
+
+// Rounding must not make the covariance of a pair indefinite.
+#define CROSS_KEPT 0.999998F
+
+GJ_REALTIME static void correct_pair(const struct gj_kalman_state states[2],
+                                     struct gj_spectrum cross, const struct gj_kalman_news *news,
+                                     const struct gj_spectrum references[2])
+{
+    const struct gj_kalman_state s = states[0], t = states[1];
+    const struct gj_kalman_news n = *news;
+    const struct gj_spectrum x = references[0], y = references[1];
+    const struct gj_spectrum s_first = s.weights[0], s_last = s.weights[1];
+    const struct gj_spectrum t_first = t.weights[0], t_last = t.weights[1];
+#pragma omp simd
+    for (size_t k = 0; k < s.bins; k++) {
+        const float p = s.covariance[k], q = t.covariance[k], inverse = n.inverse[k];
+        const float c_re = cross.re[k], c_im = cross.im[k];
+        // The conjugates of the two Kalman gains, but for `inverse`.
+        const float u_re = p * x.re[k] + c_re * y.re[k] + c_im * y.im[k];
+        const float u_im = p * x.im[k] + c_re * y.im[k] - c_im * y.re[k];
+        const float v_re = q * y.re[k] + c_re * x.re[k] - c_im * x.im[k];
+        const float v_im = q * y.im[k] + c_re * x.im[k] + c_im * x.re[k];
+        const float s_power = 0.5F * (step(s_first, n.error[0], k, inverse, u_re, u_im) +
+                                      step(s_last, n.error[1], k, inverse, u_re, u_im));
+        const float t_power = 0.5F * (step(t_first, n.error[0], k, inverse, v_re, v_im) +
+                                      step(t_last, n.error[1], k, inverse, v_re, v_im));
+        const float fall = n.rates.learned * inverse;
+        const float p_grown =
+            grown(&s, &n, k, p - fall * u_re * u_re - fall * u_im * u_im, s_power);
+        const float q_grown =
+            grown(&t, &n, k, q - fall * v_re * v_re - fall * v_im * v_im, t_power);
+        // One factor for all three keeps the direction that is known.
+        const float most = gj_larger(bound(&s, k, s_power), bound(&t, k, t_power));
+        const float cut = gj_smaller(1, most / (gj_larger(p_grown, q_grown) + GJ_TINY_POWER));
+        const float kept = cut * CROSS_KEPT * n.rates.growth;
+        s.covariance[k] = cut * p_grown;
+        t.covariance[k] = cut * q_grown;
+        cross.re[k] = kept * (c_re - fall * u_re * v_re - fall * u_im * v_im);
+        cross.im[k] = kept * (c_im - fall * u_re * v_im + fall * u_im * v_re);
+    }
 }
 
 GJ_REALTIME static void predict(const struct gj_kalman_state *state, const float *transition)
@@ -141,5 +209,5 @@ GJ_REALTIME static void predict(const struct gj_kalman_state *state, const float
     }
 }
 
-const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {correlate, filter,  expect,
-                                                                invert,    correct, predict};
+const struct gj_kalman_kernels GJ_FOR_ISA(gj_kalman_kernels) = {
+    correlate, filter, expect, invert, correct, expect_pair, correct_pair, predict};

@@ -56,6 +56,14 @@ struct gj_kalman_kernels {
     // The measurement update, and the process noise of one hop.
     GJ_REALTIME void (*correct)(const struct gj_kalman_state *state,
                                 const struct gj_kalman_news *news, struct gj_spectrum reference);
+    // The same two for a partition of two inputs and two outputs. `cross` is the covariance of the
+    // first input's error with the second's.
+    GJ_REALTIME void (*expect_pair)(float *expected, const struct gj_kalman_state states[2],
+                                    struct gj_spectrum cross,
+                                    const struct gj_spectrum references[2]);
+    GJ_REALTIME void (*correct_pair)(const struct gj_kalman_state states[2],
+                                     struct gj_spectrum cross, const struct gj_kalman_news *news,
+                                     const struct gj_spectrum references[2]);
     // w = a w, P = a² P + (1 - a²) prior
     GJ_REALTIME void (*predict)(const struct gj_kalman_state *state, const float *transition);
 };

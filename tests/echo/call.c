@@ -52,7 +52,7 @@ static void fill_feeds(struct call *call, const struct call_setup *setup)
     static const float mixes[][2][2] = {
         [FEEDS_EQUAL] = {{1, 0}, {1, 0}},           [FEEDS_NEARLY_EQUAL] = {{1, 0}, {1, 0.03F}},
         [FEEDS_DIFFERENT] = {{1, 0.3F}, {0.3F, 1}}, [FEEDS_FIRST_ALONE] = {{1, 0}},
-        [FEEDS_SECOND_SILENT] = {{1, 0}},
+        [FEEDS_SECOND_SILENT] = {{1, 0}},           [FEEDS_IN_TURNS] = {{1, 0}, {0, 1}},
     };
     struct gj_clip first = voice(call, GJ_VOICE_BOOK, 0.2), second = voice(call, GJ_VOICE_BOOK, 13);
     const size_t pause = frame_at(call, setup->pause_s), resume = frame_at(call, setup->resume_s);
@@ -60,7 +60,8 @@ static void fill_feeds(struct call *call, const struct call_setup *setup)
         const float *mix = mixes[setup->feeds][feed];
         call->feeds[feed] = silence(call->n_frames);
         for (size_t i = 0; i < call->n_frames; i++)
-            if (i < pause || i >= resume)
+            if ((i < pause || i >= resume) &&
+                (setup->feeds != FEEDS_IN_TURNS || (int)i / (5 * call->rate) % 2 == feed))
                 call->feeds[feed].samples[i] =
                     (float)setup->feed_level *
                     (mix[0] * first.samples[i] + mix[1] * second.samples[i]);

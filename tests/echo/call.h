@@ -11,6 +11,7 @@ enum call_feeds {
     FEEDS_DIFFERENT,    // two voices at once, one mostly on each side
     FEEDS_FIRST_ALONE,  // the second is NULL
     FEEDS_SECOND_SILENT,
+    FEEDS_IN_TURNS, // two voices take turns of 5 s, one on each side
 };
 
 // How the loudspeakers are heard.

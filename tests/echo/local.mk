@@ -2,6 +2,7 @@ ECHO_TESTS = \
 	tests/echo/test_cancelling \
 	tests/echo/test_convolver \
 	tests/echo/test_kernels \
+	tests/echo/test_late_feed \
 	tests/echo/test_safety
 check_PROGRAMS += $(ECHO_TESTS)
 TESTS += $(ECHO_TESTS)
@@ -13,4 +14,10 @@ ECHO_TEST_LIBS = libechocall.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 tests_echo_test_cancelling_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_convolver_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_kernels_LDADD = $(ECHO_TEST_LIBS)
+tests_echo_test_late_feed_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_safety_LDADD = $(ECHO_TEST_LIBS)
+
+.PHONY: check-long check-monitoring-long
+check-long: check-monitoring-long
+check-monitoring-long: tests/echo/test_late_feed
+	tests/echo/test_late_feed 600

@@ -101,6 +101,30 @@ static void it_takes_any_two_feeds(void **state)
     }
 }
 
+static void it_keeps_both_paths_when_far_voices_take_turns(void **state)
+{
+    (void)state;
+    struct call_setup setup = call_default(20);
+    setup.feeds = FEEDS_IN_TURNS;
+    struct call call = call_build(&setup);
+    struct call_stage stage = call_stage_create(&call);
+    call_stage_run(&stage, &call, SIZE_MAX);
+    assert_removes(call_reduction_db(&call, &stage, 10, 15), 36);
+    assert_removes(call_reduction_db(&call, &stage, 15, 20), 40);
+    call_stage_free(&stage);
+    call_free(&call);
+}
+
+static void it_follows_clocks_300_ppm_apart(void **state)
+{
+    (void)state;
+    for (int ppm = -300; ppm <= 300; ppm += 600) {
+        struct call_setup setup = call_default(10);
+        setup.drift_ppm = ppm;
+        assert_removes(run(setup).last_db, 41);
+    }
+}
+
 // The last case drifts across the delay at which a hop is known in advance.
 static void it_follows_drifting_clocks(void **state)
 {
@@ -189,6 +213,8 @@ int main(void)
         cmocka_unit_test(it_works_alike_at_any_level),
         cmocka_unit_test(it_finds_any_delay),
         cmocka_unit_test(it_takes_any_two_feeds),
+        cmocka_unit_test(it_keeps_both_paths_when_far_voices_take_turns),
+        cmocka_unit_test(it_follows_clocks_300_ppm_apart),
         cmocka_unit_test(it_follows_drifting_clocks),
         cmocka_unit_test(it_keeps_the_path_and_the_drift_through_a_silence),
         cmocka_unit_test(it_recovers_from_every_change),

@@ -95,6 +95,44 @@ static double through(const struct gj_curve *curve, double x)
     return y;
 }
 
+static void a_pair_of_inputs_makes_a_kalman_step_with_its_cross_term(void **state)
+{
+    (void)state;
+    const struct gj_kalman_kernels *kernels = gj_kalman_kernels_for(isa);
+    const struct gj_spectrum old = draw_spectrum(), old_cross = draw_spectrum();
+    const struct gj_spectrum cross = copy_spectrum(old_cross);
+    const struct gj_spectrum references[2] = {draw_spectrum(), draw_spectrum()};
+    const struct gj_spectrum weights[2][2] = {{copy_spectrum(old), copy_spectrum(old)},
+                                              {copy_spectrum(old), copy_spectrum(old)}};
+    const float *own[2] = {draw(1.5, 2), draw(1.5, 2)}, *prior = draw(2, 3);
+    const struct gj_kalman_state states[2] = {{weights[0], 2, copy(own[0]), prior, 1, N},
+                                              {weights[1], 2, copy(own[1]), prior, 1, N}};
+    const struct gj_kalman_news news = {
+        {draw_spectrum(), draw_spectrum()}, draw(0, 0.05), draw(0, 0.1), {0.7F, 1.1F, 0}};
+    float *expected = draw(0, 0);
+    kernels->expect_pair(expected, states, cross, references);
+    kernels->correct_pair(states, cross, &news, references);
+    for (size_t k = 0; k < N; k++) {
+        const double complex x = at(references[0], k), y = at(references[1], k);
+        const double complex c = at(old_cross, k);
+        const double complex gains[2] = {own[0][k] * conj(x) + c * conj(y),
+                                         conj(c) * conj(x) + own[1][k] * conj(y)};
+        const double inverse = news.inverse[k];
+        assert_close(expected[k], creal(x * gains[0] + y * gains[1]));
+        assert_close(cabs(at(cross, k) - 1.1 * (c - 0.7 * inverse * gains[0] * conj(gains[1]))),
+                     0.0);
+        for (int in = 0; in < 2; in++) {
+            assert_close(states[in].covariance[k],
+                         1.1 * (own[in][k] - 0.7 * inverse * power_of(gains[in])) +
+                             news.process_noise[k] * prior[k]);
+            for (int out = 0; out < 2; out++)
+                assert_close(cabs(at(weights[in][out], k) - at(old, k) -
+                                  inverse * gains[in] * at(news.error[out], k)),
+                             0.0);
+        }
+    }
+}
+
 static void each_loudspeaker_is_bent_on_its_own(void **state)
 {
     (void)state;
@@ -186,6 +224,7 @@ int main(void)
         cmocka_unit_test(the_correlation_matches),
         cmocka_unit_test(filtering_adds_to_each_output),
         cmocka_unit_test(the_update_kernels_make_a_kalman_step),
+        cmocka_unit_test(a_pair_of_inputs_makes_a_kalman_step_with_its_cross_term),
         cmocka_unit_test(each_loudspeaker_is_bent_on_its_own),
         cmocka_unit_test(the_sums_of_products_match),
         cmocka_unit_test(the_fit_finds_the_gain_and_the_timing),

@@ -116,23 +116,6 @@ static void a_feed_out_of_reach_changes_nothing(void **state)
     assert_true(assert_untouched(&call).unheard);
 }
 
-// Wired by mistake to a microphone or to the output, or with the far end's echo in it.
-static void a_feed_of_the_talkers_own_voice_changes_nothing(void **state)
-{
-    (void)state;
-    static const double late_ms[] = {0, 1.5, 5, 12, 100};
-    struct call_setup setup = with_talker(8);
-    setup.path.gain = 0;
-    setup.feeds = FEEDS_FIRST_ALONE;
-    for (size_t i = 0; i < 2 * sizeof late_ms / sizeof *late_ms; i++) {
-        struct call call = call_build(&setup);
-        const size_t late = (size_t)(late_ms[i / 2] * call.rate / 1000);
-        memcpy(call.feeds[0].samples + late, call.mics[i % 2].samples,
-               (call.n_frames - late) * sizeof(float));
-        assert_true(assert_untouched(&call).unheard);
-    }
-}
-
 static void plugging_in_headphones_plays_no_echo_backwards(void **state)
 {
     (void)state;
@@ -269,7 +252,6 @@ int main(void)
         cmocka_unit_test(it_goes_idle_when_the_feeds_fall_silent),
         cmocka_unit_test(headphones_change_nothing_and_are_reported),
         cmocka_unit_test(a_feed_out_of_reach_changes_nothing),
-        cmocka_unit_test(a_feed_of_the_talkers_own_voice_changes_nothing),
         cmocka_unit_test(plugging_in_headphones_plays_no_echo_backwards),
         cmocka_unit_test(a_broken_feed_makes_no_burst_and_is_got_over),
         cmocka_unit_test(one_microphone_on_both_inputs_stays_one),

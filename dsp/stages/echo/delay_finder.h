@@ -1,47 +1,34 @@
-// Finds how long after the feed its echo arrives: generalised cross-correlation with the phase
-// transform (GCC-PHAT), up to about 4 kHz, kept as one running cross-spectrum for each hop of lag.
+// Finds how long after the feed its echo arrives, or that the feed is the later of the two.
+//
+// A feed with a microphone in it, as under software monitoring, would let the filter predict the
+// talker and cancel them. Only the order in time tells that from an echo.
 #pragma once
 
-#include "dsp/base/grid.h"
-#include "dsp/base/transform.h"
-#include "dsp/kernels/echo.h"
-
-#include <stdbool.h>
+#include "dsp/stages/echo/correlator.h"
 
 #define GJ_MOST_ECHO_DELAY_S 0.52
 
-// Under 200 Hz there is more rumble than echo.
-enum { GJ_FINDER_FIRST_BIN = 6, GJ_FINDER_BINS = 128, GJ_MOST_FINDER_LAGS = 40 };
-
 struct gj_delay_finder {
-    const struct gj_echo_kernels *kernels;
     struct gj_grid grid;
-    struct gj_transform transform;
-    size_t lags, frames, searched_frame;
-    size_t turn;    // the lag that is looked at next
-    float *mean[2]; // the power of the feed and of the microphone, by bin
-    struct gj_spectrum heard;
-    struct gj_spectrum past[GJ_MOST_FINDER_LAGS]; // the whitened feed: a ring
-    float past_level[GJ_MOST_FINDER_LAGS];        // its level before that
-    struct gj_spectrum cross[GJ_MOST_FINDER_LAGS];
-    float energy[GJ_MOST_FINDER_LAGS]; // of each of those
-    float height;                      // of the last peak
-    int agreed;                        // hops for which a clear peak has stayed where it is
+    struct gj_correlator feed, mics[2];
+    int agreed;      // hops for which the echo's peak has stayed where it is
+    int late_agreed; // likewise for the peak of a late feed
 
     // The results. The last two hold while `found`.
     bool found;
     double delay; // frames
     float gain;   // of the echo's path, roughly
+
+    double late_s;     // for which the feed will still count as late, unless that is seen again
+    double late_delay; // frames
 };
 
 void gj_delay_finder_init(struct gj_delay_finder *finder, struct gj_arena *arena,
                           const struct gj_grid *grid);
 
+// Forgets the echo. What it knows of a late feed stays.
 GJ_REALTIME void gj_delay_finder_reset(struct gj_delay_finder *finder);
 
-// Once a hop, with a frame of the feed.
-GJ_REALTIME void gj_delay_finder_take(struct gj_delay_finder *finder, struct gj_spectrum feed);
-
-// After that, with the microphone's frame of the same moment. If a hop goes by without a search,
-// the next one starts afresh.
-GJ_REALTIME void gj_delay_finder_search(struct gj_delay_finder *finder, struct gj_spectrum heard);
+// Once a hop, with frames of the same moment. The echo is looked for in microphone `mic`.
+GJ_REALTIME void gj_delay_finder_search(struct gj_delay_finder *finder, struct gj_spectrum feed,
+                                        const struct gj_spectrum heard[2], int mic);

@@ -141,10 +141,14 @@ void gj_distortion_learn(struct gj_distortion *distortion, const struct gj_learn
         alone.amounts[shape] = 1;
         distortion->kernels->bend(distortion->shaped[0], distortion->shaped[1], frames[0],
                                   frames[1], &alone, transform->size);
-        gj_learner_transform(learner, convolver, distortion->shaped[0], distortion->frame, BINS);
         gj_spectrum_clear(distortion->echoes[shape], BINS);
-        transform->kernels->add_product(distortion->echoes[shape], convolver->weights[0][0][output],
-                                        distortion->frame, BINS);
+        for (int in = 0; in < convolver->live_inputs; in++) {
+            gj_learner_transform(learner, convolver, distortion->shaped[in], distortion->frame,
+                                 BINS);
+            transform->kernels->add_product(distortion->echoes[shape],
+                                            convolver->weights[in][0][output], distortion->frame,
+                                            BINS);
+        }
     }
     correct(distortion, observation);
 }

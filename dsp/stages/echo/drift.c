@@ -3,20 +3,35 @@
 #include "dsp/base/scalar.h"
 
 // Variances. 100 ppm is 1.6 microseconds a hop.
-#define FIRST_RATE 1.0F
+#define FIRST_RATE 4.0F
+#define LATER_RATE 0.3F
 #define DELAY_NOISE 0.01F
 #define RATE_NOISE 1e-4F
+
+// A young filter moves with the echo, and hides most of the drift. So the rate stays in doubt for
+// the first seconds.
+#define YOUNG_RATE_NOISE 5e-3F
+#define YOUTH_KEEP 0.985F
+
 #define MOST_DELAY_VARIANCE 1e4F
 
 // Neighbouring bins and frames repeat each other, and a correction shows only after two hops.
 #define REDUNDANCY 6.0F
 #define MOST_STEP 0.4F
 
+#define JUMP_US 20.0F
 #define MOST_DRIFT 5e-4
 
-void gj_drift_reset(struct gj_drift *drift, float deviation_us)
+void gj_drift_reset(struct gj_drift *drift)
 {
-    *drift = (struct gj_drift){.delay = deviation_us * deviation_us, .rate = FIRST_RATE};
+    *drift = (struct gj_drift){.rate = FIRST_RATE, .youth = 1};
+}
+
+void gj_drift_jump(struct gj_drift *drift)
+{
+    drift->delay = JUMP_US * JUMP_US;
+    drift->cross = 0;
+    drift->rate = gj_larger(drift->rate, LATER_RATE);
 }
 
 void gj_drift_wait(struct gj_drift *drift, float hops)
@@ -40,6 +55,8 @@ void gj_drift_follow(struct gj_drift *drift, const struct gj_regression *timing,
     const float inverse = gj_smaller(1 / (drift->delay + variance), MOST_STEP / drift->delay);
     const float delay_gain = drift->delay * inverse, rate_gain = drift->cross * inverse;
     drift->rate -= rate_gain * drift->cross;
+    drift->rate += drift->youth * YOUNG_RATE_NOISE;
+    drift->youth *= 1 - (1 - YOUTH_KEEP) * gj_smaller(1, delay_gain / (0.25F * MOST_STEP));
     drift->cross *= 1 - delay_gain;
     drift->delay *= 1 - delay_gain;
 

@@ -9,10 +9,14 @@
 // The error covariance, in microseconds and hops.
 struct gj_drift {
     float delay, cross, rate;
+    float youth; // falls from 1 as it observes
 };
 
-// The delay is known to within `deviation_us`, and the rate no better than at first.
-GJ_REALTIME void gj_drift_reset(struct gj_drift *drift, float deviation_us);
+// For a new filter, which takes the present delay for right.
+GJ_REALTIME void gj_drift_reset(struct gj_drift *drift);
+
+// After the delay has been moved to where the finder has it.
+GJ_REALTIME void gj_drift_jump(struct gj_drift *drift);
 
 // The prediction, over so many hops.
 GJ_REALTIME void gj_drift_wait(struct gj_drift *drift, float hops);

@@ -9,15 +9,10 @@
 #define LEAD_S 0.0035F
 
 // After a jump of the delay.
-#define SHIFT_DEVIATION_US 20.0F
 enum { SETTLING_HOPS = 4 };
 
 // The estimate is never more than this many times what the microphones have just heard.
 #define MOST_OVERSHOOT 2.0F
-
-// The mid of the feeds, if one or both are wired to the microphones.
-static const float mixes[][2] = {{1, 0}, {0, 1}, {0.5F, 0}, {0, 0.5F}, {0.5F, 0.5F}};
-#define SAME_SIGNAL 0.01F
 
 #define PLAYING_POWER 1e-8F
 #define PLAYING_S 3.0
@@ -31,7 +26,7 @@ enum { WATCH_TICK = 1, LEARN_TICK = 2 };
 
 void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid)
 {
-    *echo = (struct gj_echo){.grid = *grid, .feed = gj_spectrum_take(arena, GJ_FINDER_BINS)};
+    *echo = (struct gj_echo){.grid = *grid, .feed = gj_spectrum_take(arena, GJ_CORRELATOR_BINS)};
     gj_echo_path_init(&echo->path, arena, grid);
     gj_feeds_init(&echo->feeds, arena, grid, gj_grid_frames(grid, GJ_MOST_ECHO_DELAY_S),
                   (size_t)echo->path.convolver.partitions * grid->hop);
@@ -65,28 +60,8 @@ static void restart(struct gj_echo *echo)
     echo->lead = delay - echo->feeds.delay;
     echo->locked = true;
     gj_echo_path_reset(&echo->path);
-    gj_drift_reset(&echo->drift, 0);
+    gj_drift_reset(&echo->drift);
     gj_supervisor_restart(&echo->supervisor, &echo->finder);
-}
-
-// A microphone that is wired to a feed would pass for a perfect echo, and take the talker with it.
-static bool feed_is_a_microphone(const struct gj_echo *echo)
-{
-    const struct gj_spectrum *heard = echo->path.frame.heard, feed = echo->feed;
-    for (size_t i = 0; i < sizeof mixes / sizeof *mixes; i++) {
-        float apart = 0, power = 0;
-        for (size_t k = GJ_FINDER_FIRST_BIN; k < GJ_FINDER_BINS; k++) {
-            const float re =
-                feed.re[k] - mixes[i][0] * heard[0].re[k] - mixes[i][1] * heard[1].re[k];
-            const float im =
-                feed.im[k] - mixes[i][0] * heard[0].im[k] - mixes[i][1] * heard[1].im[k];
-            apart += re * re + im * im;
-            power += feed.re[k] * feed.re[k] + feed.im[k] * feed.im[k];
-        }
-        if (apart < SAME_SIGNAL * power)
-            return true;
-    }
-    return false;
 }
 
 static void act_on_finding(struct gj_echo *echo)
@@ -99,8 +74,9 @@ static void act_on_finding(struct gj_echo *echo)
             : GJ_REMEDY_RESTART;
     if (remedy == GJ_REMEDY_RELEARN) {
         gj_echo_path_relearn(&echo->path, gain / echo->supervisor.gain);
+        echo->finder.agreed = 0; // or it would relearn again before that has had any effect
     } else if (remedy == GJ_REMEDY_SHIFT && gj_feeds_shift(&echo->feeds, offset)) {
-        gj_drift_reset(&echo->drift, SHIFT_DEVIATION_US);
+        gj_drift_jump(&echo->drift);
         echo->settling_hops = SETTLING_HOPS;
     } else if (remedy != GJ_REMEDY_NONE) {
         restart(echo);
@@ -121,6 +97,10 @@ static void publish(struct gj_echo *echo)
     const bool playing = echo->playing_s > 0;
     echo->report = (struct gj_echo_report){.playing = playing,
                                            .unheard = playing && echo->unheard_s >= UNHEARD_S};
+    if (playing && gj_echo_ignores_feed(echo)) {
+        echo->report.unheard = echo->report.late = true;
+        echo->report.late_ms = (float)(1000 * echo->finder.late_delay / echo->grid.rate);
+    }
     if (!playing || !echo->supervisor.helping)
         return;
     echo->report.removed_db = gj_supervisor_removed_db(&echo->supervisor);
@@ -131,7 +111,9 @@ static void start_hop(struct gj_echo *echo)
 {
     if (echo->forgetting && echo->share.to == 0)
         forget(echo);
-    if (echo->finder.found && echo->settling_hops == 0 && !echo->frozen && !echo->forgetting)
+    if (echo->finder.found && !gj_supervisor_content(&echo->supervisor) &&
+        echo->settling_hops == 0 && !echo->frozen && !echo->forgetting &&
+        !gj_echo_ignores_feed(echo))
         act_on_finding(echo);
     const bool subtracting = echo->supervisor.helping && !echo->forgetting;
     gj_fade_to(&echo->share, subtracting ? echo->supervisor.gain : 0, (int)echo->grid.tick);
@@ -171,28 +153,14 @@ static void watch_feeds(struct gj_echo *echo)
     const size_t age = (size_t)(GJ_TICKS_PER_HOP + WATCH_TICK - LEARN_TICK) * echo->grid.tick;
     const float *frame =
         gj_history_last(&echo->feeds.sent[echo->source.chosen], 2 * echo->grid.hop + age);
-    gj_echo_path_transform(&echo->path, frame, echo->feed, GJ_FINDER_BINS);
-    gj_delay_finder_take(&echo->finder, echo->feed);
-    if (gj_supervisor_content(&echo->supervisor))
-        return;
-    gj_delay_finder_search(&echo->finder, echo->path.frame.heard[echo->mic.chosen]);
-    if (echo->finder.found && feed_is_a_microphone(echo))
-        gj_delay_finder_reset(&echo->finder);
-}
-
-// Frames overlap by half, so a filter that has settled loses little by taking every other one. That
-// pays for the second feed.
-static bool resting(const struct gj_echo *echo)
-{
-    return gj_echo_path_mature(&echo->path) && gj_supervisor_content(&echo->supervisor) &&
-           echo->path.convolver.live_inputs == 2 && echo->path.convolver.hops % 2;
+    gj_echo_path_transform(&echo->path, frame, echo->feed, GJ_CORRELATOR_BINS);
+    gj_delay_finder_search(&echo->finder, echo->feed, echo->path.frame.heard, echo->mic.chosen);
+    echo->forgetting |= echo->locked && gj_echo_ignores_feed(echo);
 }
 
 static void learn(struct gj_echo *echo)
 {
     gj_drift_wait(&echo->drift, 1);
-    if (resting(echo))
-        return;
     for (int mic = 0; mic < 2; mic++)
         gj_echo_path_transform(&echo->path, gj_history_last(&echo->heard[mic], 2 * echo->grid.hop),
                                echo->path.frame.heard[mic], echo->grid.bins);
@@ -202,11 +170,19 @@ static void learn(struct gj_echo *echo)
         echo->settling_hops--;
         return;
     }
-    const struct gj_echo_fit fit = gj_echo_path_fit(&echo->path, echo->supervisor.gain);
+    struct gj_echo_fit fit = gj_echo_path_fit(&echo->path, echo->supervisor.gain);
+    if (gj_panning_is_new(&echo->panning, &echo->feeds)) {
+        fit.gain = fit.timing = (struct gj_regression){0};
+        echo->finder.agreed = 0;
+    }
     const int source = echo->source.chosen;
     const float sent = power_of(echo, &echo->feeds.aligned[source]);
     const float playing = sent / (sent + 0.05F * echo->source.power[source] + GJ_TINY_POWER);
+    const bool was_content = gj_supervisor_content(&echo->supervisor);
     gj_supervisor_observe(&echo->supervisor, &fit, playing);
+    // The old peak would hide a new one for a while.
+    if (was_content && !gj_supervisor_content(&echo->supervisor))
+        gj_delay_finder_reset(&echo->finder);
     gj_drift_follow(&echo->drift, &fit.timing, &echo->feeds);
     if (!echo->frozen)
         gj_echo_path_update(&echo->path, echo->supervisor.gain, echo->mic.chosen,

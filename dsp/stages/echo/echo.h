@@ -3,6 +3,7 @@
 
 #include "dsp/base/fade.h"
 #include "dsp/stages/echo/drift.h"
+#include "dsp/stages/echo/panning.h"
 #include "dsp/stages/echo/path.h"
 #include "dsp/stages/echo/report.h"
 #include "dsp/stages/echo/supervisor.h"
@@ -13,6 +14,7 @@ struct gj_echo {
     struct gj_feeds feeds;
     struct gj_delay_finder finder;
     struct gj_drift drift;
+    struct gj_panning panning;
     struct gj_echo_path path;
     struct gj_supervisor supervisor;
 
@@ -39,6 +41,13 @@ void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_
 
 // Whether it has work for the ticks.
 GJ_REALTIME bool gj_echo_busy(const struct gj_echo *echo);
+
+// Whether the feed comes after the microphones' sound, and so may hold the talker. No later stage
+// may then use it either.
+GJ_REALTIME static inline bool gj_echo_ignores_feed(const struct gj_echo *echo)
+{
+    return echo->finder.late_s > 0;
+}
 
 // Takes the echo out of `mics`, in place, for a chunk that starts `phase` frames into the hop. A
 // feed may be NULL. Returns false if it changed nothing; otherwise `removed` holds what it took out

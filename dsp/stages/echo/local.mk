@@ -1,9 +1,11 @@
 libdsp_a_SOURCES += \
+	dsp/stages/echo/correlator.c dsp/stages/echo/correlator.h \
 	dsp/stages/echo/delay_finder.c dsp/stages/echo/delay_finder.h \
 	dsp/stages/echo/distortion.c dsp/stages/echo/distortion.h \
 	dsp/stages/echo/drift.c dsp/stages/echo/drift.h \
 	dsp/stages/echo/echo.c dsp/stages/echo/echo.h \
 	dsp/stages/echo/feeds.c dsp/stages/echo/feeds.h \
+	dsp/stages/echo/panning.c dsp/stages/echo/panning.h \
 	dsp/stages/echo/path.c dsp/stages/echo/path.h \
 	dsp/stages/echo/report.h \
 	dsp/stages/echo/supervisor.c dsp/stages/echo/supervisor.h

@@ -20,12 +20,12 @@ static const struct gj_state_model room = {
 };
 
 // Counted in updates. A young filter takes large steps, so it is trimmed more often.
-enum { DISTORTION_FROM = 30, YOUNG_UNTIL = 100, MATURE_FROM = 200, HASTE = 4 };
+enum { DISTORTION_FROM = 30, YOUNG_UNTIL = 100, HASTE = 4 };
 enum { HEAD_TRIM_EVERY = 8, TAIL_TRIM_EVERY = 12, CURVE_EVERY = 16 };
 
 // Under about 1 kHz the misalignment is raised towards these shares of the error and the estimate.
 enum { BASS_BINS = 32 };
-#define STALLED_ERROR 0.025F
+#define STALLED_ERROR 0.05F
 #define STALLED_ESTIMATE 0.01F
 #define INFLATION_RATE 0.1F
 
@@ -77,11 +77,6 @@ void gj_echo_path_relearn(struct gj_echo_path *path, float kept)
         gj_history_clear(&path->estimate[i]);
     }
     path->updates = 0;
-}
-
-bool gj_echo_path_mature(const struct gj_echo_path *path)
-{
-    return path->updates >= MATURE_FROM;
 }
 
 void gj_echo_path_run(struct gj_echo_path *path, struct gj_feeds *feeds, size_t phase,

@@ -27,9 +27,6 @@ GJ_REALTIME void gj_echo_path_reset(struct gj_echo_path *path);
 // Keeps only this share of the weights, and raises their error covariance to match.
 GJ_REALTIME void gj_echo_path_relearn(struct gj_echo_path *path, float kept);
 
-// Whether it has had a few seconds to learn.
-GJ_REALTIME bool gj_echo_path_mature(const struct gj_echo_path *path);
-
 // Adds to `estimate` for the chunk that the feeds took last, which lies within one tick.
 GJ_REALTIME void gj_echo_path_run(struct gj_echo_path *path, struct gj_feeds *feeds, size_t phase,
                                   size_t n_frames);

@@ -8,4 +8,7 @@ struct gj_echo_report {
     bool unheard;     // it has played for long enough to tell, and no echo of it was found
     float removed_db; // of the echo, while playing and heard
     float delay_ms;   // from the feed to its echo, likewise
+    bool late;        // it is unheard because the microphones have its sound first
+    float late_ms;    // by so much
+    bool howling;     // under `feedback`: the output was turned down for a howl, a moment ago
 };
