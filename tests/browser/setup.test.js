@@ -1,14 +1,17 @@
 // Setting up real ports from the page, from no JACK server to a howl.
 import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { Jackd } from '../support/jack.js';
-import { until } from '../support/processes.js';
+import { built, run, temporaryFolder, until } from '../support/processes.js';
 import {
   button,
   goTo,
   newTab,
   pair,
   shows,
+  slider,
   startBox,
   startBrowser,
   tapLoudspeaker,
@@ -19,7 +22,8 @@ const UNBROKEN_TONE = '--bpm 60 --duration 999 --frequency 1000 --attack 0 --dec
 test('set-up', async (t) => {
   const server = await Jackd.create(t);
   const daemon = await startBox(t, { server });
-  const page = await newTab(t, await startBrowser(t));
+  const browser = await startBrowser(t);
+  const page = await newTab(t, browser);
   await tapLoudspeaker(page);
   await pair(page, daemon);
   const checks = page.locator('#checks');
@@ -39,6 +43,30 @@ test('set-up', async (t) => {
     await shows(page.locator('#reduction'), /^–$/);
     await page.getByRole('link', { name: text }).tap();
     await checks.getByText(advice).waitFor();
+  });
+
+  await t.test("`gjbeam open` pairs this account's browser, with no token in sight", async (t) => {
+    const folder = temporaryFolder(t);
+    const open = (script) => {
+      writeFileSync(join(folder, 'xdg-open'), `#!/bin/sh\n${script}`, { mode: 0o755 });
+      const env = { PATH: `${folder}:${process.env.PATH}` };
+      return run(built('gjbeam'), ['open', '--state-dir', daemon.stateDir], env);
+    };
+    assert.match((await open('exit 3')).stderr, /no browser has opened the page/);
+
+    const file = join(folder, 'link');
+    const opened = open(`echo "$@" >${file}`);
+    const link = await until(() => existsSync(file) && readFileSync(file, 'utf8').trim(), 'a link');
+    assert.match(link, /^http:\/\/127.0.0.1:\d+\/$/);
+    if (process.getuid() === 0) {
+      const asNobody = ['--reuid=65534', 'curl', '--noproxy', '*', '--silent', '--include', link];
+      const { code, stdout } = await run('setpriv', asNobody);
+      assert([52, 56].includes(Number(code)) && !stdout, `curl gave ${code}: ${stdout}`);
+    }
+    const tab = await newTab(t, browser);
+    await tab.goto(link);
+    await slider(tab, 'Memory λ').waitFor();
+    assert.equal((await opened).code, 0);
   });
 
   await t.test('once JACK runs, silent microphones are named', async () => {

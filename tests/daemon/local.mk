@@ -37,7 +37,8 @@ DAEMON_JS_TESTS = \
 	tests/daemon/upgrade.test.js \
 	tests/daemon/wiring.test.js
 TESTS += tests/daemon/test_choice tests/daemon/test_config $(DAEMON_JS_TESTS)
-EXTRA_DIST += $(DAEMON_JS_TESTS) tests/daemon/rig.js tests/daemon/state-0.1.0
+EXTRA_DIST += $(DAEMON_JS_TESTS) tests/daemon/rig.js tests/daemon/state-0.1.0 \
+	tests/daemon/state-0.2.0
 
 DAEMON_TEST_TOOLS = gjbeamd gjbeam tests/daemon/probe tests/daemon/gjbeamd-faulty
 

@@ -1,26 +1,21 @@
-// state-0.1.0 is a state folder as release 0.1.0 wrote it, less the token. It must open whole.
+// Each state-RELEASE is a state folder as that release wrote it, less the token. It must open whole.
 import assert from 'node:assert/strict';
-import { chmodSync, cpSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { Daemon } from '../support/daemon.js';
 import { Jackd } from '../support/jack.js';
-import { built, run, temporaryFolder } from '../support/processes.js';
+import { built, run, temporaryFolder, until } from '../support/processes.js';
 import { check, playLoop, readWav, saved } from './rig.js';
 
-const released = fileURLToPath(new URL('state-0.1.0', import.meta.url));
-const [recording] = readdirSync(join(released, 'recordings'));
-
-/** @param {string} part */
-const stored = (part) => JSON.parse(readFileSync(join(released, `${part}.json`), 'utf8'))[part];
-
-/** @param {Record<string, unknown>} actual @param {Record<string, unknown>} expected */
-function assertHolds(actual, expected) {
-  for (const [name, value] of Object.entries(expected)) assert.deepEqual(actual[name], value, name);
-}
-
-test('all that release 0.1.0 stored opens whole', async (t) => {
+/**
+ * A daemon, not yet started, on a copy of a release's folder, with the configuration that it had.
+ * @param {import('node:test').TestContext} t
+ * @param {string} release
+ */
+async function upgradeFrom(t, release) {
+  const released = fileURLToPath(new URL(`state-${release}`, import.meta.url));
   const server = await Jackd.create(t);
   const daemon = new Daemon(t, { server });
   cpSync(released, daemon.stateDir, { recursive: true });
@@ -28,7 +23,25 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
     chmodSync(join(daemon.stateDir, folder), 0o700);
   const config = join(daemon.stateDir, 'box.conf');
   writeFileSync(config, 'output = system:playback_1\n');
-  const client = await (await daemon.start(['--config', config])).connect();
+  daemon.args = ['--config', config];
+  const stored = (/** @type {string} */ part) =>
+    JSON.parse(readFileSync(join(released, `${part}.json`), 'utf8'))[part];
+  const [recording] = readdirSync(join(released, 'recordings'));
+  return { server, daemon, released, stored, recording };
+}
+
+/** @param {Daemon} daemon */
+const setAside = (daemon) =>
+  readdirSync(daemon.stateDir).filter((name) => /damaged|newer/.test(name));
+
+/** @param {Record<string, unknown>} actual @param {Record<string, unknown>} expected */
+function assertHolds(actual, expected) {
+  for (const [name, value] of Object.entries(expected)) assert.deepEqual(actual[name], value, name);
+}
+
+test('all that release 0.1.0 stored opens whole', async (t) => {
+  const { server, daemon, released, stored, recording } = await upgradeFrom(t, '0.1.0');
+  const client = await (await daemon.start()).connect();
   const status = await client.call('status');
   assert.deepEqual(
     status.checks.map(({ id }) => id),
@@ -81,8 +94,39 @@ test('all that release 0.1.0 stored opens whole', async (t) => {
   const again = await (await daemon.start()).connect();
   await again.call('presets.load', { name: 'Küche' });
   assert.deepEqual(await again.call('get', { names: Object.keys(preset) }), preset);
-  assert.deepEqual(
-    readdirSync(daemon.stateDir).filter((name) => /damaged|newer/.test(name)),
-    [],
-  );
+  assert.deepEqual(setAside(daemon), []);
+});
+
+test('all that release 0.2.0 stored opens whole, also once it is saved anew', async (t) => {
+  const { server, daemon, stored, recording } = await upgradeFrom(t, '0.2.0');
+  const { chosen, outputs, speakers } = stored('wiring');
+  const silence = new Float32Array(1024);
+  await server.start();
+  // Of two equal devices it is the second, so only the stored choice leads to it.
+  for (const name of ['USB other', 'USB card']) {
+    playLoop(t, server, [silence, silence], name);
+    await until(async () => (await server.run('jack_lsp')).stdout.includes(`${name}:capture_2`), name);
+  }
+  for (let start = 0; start < 2; start++) {
+    const client = await (await daemon.start()).connect();
+    const names = Object.keys(stored('settings'));
+    assert.deepEqual(await client.call('get', { names }), stored('settings'));
+    await server.wired({ in_1: [chosen[0]], in_2: [chosen[1]], out: outputs, speaker_1: speakers });
+    assert((await client.call('status')).microphone.on);
+    const { recordings } = await client.call('recordings.list');
+    assertHolds(recordings[0], { name: recording, seconds: 0.01, speakers: true });
+    await client.call('subscribe', { topics: ['meters'] });
+    await client.notified('meters');
+
+    // The user's `podcast` is older than the built-in one.
+    for (const [name, preset] of start ? Object.entries(stored('presets')) : []) {
+      await client.call('presets.load', { name });
+      assert.deepEqual(await client.call('get', { names: Object.keys(preset) }), preset, name);
+    }
+    await daemon.stop();
+    const { reversed, talker_established, spacing_cm, inputs } = stored('calibration');
+    assertHolds(saved(daemon, 'calibration'), { reversed, talker_established, spacing_cm, inputs });
+    assert(existsSync(join(daemon.stateDir, 'muted')));
+    assert.deepEqual(setAside(daemon), []);
+  }
 });
