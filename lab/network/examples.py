@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, special
 
+from corpus import RATE, Samples
 from model import BAND_FEATURES, BANDS, FRAME_FEATURES, HINDSIGHT
-from scenes import FRAME, FRAMES, Scene
+from rooms import delayed
+from scenes import FRAME, FRAMES, Scene, Voice
 
 VOICES = 3
 LEVEL = np.float32(0.03)
@@ -54,16 +56,22 @@ LEVEL_STEPS = 1.6  # to a decibel
 STEERED_S = 55e-6  # a voice this near the steering counts as steered to
 
 
+def steered_sum(voice: Voice) -> Samples:
+    """Its early sound, as the sum of the microphones hears it when steered there."""
+    half = np.repeat(voice.lead_s, FRAME) * RATE / 2
+    return (delayed(voice.early[0], -half) + delayed(voice.early[1], half)) / 2
+
+
 def run_engine(scene: Scene, extract: list[str]) -> NDArray[np.void]:
     def framed(samples: np.ndarray) -> np.ndarray:
         return samples.reshape(len(samples), FRAMES, FRAME).swapaxes(0, 1)
 
     frames = np.zeros(FRAMES, SCENE_FRAME)
-    mixture, unwanted = scene.signals()
+    mixture, unwanted = scene.mixture(), scene.unwanted()
     frames["mixture"], frames["unwanted"] = framed(LEVEL * mixture), framed(LEVEL * unwanted)
     frames["feed"] = framed(scene.feed)
     frames["voices"][:, : len(scene.voices)] = framed(
-        LEVEL * np.array([voice.early for voice in scene.voices])
+        LEVEL * np.array([steered_sum(voice) for voice in scene.voices])
     )
     frames["lead_s"], frames["keep_every_voice"] = scene.steering_s, scene.keep_every_voice
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as result:

@@ -1,0 +1,1 @@
+"""The recipe of the enhancer, which makes the sound. See docs/network.md."""

@@ -1,0 +1,99 @@
+"""What training minimises. Scenes are scaled so that the talker's level is about 1."""
+
+import torch
+from torch import Tensor
+
+from .model import BINS
+from .signals import HOP, SIZE, TARGET, Signals, hops_given, power
+
+LOST = 1.5  # how much more a lost talker counts than noise that is left
+DIP_DB = 2.5  # by which the talker's weighted level may fall in a second at no further cost
+SEGMENT = 24  # frames of 16 ms in ESTOI
+
+# `now` has no say in its phase, so only `late` is held to the waveform.
+WEIGHTS = {
+    "now": 12,
+    "late": 16,
+    "phase": 5,
+    "snr": -0.03,
+    "estoi_now": -1.4,
+    "estoi_late": -1.6,
+    "dip_now": 0.03,
+    "dip_late": 0.03,
+}
+
+
+def spectral_errors(now: Tensor, late: Tensor, target: Tensor, tilt: Tensor) -> Tensor:
+    """Of magnitudes to the power 0.3 (Braun and Tashev, 2021); the last with the phases too."""
+    logs = [(power((z[..., 0], z[..., 1])) * tilt + 1e-7).log() for z in (now, late, target)]
+    errors = [(0.15 * log).exp() - (0.15 * logs[2]).exp() for log in logs[:2]]
+    sizes = [(error * error * torch.where(error < 0, LOST, 1.0)).mean() for error in errors]
+    scale, wanted = (-0.35 * logs[1]).exp(), (-0.35 * logs[2]).exp()
+    apart = [late[..., part] * scale - target[..., part] * wanted for part in (0, 1)]
+    return torch.stack([*sizes, (power((apart[0], apart[1])) * tilt).mean()])
+
+
+def estoi(heard: Tensor, clean: Tensor) -> Tensor:
+    """Of third-octave powers, with the silent frames weighed out (Jensen and Taal, 2016)."""
+
+    def segments(thirds: Tensor) -> Tensor:
+        return (thirds + 1e-9).sqrt().unfold(-2, SEGMENT, SEGMENT // 2)
+
+    heard, clean = segments(heard), segments(clean)
+    speech = (clean.square().sum(-2, keepdim=True) > 0.2).float()
+    count = speech.sum(-1, keepdim=True)
+    speech = speech * (count > SEGMENT / 4)
+
+    def normalised(rows: Tensor) -> Tensor:
+        rows = (rows - (rows * speech).sum(-1, keepdim=True) / count.clamp(min=1)) * speech
+        rows = rows * (rows.square().sum(-1, keepdim=True) + 1e-3).rsqrt()
+        rows = rows - rows.mean(-2, keepdim=True)
+        return rows * (rows.square().sum(-2, keepdim=True) + 1e-3).rsqrt()
+
+    # Less what is perfect, so that a stretch counts by how much speech it holds.
+    return ((normalised(heard) - normalised(clean)) * normalised(clean)).flatten(1).sum(1) / (
+        0.7 * speech.numel()
+    )
+
+
+class Loss:
+    def __init__(self, signals: Signals) -> None:
+        hz = torch.arange(BINS + 1) * 8000 / BINS
+        edges = 150 * 2 ** ((torch.arange(17) - 0.5) / 3)
+        self.thirds = ((edges - hz[:, None]) * BINS / 8000 + 0.5).clamp(0, 1).diff()
+        # Roughly the bands' importance for intelligibility, which peaks near 1.6 kHz.
+        self.importance = (-((torch.arange(16) - 10) / 5.0).square() / 2).softmax(0)
+        self.windows = [torch.hann_window(size) / (3 * size / 8) ** 0.5 for size in (SIZE, HOP)]
+        # The treble counts for more than its power would give it.
+        self.tilts = [(1 + (steps / 1500) ** 2) ** 0.75 for steps in (hz, hz[:: SIZE // HOP])]
+        self.signals, self.spectral_errors, self.estoi = signals, spectral_errors, estoi
+
+    def dips(self, taps: Tensor, passed: Tensor, gains: Tensor) -> Tensor:
+        """The dB beyond DIP_DB that each output takes off the talker, where they speak."""
+        talker = power(self.signals.spectra(taps[:, TARGET]))[:, 2:]
+        kept = torch.stack([gains[:, :-1].square(), passed[:, 1:]]) * talker
+        before, after = (x.mean(-2) @ self.thirds[:BINS] + 0.3 for x in (talker, kept))
+        speaking = (taps[:, TARGET].square().mean(1) / 0.25).clamp(max=1)
+        beyond = (10 * (before / after).log10() @ self.importance - DIP_DB).relu()
+        return (speaking * beyond).mean(1)
+
+    def __call__(self, taps: Tensor, outputs: Tensor, parts: Tensor) -> dict[str, Tensor]:
+        filtered, passed, gains = self.signals.decode(outputs, parts)
+        now, late = self.signals.now(taps, gains), self.signals.late(filtered)
+        target = hops_given(taps[:, TARGET])
+        long, short = (
+            [
+                torch.view_as_real(torch.fft.rfft(x.unfold(-1, len(w), len(w) // 2) * w))
+                for x in (now, late, target)
+            ]
+            for w in self.windows
+        )
+        errors = 0.75 * self.spectral_errors(long[0], long[1], long[2], self.tilts[0])
+        errors = errors + 0.25 * self.spectral_errors(short[0], short[1], short[2], self.tilts[1])
+        thirds = [z.square().flatten(-2) @ self.thirds.repeat_interleave(2, 0) for z in long]
+        scores = self.estoi(torch.stack(thirds[:2]), thirds[2])
+        snr = -10 * ((late - target).square().mean(1) + 5e-4).log10().mean()
+        terms = [*errors, snr, *scores, *self.dips(taps, passed, gains)]
+        losses = dict(zip(WEIGHTS, terms, strict=True))
+        total = torch.stack([WEIGHTS[name] * term for name, term in losses.items()]).sum()
+        return {"loss": total, **losses}
