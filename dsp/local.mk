@@ -1,9 +1,14 @@
 noinst_LIBRARIES += libdsp.a
 libdsp_a_SOURCES =
+nodist_libdsp_a_SOURCES =
+
+EMBED = $(AM_V_GEN)$(SHELL) $(srcdir)/dsp/embed.sh
+EXTRA_DIST += dsp/embed.sh
 
 include dsp/base/local.mk
 include dsp/engine/local.mk
 include dsp/kalman/local.mk
+include dsp/enhancer/local.mk
 include dsp/stages/local.mk
 include dsp/stages/echo/local.mk
 include dsp/analysis/local.mk

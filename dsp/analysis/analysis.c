@@ -70,9 +70,10 @@ static void set_beam(struct gj_analysis *analysis, double centre_deg, double wid
 static void write_input_cues(struct gj_analysis *analysis)
 {
     struct gj_cues *cues = &analysis->cues;
+    const bool lone = analysis->lone;
     cues->reversed = analysis->protect && analysis->pair.reversed;
-    cues->single = analysis->protect && analysis->pair.report.fault != GJ_PAIR_SOUND;
-    cues->kept = analysis->pair.report.kept;
+    cues->single = lone || (analysis->protect && analysis->pair.report.fault != GJ_PAIR_SOUND);
+    cues->kept = lone ? 0 : analysis->pair.report.kept;
     // Direction alone would take a voice that waits for the steering to be noise.
     cues->learning =
         !analysis->frozen && !cues->single && (analysis->by_voice || !analysis->tracker.waiting);
@@ -90,7 +91,7 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
     // With neither protection nor a post-filter, nothing would read the network.
     analysis->by_voice =
         settings->wanted == GJ_WANTED_VOICE && (settings->protect || settings->postfilter_db > 0);
-    analysis->postfiltering = settings->postfilter_db > 0;
+    analysis->postfiltering = settings->postfilter_db > 0 && !gj_settings_enhance(settings);
     analysis->told_m = settings->spacing_cm / 100;
     analysis->front.wiener.floor = floor;
     gj_voice_analysis_retune(&analysis->voice, floor, look_ahead);
@@ -248,6 +249,7 @@ static void write_cues(struct gj_analysis *analysis)
                                               evidence->spared};
     analysis->gcc.kernels->innovate(&analysis->innovation, &frame, analysis->grid.bins);
     struct gj_cues *cues = &analysis->cues;
+    cues->speaking = evidence->talker;
     cues->talker = analysis->protect ? evidence->talker : 0;
     cues->solo = analysis->protect ? evidence->solo : 0;
     cues->noiseless = analysis->protect && analysis->by_voice && analysis->voice.quiet > 0.8F;
@@ -304,15 +306,20 @@ static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals
 }
 
 // A microphone that returns brings all that it hears into the reference at once.
-static void judge_inputs(struct gj_analysis *analysis, const struct gj_signals *signals)
+static void follow_inputs(struct gj_analysis *analysis)
 {
     const bool was_single = analysis->cues.single;
-    gj_pair_judge(&analysis->pair, signals->inputs, analysis->told_m);
     write_input_cues(analysis);
     if (was_single && !analysis->cues.single) {
         analysis->voice.features.frames = 0;
         analysis->unsteady_hops = SETTLING_HOPS;
     }
+}
+
+void gj_analysis_count_inputs(struct gj_analysis *analysis, bool lone)
+{
+    analysis->lone = lone;
+    follow_inputs(analysis);
 }
 
 void gj_analysis_tick(struct gj_analysis *analysis, size_t index, const struct gj_signals *signals)
@@ -321,8 +328,9 @@ void gj_analysis_tick(struct gj_analysis *analysis, size_t index, const struct g
         work_out_gains(analysis, signals);
     else if (analysis->by_voice)
         gj_network_prepare(&analysis->voice.network);
-    if (index == GJ_PAIR_TICK && !analysis->tracker.guided) {
-        judge_inputs(analysis, signals);
+    if (index == GJ_PAIR_TICK && !analysis->tracker.guided && !analysis->lone) {
+        gj_pair_judge(&analysis->pair, signals->inputs, analysis->told_m);
+        follow_inputs(analysis);
     }
     if (index == GJ_ANALYSIS_TICK)
         analyse_hop(analysis, signals);

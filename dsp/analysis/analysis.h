@@ -19,6 +19,7 @@ struct gj_analysis {
     struct gj_grid grid;
     struct gj_cues cues;
     bool protect, frozen, by_voice, postfiltering;
+    bool lone;         // there is one microphone
     double told_m;     // the spacing as set; 0 if unknown
     double leads_s[2]; // what steering took out one and two hops ago
     int hops, unsteady_hops;
@@ -56,6 +57,9 @@ GJ_REALTIME void gj_analysis_retune(struct gj_analysis *analysis,
                                     const struct gj_settings *settings, size_t look_ahead);
 
 GJ_REALTIME void gj_analysis_reset(struct gj_analysis *analysis);
+
+// Says whether there is one microphone, as the next chunk comes.
+GJ_REALTIME void gj_analysis_count_inputs(struct gj_analysis *analysis, bool lone);
 
 // As told, or else as estimated.
 GJ_REALTIME double gj_analysis_spacing_m(const struct gj_analysis *analysis);

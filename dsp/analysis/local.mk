@@ -26,11 +26,11 @@ libdsp_a_SOURCES += \
 	dsp/analysis/voice/voice.c dsp/analysis/voice/voice.h
 
 NETWORK_WEIGHTS = dsp/analysis/voice/network.weights
-nodist_libdsp_a_SOURCES = network-weights.c
+nodist_libdsp_a_SOURCES += network-weights.c
 
-network-weights.c: dsp/analysis/voice/embed.sh $(NETWORK_WEIGHTS)
-	$(AM_V_GEN)$(SHELL) $(srcdir)/dsp/analysis/voice/embed.sh $(srcdir)/$(NETWORK_WEIGHTS) \
+network-weights.c: $(NETWORK_WEIGHTS) dsp/embed.sh
+	$(EMBED) $(srcdir)/$(NETWORK_WEIGHTS) dsp/analysis/voice/network.h gj_network_weights \
 		>$@.tmp && mv $@.tmp $@
 
 CLEANFILES += network-weights.c
-EXTRA_DIST += dsp/analysis/voice/embed.sh $(NETWORK_WEIGHTS)
+EXTRA_DIST += $(NETWORK_WEIGHTS)

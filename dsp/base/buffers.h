@@ -10,10 +10,11 @@ enum { GJ_MAX_CHUNK = 256, GJ_CHUNK_ROOM = GJ_MAX_CHUNK + 16 };
 
 // The buffers of one path. An output may be the same buffer as an input.
 struct gj_buffers {
-    const float *in[2];
+    const float *in[2]; // the second is NULL for one microphone, on every path alike
     float *out;
-    float *noise; // what was removed; may be NULL
-    float *dry;   // the delayed sum, before any gain; may be NULL
+    float *noise;   // what was removed; may be NULL
+    float *dry;     // the delayed sum, before any gain; may be NULL
+    float *cleaned; // the voice, before the leveller and any gain; may be NULL
     // What the loudspeakers are sent; NULL for one that is not there. Read on the main path only:
     // the slaved path is taken to hold all of their echo.
     const float *speakers[2];

@@ -14,6 +14,8 @@ struct gj_cues {
     double lead_s;           // where the talker is: the time by which they reach in_2 before in_1
     struct gj_spectrum leak; // their share in the difference that steering leaves, by pool
 
+    float speaking; // how surely a wanted voice does, from 0 to 1
+
     // From 0 to 1, and 0 unprotected.
     float talker; // how surely the talker speaks
     float solo;   // the same, but near 0 if any noise has lately been heard

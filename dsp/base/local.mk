@@ -20,4 +20,5 @@ libdsp_a_SOURCES += \
 	dsp/base/ring.c dsp/base/ring.h \
 	dsp/base/scalar.h \
 	dsp/base/settings.c dsp/base/settings.h \
-	dsp/base/transform.c dsp/base/transform.h
+	dsp/base/transform.c dsp/base/transform.h \
+	dsp/base/weights_reader.c dsp/base/weights_reader.h

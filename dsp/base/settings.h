@@ -13,7 +13,9 @@ enum { GJ_MIN_RATE = 8000, GJ_MAX_RATE = 192000, GJ_NAME_SIZE = 256 };
 #define GJ_MAX_SPACING_CM 50.0
 #define GJ_MIN_WIDTH_DEG 10.0
 #define GJ_MAX_WIDTH_DEG 180.0
-#define GJ_MAX_POSTFILTER_DB 40.0
+#define GJ_MAX_POSTFILTER_DB 60.0
+#define GJ_MIN_LEVEL_LUFS (-36.0)
+#define GJ_MAX_LEVEL_LUFS (-14.0)
 
 enum gj_rule { GJ_RULE_LMS, GJ_RULE_NLMS, GJ_RULE_RLS, GJ_RULE_EXACT };
 
@@ -29,6 +31,8 @@ enum gj_filter_rate { GJ_RATE_NATIVE, GJ_RATE_16000, GJ_RATE_8000 };
 
 // What is kept of the sound within the beam.
 enum gj_wanted { GJ_WANTED_VOICE, GJ_WANTED_ANY };
+
+enum gj_enhancer_size { GJ_ENHANCER_FULL, GJ_ENHANCER_LIGHT };
 
 // The values that each filter keeps for itself.
 struct gj_tuning {
@@ -68,7 +72,17 @@ struct gj_settings {
     double width_deg;  // of the whole beam
     double spacing_cm; // 0 is unknown
     double gain_db;
+    int enhancer;      // enum gj_enhancer_size
+    double level_lufs; // 0 is off
+    bool feedback;     // the output plays into the room
 };
+
+// Whether the enhancer makes the sound.
+GJ_REALTIME static inline bool gj_settings_enhance(const struct gj_settings *settings)
+{
+    return settings->wanted == GJ_WANTED_VOICE && settings->enhancer == GJ_ENHANCER_FULL &&
+           settings->postfilter_db > 0;
+}
 
 // The rate in Hz at which a filter with this tuning runs; never above `rate`.
 GJ_REALTIME double gj_tuning_rate(const struct gj_tuning *tuning, double rate);

@@ -5,6 +5,9 @@
 
 #include <sys/param.h>
 
+// The look-ahead that the enhancer was trained with.
+#define MOST_AHEAD_S 0.0045
+
 static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
 {
     const size_t hop = chain->grid.hop;
@@ -46,7 +49,7 @@ void gj_chain_retune(struct gj_chain *chain)
     gj_inputs_follow(&chain->inputs, &chain->analysis.cues);
     gj_blocker_retune(&chain->blocker, settings->protect, delays.blocker, &chain->analysis.cues);
     gj_guard_retune(&chain->guard, settings->protect);
-    gj_postfilter_retune(&chain->postfilter, delays.postfilter);
+    gj_postfilter_retune(&chain->postfilter, settings, delays.postfilter);
     gj_output_retune(&chain->output, settings);
     steer_to_talker(chain);
 }
@@ -60,7 +63,7 @@ static void finish_fades(struct gj_chain *chain)
     gj_fir_settle(&chain->steer.fir[1]);
     gj_fir_settle(&chain->blocker.delay);
     gj_fir_settle(&chain->blocker.leak);
-    gj_fir_settle(&chain->postfilter.wait);
+    gj_postfilter_settle(&chain->postfilter);
     gj_fade_finish(&chain->output.wet);
     gj_fade_finish(&chain->output.gain);
 }
@@ -115,7 +118,8 @@ bool gj_chain_needs_ticks(const struct gj_chain *chain)
     return chain->settings.protect || chain->settings.filter->needs_ticks ||
            chain->switcher.leaving.canceller || chain->guard.share.to == 0 ||
            chain->resets.pending || chain->settings.postfilter_db > 0 ||
-           gj_postfilter_busy(&chain->postfilter) || gj_echo_busy(&chain->echo);
+           gj_postfilter_busy(&chain->postfilter) || gj_echo_busy(&chain->echo) ||
+           gj_leveller_busy(&chain->output.leveller);
 }
 
 static void note_echo(struct gj_chain *chain, float echo[2][GJ_CHUNK_ROOM], bool echoing,
@@ -139,8 +143,13 @@ static void run_inputs(struct gj_chain *chain, const struct gj_buffers *paths, s
                                       feeds[1] ? feeds[1] + offset : NULL};
     float mics[2][GJ_CHUNK_ROOM], echo[2][GJ_CHUNK_ROOM];
     bool echoing = false;
+    const bool lone = !paths[GJ_PATH_MAIN].in[1];
+    if (lone != chain->analysis.lone) {
+        gj_analysis_count_inputs(&chain->analysis, lone);
+        gj_inputs_follow(&chain->inputs, &chain->analysis.cues);
+    }
     for (int path = 0; path < chain->n_paths; path++) {
-        const float *const in[2] = {paths[path].in[0] + offset, paths[path].in[1] + offset};
+        const float *const in[2] = {paths[path].in[0] + offset, paths[path].in[!lone] + offset};
         gj_inputs_clean(&chain->inputs, path, in, mics, n_frames);
         for (int mic = 0; mic < 2 && echoing; mic++)
             chain->inputs.array->add_scaled(mics[mic], echo[mic], -1, n_frames);
@@ -172,8 +181,8 @@ static void run_back(struct gj_chain *chain, int path, struct gj_cancelled *canc
                      const struct gj_buffers *buffers, size_t offset, size_t n_frames)
 {
     gj_guard_run(&chain->guard, path, cancelled->dry, cancelled->voice, n_frames);
-    const struct gj_post_signals post =
-        gj_postfilter_run(&chain->postfilter, path, cancelled->dry, cancelled->voice, n_frames);
+    const struct gj_post_signals post = gj_postfilter_run(&chain->postfilter, path, cancelled->dry,
+                                                          cancelled->voice, chain->phase, n_frames);
     // Bypass and the meters take the sum as it was before the echo was cancelled.
     const float *dry = post.dry;
     float with_echo[GJ_MAX_CHUNK];
@@ -242,6 +251,31 @@ static void analyse(struct gj_chain *chain, size_t tick)
         steer_to_talker(chain);
     if (chain->settings.protect && tick == GJ_ANALYSIS_TICK)
         gj_blocker_follow(&chain->blocker, cues);
+    if (tick == GJ_ANALYSIS_TICK)
+        gj_leveller_follow(&chain->output.leveller, cues);
+}
+
+struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chain, size_t count)
+{
+    const size_t lagging = count + gj_postfilter_lag(&chain->postfilter);
+    const size_t cancelling = chain->switcher.running.delay, early = lagging + cancelling;
+    const size_t unsteered = early + (size_t)chain->steer.headroom;
+    const size_t ahead = MIN(cancelling, gj_grid_frames(&chain->grid, MOST_AHEAD_S));
+    const struct gj_history *feed = &chain->echo.feeds.sent[GJ_FEED_MID];
+    const size_t played = unsteered + (chain->echo.locked ? (size_t)chain->echo.feeds.delay : 0);
+    struct gj_enhancer_signals signals = {
+        .ahead = gj_history_last(&chain->sum[GJ_PATH_MAIN], early - ahead),
+        .echo = chain->echo_frames > 0 ? gj_history_last(&chain->removed_echo, unsteered) : NULL,
+        .feed = chain->echo.awake ? gj_history_last(feed, MIN(played, feed->length)) : NULL,
+        .keep_every_voice = chain->analysis.cues.single || chain->analysis.tracker.keep_every_voice,
+    };
+    for (int path = 0; path < chain->n_paths; path++)
+        signals.paths[path] = (struct gj_enhancer_path_signals){
+            gj_history_last(&chain->postfilter.paths[path].voice, lagging),
+            gj_history_last(&chain->sum[path], early),
+            gj_history_last(&chain->difference[path], early),
+        };
+    return signals;
 }
 
 bool gj_chain_tick(struct gj_chain *chain)
@@ -249,6 +283,11 @@ bool gj_chain_tick(struct gj_chain *chain)
     const size_t count = chain->grid.tick, tick = chain->phase / count;
     gj_echo_tick(&chain->echo, tick, chain->settings.freeze);
     analyse(chain, tick);
+    if (tick % 2 == 0 && gj_postfilter_listens(&chain->postfilter)) {
+        const struct gj_enhancer_signals signals =
+            gj_chain_enhancer_signals(chain, 2 * chain->grid.hop);
+        gj_postfilter_enhance(&chain->postfilter, &signals);
+    }
 
     const struct gj_cues *cues = &chain->analysis.cues;
     const struct gj_history *sum = &chain->sum[GJ_PATH_MAIN];

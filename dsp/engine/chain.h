@@ -57,5 +57,9 @@ GJ_REALTIME bool gj_chain_needs_ticks(const struct gj_chain *chain);
 GJ_REALTIME void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
                               size_t n_frames, struct gj_handover *handover);
 
+// The last `count` frames of what the enhancer hears; at most two hops.
+GJ_REALTIME struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chain,
+                                                                 size_t count);
+
 // When a chunk has ended on a tick. Returns whether the analysis has run.
 GJ_REALTIME bool gj_chain_tick(struct gj_chain *chain);

@@ -77,7 +77,7 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
     const uint32_t *resets =
         memcpy(report->resets_by_cause, chain->resets.counts, sizeof chain->resets.counts);
     report->resets = resets[GJ_RESET_DIVERGED] + resets[GJ_RESET_HARMFUL];
-    report->pair = analysis->pair.report;
+    report->pair = analysis->lone ? (struct gj_pair_report){0} : analysis->pair.report;
     for (int input = 0; input < 2; input++)
         report->dead[input] = report->pair.fault == GJ_PAIR_DEAD && report->pair.kept != input;
     const struct gj_tracker *tracker = &analysis->tracker;
@@ -89,7 +89,8 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
                                    (float)gj_angle_deg(tracker->outside_lead_s, spacing_m)};
     report->calibration.talker_established = tracker->established;
     report->echo = chain->echo.report;
-    report->identical = analysis->pair.identical;
+    report->leveller_db = chain->settings.bypass ? 0 : chain->output.leveller.gain_db;
+    report->identical = analysis->pair.identical && !analysis->lone;
     report->talker = analysis->evidence.talker;
     report->spacing_cm = (float)(100 * gj_analysis_spacing_m(analysis));
     report->calibration.reversed = analysis->pair.reversed;

@@ -47,7 +47,7 @@ struct gj_settings gj_settings_default(void)
         .tuning = gj_filters[0]->defaults,
         .protect = true,
         .condition = true,
-        .postfilter_db = 25,
+        .postfilter_db = 45,
         .delay_ms = 4.95,
         .width_deg = 70,
     };

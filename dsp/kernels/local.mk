@@ -8,6 +8,7 @@ KERNEL_SOURCES += dsp/kernels/echo.c dsp/kernels/echo.h
 KERNEL_SOURCES += dsp/kernels/kalman.c dsp/kernels/kalman.h dsp/kernels/spatial.c dsp/kernels/spatial.h
 KERNEL_SOURCES += dsp/kernels/features.c dsp/kernels/features.h dsp/kernels/elementary.h
 KERNEL_SOURCES += dsp/kernels/recurrent.c dsp/kernels/recurrent.h
+KERNEL_SOURCES += dsp/kernels/enhancer.c dsp/kernels/enhancer.h dsp/kernels/integers.h
 KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 
 libdsp_a_SOURCES += dsp/kernels/isa.c dsp/kernels/isa.h

@@ -1,15 +1,7 @@
 #include "dsp/kernels/recurrent.h"
 
 #include "dsp/kernels/elementary.h"
-#include "dsp/kernels/vector.h"
-
-#include <string.h>
-
-#if defined(__SSE2__)
-#include <immintrin.h>
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#endif
+#include "dsp/kernels/integers.h"
 
 // Keeps a cell that integrates a constant for days within the range in which it can still forget.
 #define LARGEST_CELL 50
@@ -20,35 +12,6 @@ enum {
     TILE_VECTORS = GJ_DENSE_ROWS / FLOAT_LANES < 8 ? GJ_DENSE_ROWS / FLOAT_LANES : 8,
     POINT_ROWS = 12 / BAND_VECTORS,
 };
-
-typedef int16_t vshort __attribute__((vector_size(GJ_VECTOR_BYTES), may_alias));
-typedef uint16_t vushort __attribute__((vector_size(GJ_VECTOR_BYTES)));
-
-// Multiplies, and adds neighbours. Compilers do not find this instruction by themselves.
-GJ_REALTIME static inline vint multiply_pairs(vshort a, vshort b)
-{
-#if GJ_VECTOR_BYTES == 64
-    return (vint)_mm512_madd_epi16((__m512i)a, (__m512i)b);
-#elif GJ_VECTOR_BYTES == 32
-    return (vint)_mm256_madd_epi16((__m256i)a, (__m256i)b);
-#elif defined(__SSE2__)
-    return (vint)_mm_madd_epi16((__m128i)a, (__m128i)b);
-#elif defined(__aarch64__)
-    return vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
-#else
-    vint sums;
-    for (int i = 0; i < FLOAT_LANES; i++)
-        sums[i] = a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1];
-    return sums;
-#endif
-}
-
-static inline vshort splat_pair(const int16_t *pair)
-{
-    int32_t both;
-    memcpy(&both, pair, sizeof both);
-    return (vshort)(both - (vint){0});
-}
 
 // Returns the size of one step.
 static float quantise(int16_t *to, const float *from, size_t count)

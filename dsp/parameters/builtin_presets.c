@@ -20,7 +20,7 @@ const struct gj_builtin_preset gj_builtin_presets[] = {
         .name = "strong",
         .summary = "Cuts the remaining noise deeply, at some cost in naturalness.",
         .from_defaults = true,
-        .values = {{"postfilter_db", 40}},
+        .values = {{"postfilter_db", 60}},
     },
     {
         .name = "calls",
@@ -45,6 +45,21 @@ const struct gj_builtin_preset gj_builtin_presets[] = {
         .summary = "Keeps every sound from the front, such as an instrument, and not only voices.",
         .from_defaults = true,
         .values = {{"wanted", GJ_WANTED_ANY}, {"postfilter_db", 14}},
+    },
+    {
+        .name = "podcast",
+        .summary = "Keeps every voice and levels them, with look-ahead.",
+        .from_defaults = true,
+        .values = {{"width_deg", GJ_MAX_WIDTH_DEG}, {"level_lufs", -19}, {"delay_ms", 20}},
+    },
+    {
+        .name = "assistant",
+        .summary = "For speech recognition: keeps every voice, levels them, and cuts gently.",
+        .from_defaults = true,
+        .values = {{"width_deg", GJ_MAX_WIDTH_DEG},
+                   {"level_lufs", -23},
+                   {"delay_ms", 20},
+                   {"postfilter_db", 15}},
     },
 };
 
@@ -73,10 +88,11 @@ bool gj_builtin_preset_sets(const struct gj_builtin_preset *preset,
 {
     // memory_ms stands for lambda.
     if (parameter == &gj_parameters[GJ_PARAMETER_LAMBDA] ||
-        parameter->flags & (GJ_PARAMETER_NOT_IN_PRESET | GJ_PARAMETER_PLACEMENT) ||
+        parameter->flags & GJ_PARAMETER_NOT_IN_PRESET ||
         !gj_parameter_applies(parameter, gj_filters[filter]))
         return false;
-    return preset->from_defaults || named_value(preset, parameter);
+    return (preset->from_defaults && !(parameter->flags & GJ_PARAMETER_PLACEMENT)) ||
+           named_value(preset, parameter);
 }
 
 void gj_builtin_preset_apply(const struct gj_builtin_preset *preset, struct gj_values *values)

@@ -161,23 +161,23 @@ static bool decode_in_range(const struct gj_range *range, const struct gj_filter
 {
     const struct gj_parameter *parameter = range->parameter;
     const bool whole = parameter->type == GJ_INTEGER;
-    const bool may_be_endless = is_memory(parameter);
+    const char *zero = is_memory(parameter)                          ? ", or 0 for endless"
+                       : parameter->flags & GJ_PARAMETER_ZERO_IS_OFF ? ", or 0 for off"
+                                                                     : "";
     const bool is_lambda = parameter == &gj_parameters[GJ_PARAMETER_LAMBDA];
     const double slack = is_lambda ? LAMBDA_SLACK : 0;
     const bool is_number = read_number(parameter, given, number);
     if (is_number && (!whole || *number == round(*number)) &&
-        ((*number >= range->least - slack && *number <= range->most) ||
-         (may_be_endless && *number == 0)))
+        ((*number >= range->least - slack && *number <= range->most) || (*zero && *number == 0)))
         return true;
 
     if (!is_number && given->kind == GJ_GIVEN_TEXT && strchr(given->text, ','))
         return gj_fail(error, "%s cannot be %s: use a decimal point, and no thousands mark",
                        parameter->name, show(given).text);
     return gj_fail(error, "%s must be %sfrom %g to %g%s%s%s, not %s%s", parameter->name,
-                   whole ? "a whole number " : "", range->least, range->most,
-                   may_be_endless ? ", or 0 for endless" : "", parameter->tunable ? " for " : "",
-                   parameter->tunable ? filter->name : "", show(given).text,
-                   is_lambda ? "; a time needs its unit, as in '8 s'" : "");
+                   whole ? "a whole number " : "", range->least, range->most, zero,
+                   parameter->tunable ? " for " : "", parameter->tunable ? filter->name : "",
+                   show(given).text, is_lambda ? "; a time needs its unit, as in '8 s'" : "");
 }
 
 bool gj_decode_number(const struct gj_parameter *parameter, const struct gj_filter *filter,

@@ -11,6 +11,7 @@ static const char *const rules[] = {"lms", "nlms", "rls", "exact", NULL};
 static const char *const densities[] = {"uniform", "exponential", "laplace",
                                         "gamma",   "gaussian",    NULL};
 static const char *const rates[] = {"native", "16000", "8000", NULL};
+static const char *const enhancers[] = {"full", "light", NULL};
 static const char *const wanted_sounds[] = {"voice", "any", NULL};
 
 // The first three rows have their places named in parameters.h.
@@ -231,7 +232,8 @@ const struct gj_parameter gj_parameters[] = {
         .name = "delay_ms",
         .label = "Look-ahead",
         .unit = "ms",
-        .help = "The delay from input to output. More lets the filter cancel more.",
+        .help = "The delay from input to output. From 16 ms on, the enhancer also corrects phases, "
+                "and sounds cleaner.",
         .flags = GJ_PARAMETER_ADVANCED,
         .most = GJ_MAX_DELAY_MS,
         GLOBAL(delay_ms),
@@ -252,6 +254,35 @@ const struct gj_parameter gj_parameters[] = {
         .type = GJ_SWITCH,
         .flags = GJ_PARAMETER_ADVANCED,
         GLOBAL(condition),
+    },
+    {
+        .name = "enhancer",
+        .label = "Enhancer",
+        .help = "The network that takes out the remaining noise: full, or light for a small "
+                "processor.",
+        .type = GJ_CHOICE,
+        .choices = enhancers,
+        .flags = GJ_PARAMETER_ADVANCED | GJ_PARAMETER_NOT_IN_PRESET,
+        GLOBAL(enhancer),
+    },
+    {
+        .name = "level_lufs",
+        .label = "Leveller",
+        .unit = "LUFS",
+        .help = "The loudness at which voices are held, from -36 to -14. 0 is off.",
+        .flags = GJ_PARAMETER_ZERO_IS_OFF,
+        .least = GJ_MIN_LEVEL_LUFS,
+        .most = GJ_MAX_LEVEL_LUFS,
+        GLOBAL(level_lufs),
+    },
+    {
+        .name = "feedback",
+        .label = "Cancel feedback",
+        .help = "For an output that plays into the same room: cancels it at the microphones, so "
+                "that it does not howl.",
+        .type = GJ_SWITCH,
+        .flags = GJ_PARAMETER_PLACEMENT,
+        GLOBAL(feedback),
     },
 };
 

@@ -19,10 +19,12 @@ enum gj_scale {
 enum gj_parameter_flag {
     GJ_PARAMETER_ADVANCED = 1 << 0,      // left off the page's first screen
     GJ_PARAMETER_NOT_IN_PRESET = 1 << 1, // a preset must not make the output louder
-    GJ_PARAMETER_PLACEMENT = 1 << 2,     // describes the set-up; built-in presets keep it
+    GJ_PARAMETER_PLACEMENT =
+        1 << 2, // describes the set-up; built-in presets keep it unless they name it
     GJ_PARAMETER_EVERY_FILTER = 1 << 3,  // stored even by a filter that has no use for it
     GJ_PARAMETER_OFF_ELSEWHERE = 1 << 4, // a filter without it still accepts "off"
     GJ_PARAMETER_NAMES_FILE = 1 << 5,    // out of OSC's reach
+    GJ_PARAMETER_ZERO_IS_OFF = 1 << 6,   // outside its range, and at the foot of its fader
 };
 
 struct gj_parameter {

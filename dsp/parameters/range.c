@@ -7,6 +7,8 @@
 
 // Longer memories sit just below the top of a fader, which is endless.
 #define BELOW_TOP 0.999
+// The least value sits just above a foot that is off.
+#define ABOVE_FOOT 0.001
 
 double gj_lambda_of_memory(double memory_ms, double filter_rate)
 {
@@ -61,6 +63,8 @@ static double position_on_log(const struct gj_range *range, double value)
 
 double gj_range_value_at(const struct gj_range *range, double position)
 {
+    if (position == 0 && range->parameter->flags & GJ_PARAMETER_ZERO_IS_OFF)
+        return 0;
     double value;
     switch (range->parameter->scale) {
     case GJ_SCALE_MEMORY:
@@ -90,6 +94,8 @@ double gj_range_position_of(const struct gj_range *range, double value)
     default:
         position = (value - range->least) / (range->most - range->least);
     }
+    if (range->parameter->flags & GJ_PARAMETER_ZERO_IS_OFF)
+        position = value == 0 ? 0 : fmax(position, ABOVE_FOOT);
     // fmax also turns the NaN of a range with one value into 0.
     return fmin(fmax(position, 0), 1);
 }

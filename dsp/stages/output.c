@@ -20,6 +20,7 @@ void gj_output_init(struct gj_output *output, const struct gj_grid *grid, bool l
         .voice = {{1, 0}, {1, 0}},
         .noise = {{1, 0}, {1, 0}},
     };
+    gj_leveller_init(&output->leveller, grid);
     gj_fade_init(&output->wet, 1);
     gj_fade_init(&output->gain, 1);
 }
@@ -27,6 +28,7 @@ void gj_output_init(struct gj_output *output, const struct gj_grid *grid, bool l
 void gj_output_retune(struct gj_output *output, const struct gj_settings *settings)
 {
     const float gain = settings->mute ? 0 : (float)pow(10, settings->gain_db / 20);
+    gj_leveller_retune(&output->leveller, settings->level_lufs);
     gj_fade_to(&output->wet, !settings->bypass, output->fade_frames);
     gj_fade_to(&output->gain, gain, output->fade_frames);
 }
@@ -61,8 +63,16 @@ void gj_output_run(struct gj_output *output, int path, const float *dry, const f
                    const struct gj_buffers *buffers, size_t offset, size_t n_frames)
 {
     float scratch[GJ_MAX_CHUNK];
+    if (path == GJ_PATH_MAIN)
+        gj_leveller_listen(&output->leveller, wet, n_frames);
+    const float *levelled = gj_fade_scale(&output->leveller.gain, wet, scratch, n_frames);
+    emit(output, &output->voice[path],
+         gj_fade_blend(&output->wet, dry, levelled, scratch, n_frames), buffers->out + offset,
+         n_frames);
+
     const float *voice = gj_fade_blend(&output->wet, dry, wet, scratch, n_frames);
-    emit(output, &output->voice[path], voice, buffers->out + offset, n_frames);
+    if (buffers->cleaned)
+        memcpy(buffers->cleaned + offset, voice, n_frames * sizeof *voice);
     if (buffers->noise) {
         output->signal->mix(scratch, dry, 1, voice, -1, n_frames);
         emit(output, &output->noise[path], scratch, buffers->noise + offset, n_frames);
@@ -73,6 +83,7 @@ void gj_output_run(struct gj_output *output, int path, const float *dry, const f
 
 void gj_output_advance(struct gj_output *output, size_t n_frames)
 {
+    gj_fade_advance(&output->leveller.gain, n_frames);
     gj_fade_advance(&output->wet, n_frames);
     gj_fade_advance(&output->gain, n_frames);
 }

@@ -1,4 +1,4 @@
-// The last stage: bypass, gain, mute and the limiter.
+// The last stage: the leveller, bypass, gain, mute and the limiter.
 #pragma once
 
 #include "dsp/base/buffers.h"
@@ -6,11 +6,13 @@
 #include "dsp/base/grid.h"
 #include "dsp/base/settings.h"
 #include "dsp/kernels/array.h"
+#include "dsp/stages/leveller.h"
 
 struct gj_output {
     const struct gj_signal_kernels *signal;
     const struct gj_array_kernels *array;
     int fade_frames;
+    struct gj_leveller leveller;
     struct gj_fade wet, gain;
     bool limiter;
     float release;

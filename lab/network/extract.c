@@ -2,21 +2,15 @@
 // writes the network's inputs, and the band powers from which examples.py makes its targets.
 //
 //     extract WEIGHTS FILTER DELAY_MS < scene > frames
-#include "dsp/base/denormals.h"
-#include "dsp/engine/chain.h"
+#include "lab/network/scripted.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { RATE = 16000, FRAME = 128, VOICES = 3 };
+enum { RATE = SCRIPTED_RATE, FRAME = 128, VOICES = 3 };
 
 // Centred on the 8 ms for which the gains of GJ_HINDSIGHT_FRAMES ago held.
 enum { TARGET_WINDOW = 3 * FRAME };
-
-// The tracker makes small moves itself, and is placed when it is further than this from the script.
-#define ASTRAY_S 60e-6
 
 struct scene_frame {
     float mixture[2][FRAME], unwanted[2][FRAME], feed[2][FRAME];
@@ -33,8 +27,7 @@ struct training_frame {
 };
 
 struct extractor {
-    struct gj_chain chain;
-    struct gj_handover handover;
+    struct scripted engine;
     struct gj_framer framer;
     struct gj_history signals[SIGNALS];
     size_t delay;
@@ -51,27 +44,18 @@ static bool load_weights(struct gj_network *network, const char *path)
     return gj_network_load(network, weights, size);
 }
 
-static void run_tick(struct extractor *self, const struct gj_buffers *paths, size_t offset)
-{
-    gj_chain_run(&self->chain, paths, offset, self->chain.grid.tick, &self->handover);
-    gj_chain_tick(&self->chain);
-}
-
 static void play(struct extractor *self, const struct scene_frame *in, struct training_frame *out)
 {
-    struct gj_tracker *tracker = &self->chain.analysis.tracker;
-    tracker->keep_every_voice = in->keep_every_voice > 0;
-    if (fabs(tracker->lead_s - in->lead_s) > ASTRAY_S)
-        gj_tracker_place(tracker, in->lead_s);
-
+    scripted_direct(&self->engine, in->lead_s, in->keep_every_voice > 0);
     float heard[FIRST_VOICE][FRAME];
     const struct gj_buffers paths[] = {
         {{in->mixture[0], in->mixture[1]}, heard[OUTPUT], .speakers = {in->feed[0], in->feed[1]}},
         {{in->unwanted[0], in->unwanted[1]}, .out = heard[UNWANTED_OUTPUT]},
     };
-    run_tick(self, paths, 0);
-    run_tick(self, paths, FRAME / 2);
-    memcpy(heard[SUM], gj_history_last(&self->chain.postfilter.paths[GJ_PATH_MAIN].dry, FRAME),
+    scripted_run(&self->engine, paths, 0);
+    scripted_run(&self->engine, paths, FRAME / 2);
+    memcpy(heard[SUM],
+           gj_history_last(&self->engine.chain.postfilter.paths[GJ_PATH_MAIN].dry, FRAME),
            sizeof heard[SUM]);
     for (size_t i = 0; i < FRAME; i++)
         heard[WANTED_OUTPUT][i] = heard[OUTPUT][i] - heard[UNWANTED_OUTPUT][i];
@@ -83,21 +67,14 @@ static void play(struct extractor *self, const struct scene_frame *in, struct tr
         gj_framer_run(&self->framer, &self->signals[signal], voice ? self->delay : 0,
                       out->powers[signal]);
     }
-    out->inputs = self->chain.analysis.voice.features.inputs;
-    out->lead_s = (float)self->chain.steer.lead_s;
+    out->inputs = self->engine.chain.analysis.voice.features.inputs;
+    out->lead_s = (float)self->engine.chain.steer.lead_s;
 }
 
-static bool set_up(struct extractor *self, struct gj_arena *arena,
-                   const struct gj_settings *settings)
+static bool set_up(struct extractor *self)
 {
-    struct gj_error error;
-    struct gj_canceller *canceller = gj_canceller_create(RATE, 2, settings, NULL, &error);
-    if (!canceller)
-        return false;
-    self->delay = (size_t)gj_settings_delay_frames(settings, RATE);
-    gj_handover_init(&self->handover, arena);
-    gj_chain_init(&self->chain, arena, &(struct gj_engine_setup){RATE, 2, .settings = settings},
-                  canceller);
+    struct gj_arena *arena = &self->engine.arena;
+    self->delay = (size_t)gj_settings_delay_frames(&self->engine.chain.settings, RATE);
     gj_framer_init(&self->framer, arena, RATE, TARGET_WINDOW, TARGET_WINDOW / 2);
     for (int signal = 0; signal < SIGNALS; signal++)
         gj_history_init(&self->signals[signal], arena, TARGET_WINDOW + self->delay);
@@ -107,33 +84,26 @@ static bool set_up(struct extractor *self, struct gj_arena *arena,
     // A Hann window, since the sine window would spill the bass over the treble.
     for (size_t i = 0; i < TARGET_WINDOW; i++)
         self->framer.window[i] *= self->framer.window[i] * TARGET_WINDOW;
-    self->chain.analysis.tracker.guided = true;
     // The network runs at the odd ticks, so one tick of silence lines the frames up with it.
     float silence[FRAME] = {0};
     const struct gj_buffers idle = {{silence, silence}, .out = silence};
-    run_tick(self, (struct gj_buffers[]){idle, idle}, 0);
+    scripted_run(&self->engine, (struct gj_buffers[]){idle, idle}, 0);
     return true;
 }
 
 int main(int argc, char **argv)
 {
     static struct extractor self;
-    static struct gj_arena arena;
-    struct gj_settings settings = gj_settings_default();
-    if (argc != 4 || !(settings.filter = gj_filter_find(argv[2]))) {
+    if (argc != 4) {
         fputs("Usage: extract WEIGHTS FILTER DELAY_MS < scene > frames\n", stderr);
         return 2;
     }
-    settings.tuning = settings.filter->defaults;
-    settings.delay_ms = fmax(0, fmin(strtod(argv[3], NULL), GJ_MAX_DELAY_MS));
-    settings.postfilter_db = 0;
-    if (!set_up(&self, &arena, &settings) ||
-        !load_weights(&self.chain.analysis.voice.network, argv[1])) {
+    if (!scripted_init(&self.engine, argv[2], argv[3]) || !set_up(&self) ||
+        !load_weights(&self.engine.chain.analysis.voice.network, argv[1])) {
         fprintf(stderr, "extract: cannot run %s with the weights %s\n", argv[2], argv[1]);
         return 1;
     }
 
-    gj_denormals_flush();
     struct scene_frame in;
     struct training_frame out;
     while (fread(&in, sizeof in, 1, stdin) == 1) {

@@ -1,5 +1,6 @@
 ENGINE_TESTS = \
 	tests/engine/test_controls \
+	tests/engine/test_enhancer \
 	tests/engine/test_faults \
 	tests/engine/test_handover \
 	tests/engine/test_kernels \
@@ -12,7 +13,8 @@ ENGINE_TESTS = \
 	tests/engine/test_rooms
 check_PROGRAMS += $(ENGINE_TESTS)
 TESTS += $(ENGINE_TESTS)
-EXTRA_DIST += tests/engine/score-suites.sh tests/engine/network.outputs
+EXTRA_DIST += tests/engine/score-suites.sh tests/engine/network.outputs \
+	tests/engine/enhancer.outputs
 
 check_LIBRARIES += libenginerig.a
 libenginerig_a_SOURCES = \
@@ -21,6 +23,7 @@ libenginerig_a_SOURCES = \
 ENGINE_TEST_LIBS = libenginerig.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 tests_engine_test_controls_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_enhancer_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_faults_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_handover_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_kernels_LDADD = $(ENGINE_TEST_LIBS)

@@ -51,6 +51,7 @@ struct gj_report {
     // The estimated gain in each band. It and gain_db mean something only while `gain_known`.
     float band_gain_db[GJ_BANDS];
     bool gain_known;
+    float leveller_db; // its gain; 0 while it is off
     bool talking;      // from a sentence's start to its end
     bool talker_found; // the tracker has a talker, at talker_deg
     float talker_deg;

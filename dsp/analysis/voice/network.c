@@ -1,6 +1,7 @@
 #include "dsp/analysis/voice/network.h"
 
-#include <endian.h>
+#include "dsp/base/weights_reader.h"
+
 #include <string.h>
 
 // Channels in each band.
@@ -24,15 +25,9 @@ static struct gj_pointwise take_pointwise(struct gj_arena *arena, size_t outputs
                                  GJ_TAKE(arena, float, outputs *GJ_MASK_BANDS), rectified};
 }
 
-static struct gj_dense take_dense(struct gj_arena *arena, size_t rows, size_t columns)
-{
-    return (struct gj_dense){rows, columns, GJ_TAKE(arena, int16_t, rows * columns / 2),
-                             GJ_TAKE(arena, float, rows)};
-}
-
 static struct gj_affine take_affine(struct gj_arena *arena, size_t rows, size_t columns)
 {
-    return (struct gj_affine){take_dense(arena, rows, columns), GJ_TAKE(arena, float, rows)};
+    return (struct gj_affine){gj_dense_take(arena, rows, columns), GJ_TAKE(arena, float, rows)};
 }
 
 void gj_network_init(struct gj_network *network, struct gj_arena *arena)
@@ -47,7 +42,7 @@ void gj_network_init(struct gj_network *network, struct gj_arena *arena)
         .exit = take_affine(arena, EXIT_OUTPUTS, GJ_LSTM_CELLS),
     };
     for (int i = 0; i < GJ_LSTM_LAYERS; i++) {
-        network->layers[i].input = take_dense(arena, GATES, GJ_LSTM_CELLS);
+        network->layers[i].input = gj_dense_take(arena, GATES, GJ_LSTM_CELLS);
         network->layers[i].recurrent = take_affine(arena, GATES, GJ_LSTM_CELLS);
     }
     for (int i = 0; i < GJ_MIXERS; i++)
@@ -57,56 +52,35 @@ void gj_network_init(struct gj_network *network, struct gj_arena *arena)
         gj_network_load(network, gj_network_weights, gj_network_weights_size);
 }
 
-static void read_floats(const unsigned char **from, float *to, size_t count)
+static void read_pointwise(struct gj_weights_reader *reader, struct gj_pointwise *layer)
 {
-    for (size_t i = 0; i < count; i++, *from += sizeof(uint32_t)) {
-        uint32_t bits;
-        memcpy(&bits, *from, sizeof bits);
-        bits = le32toh(bits);
-        memcpy(to + i, &bits, sizeof bits);
-    }
+    gj_read_floats(reader, layer->weights, layer->outputs * layer->inputs);
+    gj_read_floats(reader, layer->bias, layer->outputs * GJ_MASK_BANDS);
 }
 
-static void read_pointwise(const unsigned char **from, struct gj_pointwise *layer)
+static void read_affine(struct gj_weights_reader *reader, struct gj_affine *affine)
 {
-    read_floats(from, layer->weights, layer->outputs * layer->inputs);
-    read_floats(from, layer->bias, layer->outputs * GJ_MASK_BANDS);
-}
-
-static void read_dense(const unsigned char **from, struct gj_dense *dense)
-{
-    for (size_t row = 0; row < dense->rows; row++) {
-        for (size_t column = 0; column < dense->columns; column += 4, *from += 4) {
-            int16_t *words = dense->packed + gj_dense_place(dense, row, column);
-            words[0] = (int16_t)((*from)[0] | (*from)[2] << 8);
-            words[1] = (int16_t)((*from)[1] | (*from)[3] << 8);
-        }
-    }
-    read_floats(from, dense->scales, dense->rows);
-}
-
-static void read_affine(const unsigned char **from, struct gj_affine *affine)
-{
-    read_dense(from, &affine->matrix);
-    read_floats(from, affine->bias, affine->matrix.rows);
+    gj_read_dense(reader, &affine->matrix);
+    gj_read_floats(reader, affine->bias, affine->matrix.rows);
 }
 
 bool gj_network_load(struct gj_network *network, const unsigned char *weights, size_t size)
 {
     if (size != gj_network_weights_size)
         return false;
-    read_pointwise(&weights, &network->encoder);
-    read_pointwise(&weights, &network->squeeze);
-    read_affine(&weights, &network->entry);
+    struct gj_weights_reader reader = {weights, size, false};
+    read_pointwise(&reader, &network->encoder);
+    read_pointwise(&reader, &network->squeeze);
+    read_affine(&reader, &network->entry);
     for (int i = 0; i < GJ_LSTM_LAYERS; i++) {
-        read_dense(&weights, &network->layers[i].input);
-        read_affine(&weights, &network->layers[i].recurrent);
+        gj_read_dense(&reader, &network->layers[i].input);
+        read_affine(&reader, &network->layers[i].recurrent);
     }
-    read_affine(&weights, &network->exit);
-    read_pointwise(&weights, &network->decoder);
+    read_affine(&reader, &network->exit);
+    read_pointwise(&reader, &network->decoder);
     for (int i = 0; i < GJ_MIXERS; i++)
-        read_pointwise(&weights, &network->mixers[i]);
-    read_pointwise(&weights, &network->heads);
+        read_pointwise(&reader, &network->mixers[i]);
+    read_pointwise(&reader, &network->heads);
     return true;
 }
 

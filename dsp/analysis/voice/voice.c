@@ -8,25 +8,10 @@ enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
 
 #define RELEASE 0.98F // of the talker's peak, each frame
 
-// Of the talker's power. Where noise is faint, what little there is stays under the voice.
-#define MASKED_WHEN_STILL 0.04F
-#define MASKED 0.001F
-
-// The share of an unsure gain that is taken away, with no look-ahead and with all of it.
-#define FIRMNESS 0.4F
-#define FIRMNESS_AHEAD 0.55F
-
 #define SUM_WEIGHT 3 // of a wanted voice in the sum, as the canceller's observation noise
 
-// With the make-up, in noise and in a quiet room.
-#define MOST_GAIN 1.45F
-#define MOST_QUIET_GAIN 1.1F
-
-// The talker's magnitude over the noise's, from which a room is quiet, the output clean, and a room
-// still.
+// The talker's magnitude over the noise's, from which a room is quiet.
 #define QUIET_RATIO 6
-#define CLEAN_RATIO 8
-#define STILL_RATIO 12
 
 void gj_voice_analysis_init(struct gj_voice_analysis *voice, struct gj_arena *arena,
                             const struct gj_grid *grid)
@@ -68,27 +53,23 @@ static void learn_talker(struct gj_voice_analysis *voice)
         total += talker[band];
     }
     voice->envelope = gj_larger(total, RELEASE * voice->envelope);
-    voice->lately = gj_larger(speaking, (1 - 2.0F / MEAN_FRAMES) * voice->lately);
-    voice->activity += (speaking > voice->activity ? 1.0F / PAUSE_FRAMES / 2 : 0.5F / MEAN_FRAMES) *
-                       (speaking - voice->activity);
     voice->spoken += speaking * (1 - voice->spoken / MEAN_FRAMES);
     const float rate = speaking / (voice->spoken + 1e-6F), inverse = 1 / voice->envelope;
     voice->log_level += rate * (logf(voice->envelope) - voice->log_level);
     const float level = expf(voice->log_level);
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
-        talker[band] *= inverse;
-        voice->shape[band] += rate * (talker[band] - voice->shape[band]);
+        voice->shape[band] += rate * (inverse * talker[band] - voice->shape[band]);
         voice->talker_power[band] = level * voice->shape[band];
     }
-    gj_make_up_learn(&voice->make_up, talker, applied(voice)->cuts, speaking, 0);
 }
 
-// 1 where the noise is well below the talker by that ratio of magnitudes, and 0 where it is well
+// 1 where the noise is well below the talker by QUIET_RATIO, and 0 where it is well
 // above.
-static float is_faint(float noise, float talker, float ratio)
+static float is_faint(float noise, float talker)
 {
-    const float over = gj_smaller(100, ratio * noise / talker), fourth = over * over * over * over;
+    const float over = gj_smaller(100, QUIET_RATIO * noise / talker),
+                fourth = over * over * over * over;
     return 1 / (1 + fourth * fourth);
 }
 
@@ -97,67 +78,30 @@ static void learn_noise(struct gj_voice_analysis *voice)
     const struct gj_network_outputs *outputs = &voice->network.outputs;
     const struct gj_past_frame *frame = &voice->past[GJ_HINDSIGHT_FRAMES];
     const float silent = 1 - outputs->frame[GJ_WANTED_VOICE_NOW];
-    float noise = 0, residue = 0, talker = GJ_TINY_POWER;
-#pragma omp simd reduction(+ : noise, residue, talker)
+    float noise = 0, talker = GJ_TINY_POWER;
+#pragma omp simd reduction(+ : noise, talker)
     for (int band = 0; band < GJ_MASK_BANDS; band++) {
         const float rest = silent * (1 - outputs->bands[GJ_WANTED_SHARE][band]);
         const float pause = rest * rest * rest * rest;
         voice->pauses[band] += pause * (1 - voice->pauses[band] / PAUSE_FRAMES);
         const float rate = pause / (voice->pauses[band] + 1e-6F);
         voice->noise_power[band] += rate * (frame->sum[band] - voice->noise_power[band]);
-        voice->residue_power[band] += rate * (frame->output[band] - voice->residue_power[band]);
         noise += sqrtf(voice->noise_power[band]);
-        residue += sqrtf(voice->residue_power[band]);
         talker += sqrtf(voice->talker_power[band]);
     }
     // A rival is a noise, however quiet the pauses.
-    voice->quiet =
-        voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE] * is_faint(noise, talker, QUIET_RATIO);
-    voice->still = is_faint(noise, talker, STILL_RATIO);
-    voice->clean = is_faint(residue, talker, CLEAN_RATIO);
+    voice->quiet = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE] * is_faint(noise, talker);
 }
 
-// The network's gains are those of least error. Turning down the unsure ones takes more noise for
-// little more of the talker, and look-ahead allows more of that. It is halved beside a rival, where
-// an unsure voice may be the talker who has moved. The first word after a long pause gets the
-// gains' fourth root instead, and so does a voice that is clean already.
-static void choose_cuts(struct gj_voice_analysis *voice)
+static void choose_gains(struct gj_voice_analysis *voice)
 {
     const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
     const float *past = voice->network.outputs.bands[GJ_GAIN_PAST];
-    const float hindsight = voice->hindsight;
-    const float gentleness =
-        gj_smaller(1, 1.5F * voice->network.outputs.frame[GJ_WANTED_VOICE_NOW]) *
-        gj_larger(voice->clean, 1 - 1.5F * voice->activity);
-    const float every = voice->features.inputs.frame[GJ_KEEP_EVERY_VOICE];
-    const float firmness = (FIRMNESS + hindsight * (FIRMNESS_AHEAD - FIRMNESS)) * (1 + every) / 2;
-    float *cuts = voice->past->cuts;
+    const float hindsight = voice->hindsight, floor = voice->floor;
+    float *gains = voice->past->gains;
 #pragma omp simd
-    for (int band = 0; band < GJ_MASK_BANDS; band++) {
-        const float gain = now[band] + hindsight * (past[band] - now[band]);
-        const float square = gain * gain, sure = square * square;
-        const float gentle = sqrtf(sqrtf(gain));
-        const float firm = gain * (1 - firmness * (1 - sure * sure));
-        cuts[band] = firm + gentleness * (gentle - firm);
-    }
-}
-
-// Noise far below the talker cannot be heard, and cutting it further would only bend the talker. An
-// echo is worse than noise of the same level, so the bounds give way to it.
-static void bound_gains(struct gj_voice_analysis *voice)
-{
-    const float *echo = voice->features.inputs.bands[GJ_ECHO_TAIL_OVER_OUTPUT];
-    struct gj_past_frame *frame = voice->past;
-    const float floor = voice->floor,
-                masked = voice->lately * (MASKED + MASKED_WHEN_STILL * voice->still),
-                most = MOST_GAIN - (MOST_GAIN - MOST_QUIET_GAIN) * voice->quiet;
-#pragma omp simd
-    for (int band = 0; band < GJ_MASK_BANDS; band++) {
-        const float enough =
-            sqrtf(masked * voice->talker_power[band] / (frame->output[band] + GJ_TINY_POWER));
-        const float least = gj_clip(enough, floor, 1) / (1 + echo[band] * echo[band]);
-        frame->gains[band] = gj_clip(frame->gains[band] * frame->cuts[band], least, most);
-    }
+    for (int band = 0; band < GJ_MASK_BANDS; band++)
+        gains[band] = gj_larger(floor, now[band] + hindsight * (past[band] - now[band]));
 }
 
 const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
@@ -171,19 +115,16 @@ const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
     gj_network_step(&voice->network, &voice->features.inputs);
     remember_frame(voice);
 
-    float *gains = voice->past->gains;
-    choose_cuts(voice);
+    choose_gains(voice);
     learn_talker(voice);
     learn_noise(voice);
-    gj_make_up_gains(&voice->make_up, gains);
-    bound_gains(voice);
 
     const struct gj_past_frame *frame = &voice->past[GJ_HINDSIGHT_FRAMES];
     memcpy(split->sum, frame->sum, sizeof split->sum);
     memcpy(split->output, frame->output, sizeof split->output);
     memcpy(split->share, outputs->bands[GJ_WANTED_SHARE], sizeof split->share);
     memcpy(split->gain, applied(voice)->gains, sizeof split->gain);
-    return gains;
+    return voice->past->gains;
 }
 
 void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, struct gj_evidence *evidence)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "dsp/analysis/evidence.h"
-#include "dsp/analysis/make_up.h"
 #include "dsp/analysis/voice/network.h"
 
 struct gj_voice_analysis {
@@ -14,19 +13,14 @@ struct gj_voice_analysis {
     // The frames that the network's shares refer to, newest first.
     struct gj_past_frame {
         float output[GJ_MASK_BANDS], sum[GJ_MASK_BANDS]; // powers
-        float cuts[GJ_MASK_BANDS];                       // the gains before make-up
         float gains[GJ_MASK_BANDS];
     } past[GJ_HINDSIGHT_FRAMES + 1];
-    struct gj_make_up make_up;
     // The talker: the peak of their recent power, the mean of its logarithm while they speak, and
     // their mean spectrum against that peak.
     float envelope, log_level, shape[GJ_MASK_BANDS];
-    float quiet, clean, still; // from 0 to 1: how faint the noise is, for three uses
-    float lately;              // 1 while they speak, and falling after
-    float activity; // the share of the last half second in which they spoke, falling slowly
-    float spoken;   // frames behind those means
+    float quiet;  // from 0 to 1: how faint the noise is
+    float spoken; // frames behind those means
     float talker_power[GJ_MASK_BANDS], noise_power[GJ_MASK_BANDS]; // the second is in the sum
-    float residue_power[GJ_MASK_BANDS];                            // the noise in the output
     float pauses[GJ_MASK_BANDS];                                   // frames behind it
 };
 
