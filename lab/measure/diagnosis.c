@@ -24,12 +24,17 @@ enum fault {
     VOICE_REMOVED,
     VOICE_LOST,
     NO_ECHO,
+    FEED_LATE,
+    HOWL,
     LIMITED,
 };
 
 #define SILENT_ADVICE \
-    "Check its cable, its gain knob and phantom power. It takes two microphones to cancel noise.", \
-        "It takes two microphones to cancel noise; --channels picks them in a wider file."
+    "Check its cable, its mute, its gain and phantom power. With only one microphone, pick no " \
+    "port for the other input.", \
+        "--channels picks the microphones in a wider file, or one alone."
+#define HOWL_ADVICE \
+    "If it happens often, lower the gain, or move the microphones away from the loudspeakers."
 #define CLIPPING_ADVICE \
     "Turn both gain knobs down by the same amount.", "Record the next take at a lower level."
 
@@ -70,6 +75,12 @@ static const struct {
                  "With headphones that is as it should be. Otherwise pick the ports that feed the "
                  "loudspeakers.",
                  "With headphones that is as it should be. Otherwise check --speakers."},
+    [FEED_LATE] =
+        {"feed_late", GJ_SEVERITY_WARNING,
+         "Take the microphone out of the feed, as by turning monitoring off, or take the "
+         "feed from before any delay. If the output plays into the room, turn feedback on.",
+         "Check that --speakers names no microphone, and that the feed's track is not late."},
+    [HOWL] = {"howl", GJ_SEVERITY_WARNING, HOWL_ADVICE, HOWL_ADVICE},
     [LIMITED] = {"output_limited", GJ_SEVERITY_WARNING, "Lower the output gain.", "Lower gain_db."},
 };
 
@@ -149,7 +160,16 @@ static void examine_room(struct examination *examination, const struct gj_report
         find(examination, outside->kept ? VOICE_KEPT : VOICE_REMOVED,
              "A voice at %d° is outside the beam, and is being %s.", deg,
              outside->kept ? "kept until one is heard inside" : "removed");
-    if (report->echo.unheard)
+    if (report->echo.howling)
+        find(examination, HOWL,
+             "The loudspeakers began to howl, so the output is turned down while their path is "
+             "learned again.");
+    if (report->echo.late)
+        find(examination, FEED_LATE,
+             "The loudspeakers' feed comes %.0f ms after the microphones hear the same sound, so "
+             "it is ignored.",
+             report->echo.late_ms);
+    else if (report->echo.unheard)
         find(examination, NO_ECHO,
              "The loudspeakers' feed carries sound, but no echo of it is heard.");
 }

@@ -58,6 +58,11 @@ static void the_room_is_described(void **state)
         "no_echo: The loudspeakers' feed carries sound, but no echo of it is heard.|");
     assert_non_null(strstr(say(none, (struct gj_report){.outside = {true, true, 44}}),
                            "at 45° is outside the beam, and is being kept"));
+    assert_string_equal(
+        say(none, (struct gj_report){.echo = {.unheard = true, .late = true, .late_ms = 12}}),
+        "feed_late: The loudspeakers' feed comes 12 ms after the microphones hear the same sound, "
+        "so it is ignored.|");
+    assert_non_null(strstr(say(none, (struct gj_report){.echo.howling = true}), "howl: "));
     const struct gj_symptoms empty = {.beam_is_empty = true};
     assert_non_null(strstr(say(empty, (struct gj_report){.outside = {true, false, 44}}),
                            "The only voice is being removed: at 45°"));
