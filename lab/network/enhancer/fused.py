@@ -92,7 +92,7 @@ class Worker:
 
 
 def check(worker: Worker) -> None:
-    """Stops unless fused.c gives the model's gradient, but for the few percent that bfloat16 costs."""
+    """Stops unless fused.c gives the model's gradient, within the precision of bfloat16."""
     network = worker.network
     features, keep = torch.randn(1, FEATURES, FRAMES, BINS), torch.rand(1, FRAMES).round()
     state, aim = torch.randn(1, DEPTH, BANDS, WIDTH), torch.randn(1, OUTPUTS, 1, BINS)
