@@ -17,13 +17,10 @@ FILE_SOURCES = \
 bin_PROGRAMS += gjbeam
 gjbeam_SOURCES = $(FILE_SOURCES) \
 	cli/command.h \
-	cli/commands/checkup.c cli/commands/checkup.h \
-	cli/commands/cleaning.c cli/commands/cleaning.h \
 	cli/commands/measure.c \
 	cli/commands/measure_report.c cli/commands/measure_report.h \
 	cli/commands/pattern.c \
 	cli/commands/polar.c cli/commands/polar.h \
-	cli/commands/process.c \
 	cli/commands/simulate.c \
 	cli/commands/source_spec.c cli/commands/source_spec.h \
 	cli/commands/train.c \
@@ -36,5 +33,6 @@ gjbeam_SOURCES = $(FILE_SOURCES) \
 	cli/progress.c cli/progress.h
 gjbeam_LDADD = liblab.a $(PROTOCOL_LIBS) $(SNDFILE_LIBS)
 
+include cli/process/local.mk
 include cli/remote/local.mk
 include cli/reproduce/local.mk

@@ -31,6 +31,7 @@ struct measurement {
 static bool open_parts(const struct measurement *measurement, struct audio_in parts[N_PARTS],
                        struct channel_choice *channels, struct gj_error *error)
 {
+    int n_microphones = 0;
     for (int part = 0; part < N_PARTS; part++) {
         const char *path = measurement->paths[part];
         struct stat status;
@@ -38,12 +39,16 @@ static bool open_parts(const struct measurement *measurement, struct audio_in pa
             return gj_fail(error, "the parts of a scene must be files, not pipes");
         *channels = measurement->channels;
         if (part == PART_TALKER)
-            channels->count = N_MICROPHONES;
+            channels->count = channels->n_microphones;
         if (!audio_in_open(&parts[part], path, NULL, error) ||
             !fit_channels(channels, &parts[part], error))
             return false;
+        if (part == PART_TALKER)
+            n_microphones = channels->n_microphones;
     }
-    return true;
+    return n_microphones == channels->n_microphones ||
+           gj_fail(error, "of %s and %s, one is mono and the other is not", parts[PART_TALKER].name,
+                   parts[PART_NOISE].name);
 }
 
 static void close_parts(struct audio_in parts[N_PARTS])
@@ -55,19 +60,20 @@ static void close_parts(struct audio_in parts[N_PARTS])
 static bool feed(struct gj_trial *trial, struct audio_in parts[N_PARTS],
                  const struct channel_choice *channels, int64_t n_frames, struct gj_error *error)
 {
-    float samples[N_MICROPHONES + MOST_PICKED][BLOCK_FRAMES];
-    float *const talker[N_MICROPHONES] = {samples[0], samples[1]};
-    float *rest[MOST_PICKED] = {0};
-    for (int i = 0; i < channels->count; i++)
-        rest[i] = samples[N_MICROPHONES + i];
-    for (long count; (count = audio_in_read(&parts[PART_TALKER], channels->picked, N_MICROPHONES,
+    const int n_microphones = channels->n_microphones;
+    float samples[MOST_MICROPHONES + MOST_PICKED][BLOCK_FRAMES];
+    float *const talker[MOST_MICROPHONES] = {samples[0], n_microphones > 1 ? samples[1] : NULL};
+    float *rest[MOST_PICKED];
+    for (int i = 0; i < MOST_PICKED; i++)
+        rest[i] = samples[MOST_MICROPHONES + i];
+    const struct gj_buffers noise = buffers_of_channels(channels, rest, 0, NULL);
+    for (long count; (count = audio_in_read(&parts[PART_TALKER], channels->picked, n_microphones,
                                             talker, BLOCK_FRAMES, error));) {
         if (count < 0 || audio_in_read(&parts[PART_NOISE], channels->picked, channels->count, rest,
                                        count, error) != count)
             return false;
-        const float *const *noise = (const float *const *)rest;
-        gj_trial_feed_with_speakers(trial, (const float *const *)talker, noise,
-                                    noise + N_MICROPHONES, count);
+        gj_trial_feed_with_speakers(trial, (const float *const *)talker, noise.in, noise.speakers,
+                                    count);
         progress_add((double)count / (double)n_frames);
     }
     return true;
@@ -248,9 +254,9 @@ const struct command measure_command = {
     .most_operands = 2,
     .description =
         "SCENE is a mixture from `gjbeam simulate`, whose parts lie beside it. TALKER and\n"
-        "NOISE are two-channel recordings of each alone. The engine learns from their\n"
-        "sum while the noise passes through a slaved copy, which tells the two apart at\n"
-        "the output. Every change is against the plain sum of the microphones.\n"
+        "NOISE are recordings of each alone, by one or two microphones. The engine learns\n"
+        "from their sum while the noise passes through a slaved copy, which tells the two\n"
+        "apart at the output. Every change is against the plain sum of the microphones.\n"
         "A loudspeaker's echo is part of the noise, whose file also holds its feed.\n",
     .examples = "gjbeam measure cafe.wav\n"
                 "gjbeam measure cafe.wav --compare --set postfilter_db=0\n"

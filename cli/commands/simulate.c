@@ -16,7 +16,7 @@ enum { MAX_JAMMERS = 16, MAX_SPEAKERS = 2, BLOCK_FRAMES = 8192, MIXTURE = N_PART
 struct simulation {
     const char *talker;
     struct text_list jammers, speakers;
-    int rate, seed, samples;
+    int rate, seed, samples, n_microphones;
     double seconds;
     bool json;
     struct gj_scene_setup setup;
@@ -117,6 +117,8 @@ static bool parse(struct simulation *simulation, struct call *call)
          .number = &setup->sensor_snr_db, .least = -40, .most = 200},
         {"mismatch", "DB", "the second microphone's gain over the first's",
          .number = &setup->mismatch_db, .least = -60, .most = 60},
+        {"microphones", "N", "2, the default, or 1 for the first alone",
+         .integer = &simulation->n_microphones, .least = 1, .most = 2},
         {"spacing", "CM", "between the microphones (default 10)", .number = &room->spacing_cm,
          .least = 0.5, .most = 100},
         {"head", NULL, "put a rigid sphere between the microphones", .flag = &room->head},
@@ -172,9 +174,10 @@ static bool load_sounds(struct simulation *simulation, struct gj_error *error)
 
 static bool open_outputs(struct simulation *simulation, struct gj_error *error)
 {
-    static const char *const comments[] = {
-        NULL, "gjbeam scene, version 1: in_1, in_2, speaker_1",
-        "gjbeam scene, version 1: in_1, in_2, speaker_1, speaker_2"};
+    char comment[64];
+    snprintf(comment, sizeof comment, "gjbeam scene, version 1: in_1%s, speaker_1%s",
+             simulation->n_microphones > 1 ? ", in_2" : "",
+             simulation->speakers.count > 1 ? ", speaker_2" : "");
     for (int part = MIXTURE; part >= (simulation->piped ? MIXTURE : 0); part--) {
         const char *path =
             part == MIXTURE ? simulation->mixture_path : simulation->part_paths[part];
@@ -184,10 +187,10 @@ static bool open_outputs(struct simulation *simulation, struct gj_error *error)
                 return false;
         const int n_feeds = part == PART_TALKER ? 0 : simulation->speakers.count;
         const struct audio_shape shape = {.rate = simulation->rate,
-                                          .n_channels = 2 + n_feeds,
+                                          .n_channels = simulation->n_microphones + n_feeds,
                                           .samples = simulation->samples,
                                           .n_frames = (int64_t)simulation->setup.n_frames,
-                                          .comment = comments[n_feeds]};
+                                          .comment = n_feeds ? comment : NULL};
         if (!audio_out_open(&simulation->outputs[part], path, &shape, NULL, error))
             return false;
     }
@@ -228,8 +231,8 @@ static bool write_block(struct simulation *simulation, size_t start, size_t coun
     };
     for (int part = simulation->piped ? MIXTURE : 0; part <= MIXTURE; part++) {
         for (int i = 0; i < simulation->speakers.count; i++)
-            channels[part][2 + i] = scene->feeds[i].samples + start;
-        for (int mic = 0; mic < 2; mic++)
+            channels[part][simulation->n_microphones + i] = scene->feeds[i].samples + start;
+        for (int mic = 0; mic < simulation->n_microphones; mic++)
             simulation->peak = fmaxf(simulation->peak, kernels->peak(channels[part][mic], count));
         if (!audio_out_write(&simulation->outputs[part], channels[part], count, error))
             return false;
@@ -271,7 +274,8 @@ static void describe(const struct simulation *simulation)
 
 static enum status run(struct call *call)
 {
-    struct simulation simulation = {.seed = 1, .setup = gj_scene_setup_default(0, 0)};
+    struct simulation simulation = {
+        .seed = 1, .n_microphones = 2, .setup = gj_scene_setup_default(0, 0)};
     if (!parse(&simulation, call))
         return STATUS_USAGE;
     struct gj_error *error = &call->error;
@@ -289,7 +293,7 @@ static enum status run(struct call *call)
 
 const struct command simulate_command = {
     .name = "simulate",
-    .summary = "make a two-microphone scene, with its talker and noise apart",
+    .summary = "make a scene, with its talker and noise apart",
     .operands = "OUT",
     .least_operands = 1,
     .most_operands = 1,

@@ -189,7 +189,7 @@ static bool load_response(struct source_spec *spec, int rate, struct gj_error *e
     struct audio_in in;
     const bool done =
         audio_in_open(&in, spec->response_path, NULL, error) &&
-        fit_channels(&(struct channel_choice){{0, 1}, N_MICROPHONES, true}, &in, error) &&
+        fit_pair(&(struct channel_choice){{0, 1}, 2, 2, .feeds_given = true}, &in, error) &&
         read_clips(&in, spec->response.taps, 2, (size_t)MAX_RESPONSE_S * in.rate, error) &&
         resample_response(&spec->response, in.rate, rate, error);
     audio_in_close(&in);

@@ -56,8 +56,8 @@ static enum status feed(struct job *job, struct audio_in *in, struct gj_error *e
     }
     float first[BLOCK_FRAMES], second[BLOCK_FRAMES];
     float *const samples[2] = {first, second};
-    for (long count; (count = audio_in_read(in, job->channels.picked, N_MICROPHONES, samples,
-                                            BLOCK_FRAMES, error));)
+    for (long count;
+         (count = audio_in_read(in, job->channels.picked, 2, samples, BLOCK_FRAMES, error));)
         if (count < 0 || !gj_trainer_feed(job->trainer, first, second, count, error))
             return STATUS_FAILED;
     return STATUS_OK;
@@ -105,7 +105,7 @@ static enum status train(struct job *job, char **inputs, int n_inputs, struct gj
             return STATUS_USAGE;
         struct audio_in in;
         const enum status status =
-            audio_in_open(&in, inputs[i], NULL, error) && fit_channels(&job->channels, &in, error)
+            audio_in_open(&in, inputs[i], NULL, error) && fit_pair(&job->channels, &in, error)
                 ? feed(job, &in, error)
                 : STATUS_FAILED;
         audio_in_close(&in);

@@ -1,10 +1,12 @@
 #include "cli/commands/tuning.h"
 
+#include "dsp/parameters/builtin_presets.h"
 #include "protocol/control/presets.h"
 #include "protocol/control/text.h"
 #include "protocol/stored/locate.h"
 #include "protocol/stored/weights_file.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,41 +34,55 @@ static json_t *read_preset_file(const char *path, double rate, struct gj_error *
     return change;
 }
 
-static json_t *find_saved_preset(const char *path, const char *name, struct gj_error *error)
+// NULL, with no cause, if there are none. With no state folder that is no fault unless one was
+// named.
+static json_t *read_saved_presets(const char *state_dir, struct gj_error *cause)
 {
-    json_error_t cause;
-    json_t *file = json_load_file(path, 0, &cause);
-    json_t *saved, *change = NULL;
+    struct gj_located daemon;
+    char path[PATH_MAX];
+    if (!gj_locate(state_dir, NULL, &daemon, state_dir ? cause : &(struct gj_error){0}) ||
+        !gj_path_join(path, daemon.state_dir, "presets.json", cause) || access(path, F_OK) != 0)
+        return NULL;
+    json_error_t problem;
+    json_t *file = json_load_file(path, 0, &problem), *saved = NULL;
     int version;
     if (!file)
-        gj_fail(error, "cannot read the saved presets in %s: %s", path, cause.text);
+        gj_fail(cause, "cannot read the saved presets in %s: %s", path, problem.text);
     else if (json_unpack(file, "{si so}", "version", &version, "presets", &saved) != 0 ||
              version != SAVED_PRESETS_VERSION)
-        gj_fail(error, "%s is damaged, or needs a newer gjbeam", path);
-    else
-        change = gj_preset_find(saved, name, error);
+        gj_fail(cause, "%s is damaged, or needs a newer gjbeam", path);
+    saved = cause->text[0] ? NULL : json_incref(saved);
     json_decref(file);
-    return change;
+    return saved;
+}
+
+static void tell_of_hidden_preset(const char *name)
+{
+    static atomic_bool told;
+    if (gj_builtin_preset_find(name) && !atomic_exchange(&told, true))
+        fprintf(stderr, "gjbeam: using your own preset '%s'; the other is '%s (built-in)'\n", name,
+                name);
 }
 
 static json_t *find_preset(const struct tuning_request *request, double rate,
                            struct gj_error *error)
 {
-    if (is_path(request->preset))
-        return read_preset_file(request->preset, rate, error);
-    json_t *change = gj_preset_find(NULL, request->preset, error);
-    if (change)
-        return change;
-    // With no state folder, the complaint about the name is the more useful one.
-    struct gj_located daemon;
-    struct gj_error unused;
-    char path[PATH_MAX];
-    if (!gj_locate(request->state_dir, NULL, &daemon, request->state_dir ? error : &unused) ||
-        !gj_path_join(path, daemon.state_dir, "presets.json", error))
-        return NULL;
-    if (access(path, F_OK) != 0)
-        return NULL;
-    return find_saved_preset(path, request->preset, error);
+    const char *name = request->preset;
+    if (is_path(name))
+        return read_preset_file(name, rate, error);
+    struct gj_error unreadable = {0};
+    json_t *saved = read_saved_presets(request->state_dir, &unreadable);
+    json_t *change = gj_preset_find(saved, name, error), *entry = gj_presets_entry(saved, name);
+    if (!change && unreadable.text[0])
+        *error = unreadable;
+    if (json_is_false(json_object_get(entry, "builtin")))
+        tell_of_hidden_preset(name);
+    else if (json_number_value(json_object_get(change, "delay_ms")) ==
+             gj_values_default().globals.delay_ms)
+        json_object_del(change, "delay_ms"); // a built-in one that has no delay of its own
+    json_decref(entry);
+    json_decref(saved);
+    return change;
 }
 
 static bool apply_preset(struct gj_values *values, const struct tuning_request *request,
@@ -134,6 +150,8 @@ bool tuning_resolve(struct tuning *tuning, const struct tuning_request *request,
 {
     *tuning = (struct tuning){0};
     struct gj_values values = gj_values_default();
+    if (request->can_wait)
+        values.globals.delay_ms = GJ_MAX_DELAY_MS;
     if (!apply_preset(&values, request, rate, error))
         return false;
 

@@ -10,6 +10,7 @@ struct tuning_request {
     const char *preset; // a name or a file; NULL for none
     struct text_list assignments;
     const char *state_dir; // NULL for the daemon's usual one
+    bool can_wait;         // so the delay is the longest, unless the preset or a setting gives one
 };
 
 // Rows for a command's table of options.

@@ -88,6 +88,11 @@ const struct file_kind *file_kind_of(const char *path)
     return NULL;
 }
 
+const struct file_kind *file_kind_by_ending(const char *path)
+{
+    return strchr(basename(path), '.') ? file_kind_of(path) : NULL;
+}
+
 static bool refuse_ending(const char *path, struct gj_error *error)
 {
     char known[256] = "", first[16];

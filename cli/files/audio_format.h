@@ -34,6 +34,7 @@ struct file_kind {
 
 struct audio_shape {
     int rate;
+    bool is_rate_fixed; // or else a codec that lacks it takes the nearest
     int n_channels;
     int samples;         // enum sample_format
     int like;            // a format whose samples SAMPLES_AUTO keeps where it can; otherwise floats
@@ -52,7 +53,10 @@ struct audio_format {
     bool has_headroom;         // it can pass full scale
 };
 
-// By the path's ending, and WAV if there is none. NULL if it is unknown.
+// NULL if the path has no ending, or an unknown one.
+const struct file_kind *file_kind_by_ending(const char *path);
+
+// The same, but WAV if there is none.
 const struct file_kind *file_kind_of(const char *path);
 
 // WAV that may pass 4 GB becomes RF64.

@@ -298,15 +298,16 @@ void audio_in_close(struct audio_in *in)
     *in = (struct audio_in){0};
 }
 
-int count_channels(const char *path)
+void audio_in_glance(struct audio_in *in, const char *path)
 {
-    struct audio_in in;
     struct gj_error unused;
     unsigned char start[12] = {0};
-    if (open_descriptor(&in, path, &unused) && peek(&in, 0, start, sizeof start) > 0 &&
-        !(suits_libsndfile(&in, start) && open_samples(&in, in.descriptor, (SF_INFO){0}, &unused)))
-        contents_probe(&in.contents, path, in.descriptor, 0, &unused);
-    const int count = in.samples ? in.n_channels : in.contents.n_channels;
-    audio_in_close(&in);
-    return count;
+    if (!open_descriptor(in, path, &unused) || peek(in, 0, start, sizeof start) == 0)
+        return;
+    if (suits_libsndfile(in, start) && open_samples(in, in->descriptor, (SF_INFO){0}, &unused)) {
+        in->header = in->samples;
+        return;
+    }
+    contents_probe(&in->contents, path, in->descriptor, 0, &unused);
+    in->n_channels = in->contents.n_channels;
 }

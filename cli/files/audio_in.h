@@ -50,5 +50,6 @@ long audio_in_read(struct audio_in *in, const int *picked, int n_picked, float *
 
 void audio_in_close(struct audio_in *in);
 
-// Of any file, even one that is cut short; 0 if it holds no sound that can be read.
-int count_channels(const char *path);
+// Finds only the channels and the tags, of any file, even one that is cut short. There are no
+// channels if it holds no sound that can be read. Close it afterwards.
+void audio_in_glance(struct audio_in *in, const char *path);

@@ -23,31 +23,34 @@ static int parse_up_to_two(const char *text, int channels[2])
 
 static bool is_microphone(const struct channel_choice *choice, int channel)
 {
-    return channel == choice->picked[0] || channel == choice->picked[1];
+    return channel == choice->picked[0] || channel == choice->picked[choice->n_microphones - 1];
 }
 
 bool parse_channels(const char *microphones, const char *speakers, struct channel_choice *choice,
                     struct gj_error *error)
 {
-    *choice = (struct channel_choice){{0, 1}, N_MICROPHONES, speakers != NULL};
+    *choice = (struct channel_choice){.picked = {0, 1},
+                                      .microphones_given = microphones != NULL,
+                                      .feeds_given = speakers != NULL};
     int *picked = choice->picked;
-    // One microphone is enough to take an echo from.
-    const bool has_feed = speakers && strcasecmp(speakers, "none") != 0;
-    if (microphones &&
-        (parse_up_to_two(microphones, picked) != 2 || (picked[0] == picked[1] && !has_feed)))
+    choice->n_microphones = microphones ? parse_up_to_two(microphones, picked) : MOST_MICROPHONES;
+    if (choice->n_microphones == 0)
         return gj_fail(error,
-                       "--channels takes two different channels counted from 1, such as 3,4; "
+                       "--channels takes one or two channels counted from 1, such as 3,4; "
                        "not \"%s\"",
                        microphones);
-    if (!has_feed)
+    if (choice->n_microphones == 2 && picked[0] == picked[1])
+        choice->n_microphones = 1;
+    choice->count = choice->n_microphones;
+    if (!speakers || !strcasecmp(speakers, "none"))
         return true;
-    choice->count += parse_up_to_two(speakers, picked + N_MICROPHONES);
-    if (choice->count == N_MICROPHONES)
+    choice->count += parse_up_to_two(speakers, picked + choice->count);
+    if (choice->count == choice->n_microphones)
         return gj_fail(error,
                        "--speakers takes one or two channels counted from 1, such as 3,4, or none; "
                        "not \"%s\"",
                        speakers);
-    for (int i = N_MICROPHONES; i < choice->count; i++)
+    for (int i = choice->n_microphones; i < choice->count; i++)
         if (is_microphone(choice, picked[i]))
             return gj_fail(error, "channel %d cannot be both a microphone and a loudspeaker's feed",
                            picked[i] + 1);
@@ -62,7 +65,7 @@ bool parse_raw_layout(const char *text, struct raw_layout *raw, struct gj_error 
     const char *comma = strchrnul(text, ',');
     char samples[32];
     snprintf(samples, sizeof samples, "%.*s", (int)(comma - text), text);
-    double numbers[2] = {0, N_MICROPHONES};
+    double numbers[2] = {0, 2};
     if (!parse_choice(samples, "", sample_format_names, &raw->samples, error) || !raw->samples ||
         !*comma || !parse_numbers(comma + 1, "", 1, GJ_MAX_RATE, numbers, 2, error) ||
         numbers[0] != (int)numbers[0] || numbers[1] != (int)numbers[1] ||
@@ -76,32 +79,65 @@ bool parse_raw_layout(const char *text, struct raw_layout *raw, struct gj_error 
     return true;
 }
 
+struct gj_buffers buffers_of_channels(const struct channel_choice *choice, float *const *samples,
+                                      size_t at, float *out)
+{
+    struct gj_buffers buffers = {0};
+    buffers.out = out;
+    for (int i = 0; i < choice->n_microphones; i++)
+        buffers.in[i] = samples[i] + at;
+    for (int i = choice->n_microphones; i < choice->count; i++)
+        buffers.speakers[i - choice->n_microphones] = samples[i] + at;
+    return buffers;
+}
+
+// Whether gjbeam made the file, and gave the channel a name that starts so.
+static bool is_named(const struct audio_in *in, int channel, const char *start)
+{
+    const char *name = tags_channel_names(in);
+    for (; name && channel > 0; channel--) {
+        name = strchr(name, ',');
+        name = name ? name + strspn(name, ", ") : NULL;
+    }
+    return name && !strncmp(name, start, strlen(start));
+}
+
+static bool has_one_microphone(const struct audio_in *in)
+{
+    return in->n_channels == 1 || (tags_channel_names(in) && !is_named(in, 1, "in_"));
+}
+
 static void pick_named_feeds(struct channel_choice *choice, const struct audio_in *in)
 {
-    choice->count = N_MICROPHONES;
-    const char *name = tags_channel_names(in);
-    for (int channel = 0; name && channel < in->n_channels; channel++) {
-        name += strspn(name, ", ");
-        if (!strncmp(name, "speaker_", 8) && choice->count < MOST_PICKED &&
-            !is_microphone(choice, channel))
+    choice->count = choice->n_microphones;
+    for (int channel = 0; channel < in->n_channels; channel++)
+        if (is_named(in, channel, "speaker_") && !is_microphone(choice, channel) &&
+            choice->count < choice->n_microphones + MOST_FEEDS)
             choice->picked[choice->count++] = channel;
-        name = strchr(name, ',');
-    }
 }
 
 bool fit_channels(struct channel_choice *choice, const struct audio_in *in, struct gj_error *error)
 {
-    if (in->n_channels == 1)
-        return gj_fail(error, "%s is mono; two channels are needed, one for each microphone",
-                       in->name);
+    if (!choice->microphones_given && has_one_microphone(in)) {
+        memmove(choice->picked + 1, choice->picked + 2, MOST_FEEDS * sizeof *choice->picked);
+        choice->count -= choice->n_microphones - 1;
+        choice->n_microphones = 1;
+    }
     if (!choice->feeds_given)
         pick_named_feeds(choice, in);
     for (int i = 0; i < choice->count; i++)
         if (choice->picked[i] >= in->n_channels)
-            return gj_fail(error, "%s has %d channels, so there is no channel %d", in->name,
-                           in->n_channels, choice->picked[i] + 1);
+            return gj_fail(error, "%s has %d channel%s, so there is no channel %d", in->name,
+                           in->n_channels, in->n_channels > 1 ? "s" : "", choice->picked[i] + 1);
     if (in->rate < GJ_MIN_RATE || in->rate > GJ_MAX_RATE)
         return gj_fail(error, "%s has a sample rate of %d Hz; it must be from %d to %d", in->name,
                        in->rate, GJ_MIN_RATE, GJ_MAX_RATE);
     return true;
+}
+
+bool fit_pair(struct channel_choice *choice, const struct audio_in *in, struct gj_error *error)
+{
+    return fit_channels(choice, in, error) &&
+           (choice->n_microphones == 2 ||
+            gj_fail(error, "%s is mono, or one microphone is picked; this takes two", in->name));
 }

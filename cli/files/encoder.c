@@ -30,6 +30,9 @@ static int keep_from_source(struct ffmpeg *encoder, const struct encoding *encod
         ffmpeg_add_words(encoder, "-map_metadata:g 1:g");
     if (tags_channel_names(source))
         ffmpeg_add_words(encoder, "-metadata comment=");
+    const int64_t time_code = tags_time_code(source, encoding->shape->rate);
+    if (time_code >= 0)
+        ffmpeg_add_words(encoder, "-metadata time_reference=%lld", (long long)time_code);
     if (!source->is_decoded) {
         ffmpeg_add_words(encoder, "-map 0:a");
         return 0;
@@ -51,6 +54,12 @@ static void describe_encoding(struct ffmpeg *encoder, const struct encoding *enc
                      bare + strlen("pcm_"), info->samplerate, info->channels);
     const bool has_source = encoding->source && encoding->source->path;
     const int place = has_source ? keep_from_source(encoder, encoding, left_out) : 0;
+    if (encoding->source) {
+        ffmpeg_add_words(encoder, "-metadata");
+        ffmpeg_add(encoder, "encoding_tool=" CLEANED_MARK);
+    }
+    if (encoding->shape->is_rate_fixed)
+        ffmpeg_add_words(encoder, "-ar:%d %d", place, info->samplerate);
     if (encoding->shape->comment) {
         ffmpeg_add_words(encoder, "-metadata");
         ffmpeg_add(encoder, "comment=%s", encoding->shape->comment);

@@ -66,6 +66,19 @@ bool output_file_open(struct output_file *file, const char *path, struct gj_erro
     return file->descriptor >= 0 || fail_to_write(file, error);
 }
 
+int output_file_scratch(const struct output_file *file, struct gj_error *error)
+{
+    struct output_file place = *file;
+    const char *folder = getenv("TMPDIR");
+    if (!place.path[0])
+        snprintf(place.path, sizeof place.path, "%s/scratch", folder ? folder : "/var/tmp");
+    const int descriptor = open_nameless(&place);
+    if (descriptor < 0)
+        gj_fail(error, "cannot make a scratch file in %s: %s", dirname(place.path),
+                strerror(errno));
+    return descriptor;
+}
+
 bool output_file_write(struct output_file *file, const void *bytes, size_t size,
                        struct gj_error *error)
 {
@@ -125,17 +138,29 @@ bool write_whole_file(const char *path, const void *bytes, size_t size, struct g
     return done;
 }
 
-static bool is_regular_file(const char *path, int dash_descriptor, struct stat *status)
+// Zeroed if there is no such file.
+static struct stat status_of(const char *path, int dash_descriptor)
 {
-    const int result = strcmp(path, "-") != 0 ? stat(path, status) : fstat(dash_descriptor, status);
-    return result == 0 && S_ISREG(status->st_mode);
+    struct stat status;
+    const int result =
+        strcmp(path, "-") != 0 ? stat(path, &status) : fstat(dash_descriptor, &status);
+    return result == 0 ? status : (struct stat){0};
+}
+
+static bool is_one_file(struct stat a, struct stat b)
+{
+    return a.st_mode && !S_ISCHR(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool is_same_output(const char *a, const char *b)
+{
+    return is_one_file(status_of(a, STDOUT_FILENO), status_of(b, STDOUT_FILENO));
 }
 
 bool check_spares_input(const char *output, const char *input, struct gj_error *error)
 {
-    struct stat out, in;
-    if (is_regular_file(output, STDOUT_FILENO, &out) && is_regular_file(input, STDIN_FILENO, &in) &&
-        out.st_dev == in.st_dev && out.st_ino == in.st_ino)
+    const struct stat out = status_of(output, STDOUT_FILENO);
+    if (S_ISREG(out.st_mode) && is_one_file(out, status_of(input, STDIN_FILENO)))
         return gj_fail(error, "the output %s is the same file as the input %s", output, input);
     return true;
 }

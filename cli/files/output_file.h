@@ -22,11 +22,17 @@ bool output_file_write(struct output_file *file, const void *bytes, size_t size,
 // Takes the place of any older file.
 bool output_file_commit(struct output_file *file, struct gj_error *error);
 
+// A nameless file beside the output, or else in $TMPDIR or /var/tmp. Its descriptor, or -1.
+int output_file_scratch(const struct output_file *file, struct gj_error *error);
+
 // Accepts a zeroed struct.
 void output_file_close(struct output_file *file);
 
 // All of the above.
 bool write_whole_file(const char *path, const void *bytes, size_t size, struct gj_error *error);
+
+// Whether the two paths, either of which may be "-", lead to one file or pipe.
+bool is_same_output(const char *a, const char *b);
 
 // Fails if the two paths, either of which may be "-", lead to one file.
 bool check_spares_input(const char *output, const char *input, struct gj_error *error);

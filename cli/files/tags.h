@@ -4,6 +4,14 @@
 
 #include "cli/files/audio_in.h"
 
+// Results carry this as the name of the program that made them, where their kind has a place.
+#define CLEANED_MARK "gjbeam process"
+
+bool tags_say_cleaned(const struct audio_in *in);
+
+// The frames since midnight at `rate`, by the BWF time code; -1 if there is none.
+int64_t tags_time_code(const struct audio_in *in, int rate);
+
 // Before the first sample is written. What the kind of file has no place for is left out.
 void tags_copy(const struct audio_in *from, SNDFILE *to);
 

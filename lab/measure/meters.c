@@ -95,14 +95,14 @@ static void feed_levels(struct gj_meters *meters, const struct gj_meter_block *b
     const float *const signals[] = {block->in[0], block->in[1], block->out, block->dry};
     double energy[N_LEVELS];
     for (int i = 0; i <= DRY; i++)
-        energy[i] = meters->kernels->dot(signals[i], signals[i], block->n_frames);
+        energy[i] = signals[i] ? meters->kernels->dot(signals[i], signals[i], block->n_frames) : 0;
     const double gain = block->out_gain;
     energy[CLEANED] = gain > 0 ? energy[OUT] / (gain * gain) : energy[DRY];
 
     for (int i = 0; i < N_LEVELS; i++)
         meters->energy[i] += energy[i];
     for (int i = 0; i <= OUT; i++) {
-        const float peak = meters->kernels->peak(signals[i], block->n_frames);
+        const float peak = signals[i] ? meters->kernels->peak(signals[i], block->n_frames) : 0;
         meters->peak[i] = MAX(meters->peak[i], peak);
     }
     meters->n_unread += block->n_frames;

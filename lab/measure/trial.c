@@ -81,13 +81,13 @@ void gj_trial_destroy(struct gj_trial *trial)
 static void run_engine(struct gj_trial *trial, const float *const talker[2],
                        const float *const noise[2], const float *const speakers[2], size_t count)
 {
-    for (int mic = 0; mic < 2; mic++) {
+    for (int mic = 0; mic < 2 && talker[mic]; mic++) {
         memcpy(trial->mixture[mic], talker[mic], count * sizeof(float));
         trial->kernels->add_scaled(trial->mixture[mic], noise[mic], 1, count);
     }
     float(*signals)[BLOCK_FRAMES] = trial->signals;
     const struct gj_buffers paths[] = {
-        {{trial->mixture[0], trial->mixture[1]},
+        {{trial->mixture[0], talker[1] ? trial->mixture[1] : NULL},
          signals[TALKER_OUT],
          .dry = signals[TALKER_IN],
          .speakers = {speakers[0], speakers[1]}},
@@ -119,7 +119,7 @@ static double energy(const struct gj_trial *trial, const float *samples, size_t 
 static void measure(struct gj_trial *trial, const float *const talker[2],
                     const float *const noise[2], size_t count)
 {
-    for (int mic = 0; mic < 2; mic++) {
+    for (int mic = 0; mic < 2 && talker[mic]; mic++) {
         trial->talker_at_microphones += energy(trial, talker[mic], count);
         trial->noise_at_microphones += energy(trial, noise[mic], count);
     }
@@ -141,6 +141,11 @@ static void measure(struct gj_trial *trial, const float *const talker[2],
         analyse_frames(trial);
 }
 
+static const float *from_frame(const float *samples, size_t frame)
+{
+    return samples ? samples + frame : NULL;
+}
+
 void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const talker[2],
                                  const float *const noise[2], const float *const speakers[2],
                                  size_t n_frames)
@@ -148,10 +153,10 @@ void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const talk
     for (size_t done = 0, count; done < n_frames; done += count) {
         count = trial->n_to_skip ? trial->n_to_skip : trial->frame_size - trial->n_framed;
         count = MIN(count, MIN(BLOCK_FRAMES, n_frames - done));
-        const float *const talker_now[2] = {talker[0] + done, talker[1] + done};
-        const float *const noise_now[2] = {noise[0] + done, noise[1] + done};
-        const float *const speakers_now[2] = {speakers[0] ? speakers[0] + done : NULL,
-                                              speakers[1] ? speakers[1] + done : NULL};
+        const float *const talker_now[2] = {talker[0] + done, from_frame(talker[1], done)};
+        const float *const noise_now[2] = {noise[0] + done, from_frame(noise[1], done)};
+        const float *const speakers_now[2] = {from_frame(speakers[0], done),
+                                              from_frame(speakers[1], done)};
         run_engine(trial, talker_now, noise_now, speakers_now, count);
         if (trial->n_to_skip)
             trial->n_to_skip -= count;

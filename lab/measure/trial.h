@@ -39,7 +39,8 @@ struct gj_trial *gj_trial_create(const struct gj_trial_setup *setup, struct gj_e
 // Accepts NULL.
 void gj_trial_destroy(struct gj_trial *trial);
 
-// The noise holds the echo of what the loudspeakers are sent. A feed may be NULL.
+// The noise holds the echo of what the loudspeakers are sent. A feed may be NULL, and so may
+// the second microphone, of both the talker and the noise.
 void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const talker[2],
                                  const float *const noise[2], const float *const speakers[2],
                                  size_t n_frames);

@@ -25,6 +25,7 @@ const scaled = (samples, gain) => samples.map((x) => gain * x);
 test('a good recording gets no word, even with silence at its ends', (t) => {
   const { first, second, check } = benchWithVoice(t);
   assert.deepEqual(check([first, second]), []);
+  assert.deepEqual(check([first]), []);
   const pause = new Float32Array(4 * 16000);
   assert.deepEqual(check([first, second].map((c) => [...pause, ...c, ...pause])), []);
 });

@@ -181,6 +181,13 @@ test("a field recorder's title, time code, notes and markers are kept", (t) => {
   assert.deepEqual([chapters[0].start_time, chapters[0].tags.title], ['1.000000', 'bus']);
   assert.ok(bench.bytes('out.wav').includes(notes));
 
+  bench.succeeds(`gjbeam process take.wav fast.wav --rate 48000 ${PLAIN}`);
+  const fast = probe(bench, 'fast.wav');
+  assert.deepEqual(
+    [fast.tags.time_reference, fast.chapters[0].start_time],
+    ['15000000000', '1.000000'],
+  );
+
   bench.succeeds(`${FFMPEG} -i take.wav take.flac; gjbeam process - out.flac ${PLAIN} <take.wav`);
   cleaned(bench, 'take.flac');
   for (const name of ['out.flac', 'out.wav']) {
@@ -198,6 +205,14 @@ test('a forgotten folder does not cost the second take', (t) => {
   assert.deepEqual(bench.bytes('takes/2.wav'), bench.bytes('in.wav'));
   bench.succeeds('gjbeam process takes/*.wav --force; gjbeam process takes/*.wav');
   assert.equal(bench.read('takes/2.wav').channels.length, 1);
+});
+
+test('nor a mono take, though an earlier result is replaced', (t) => {
+  const bench = new Workbench(t);
+  for (const name of ['1.wav', '2.wav']) bench.write(name, [left]);
+  bench.fails('gjbeam process *.wav', 2, /2\.wav may be a recording like 1\.wav.*--force/);
+  for (const name of ['out.wav', 'out.m4a', 'out.ogg'])
+    bench.succeeds(`gjbeam process 1.wav ${name} && gjbeam process 2.wav ${name}`);
 });
 
 test('bare samples go in and out', (t) => {

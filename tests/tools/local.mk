@@ -11,8 +11,10 @@ tests_tools_test_meters_LDADD = $(TEST_LIBS) $(LAB_LIBS)
 tests_tools_test_scene_LDADD = $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 TOOLS_JS_TESTS = \
+	tests/tools/assistants.test.js \
 	tests/tools/checks.test.js \
 	tests/tools/files.test.js \
+	tests/tools/finishing.test.js \
 	tests/tools/measure.test.js \
 	tests/tools/papers.test.js \
 	tests/tools/pattern.test.js \

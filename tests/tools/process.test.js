@@ -55,14 +55,18 @@ test('the defaults remove a jammer, at any rate', (t) => {
   }
 });
 
-test('--channels picks the pair from a wider file', (t) => {
+test('--channels picks the microphones from a wider file', (t) => {
   const bench = new Workbench(t);
   bench.write('in.wav', [noise(20000, 3), right, noise(20000, 4), noise(20000, 5), left]);
   bench.succeeds(`gjbeam process in.wav out.wav --channels 5,2 ${PLAIN_SUM}`);
   assertSamples(bench.read('out.wav').channels[0], sum, 1e-6);
   bench.fails('gjbeam process in.wav x.wav --channels 1,6', 1, /5 channels.*no channel 6/);
-  for (const pair of ['1', '2,2', '0,1', '1,2,3', '1.5,2'])
-    bench.fails(`gjbeam process in.wav x.wav --channels ${pair}`, 2, /two different channels/);
+  for (const one of ['2', '2,2']) {
+    bench.succeeds(`gjbeam process in.wav out.wav --channels ${one} ${PLAIN_SUM}`);
+    assertSamples(bench.read('out.wav').channels[0], right, 1e-6);
+  }
+  for (const pair of ['', '0,1', '1,2,3', '1.5,2'])
+    bench.fails(`gjbeam process in.wav x.wav --channels=${pair}`, 2, /one or two channels/);
 });
 
 test('the samples keep their format unless --format says otherwise', (t) => {
@@ -105,17 +109,25 @@ test('pipes give the same samples as files', (t) => {
   bench.succeeds('gjbeam process in.wav file.wav');
   writeFileSync(bench.path('ffmpeg.wav'), withoutLength(bench.bytes('in.wav')));
   writeFileSync(bench.path('arecord.wav'), withoutLength(bench.bytes('in.wav'), 0x80000000));
-  for (const line of [
-    'gjbeam process - - <in.wav >out.wav',
-    'cat in.wav | gjbeam process - - | cat >out.wav',
-    'cat ffmpeg.wav | gjbeam process - - | cat >out.wav',
-    'cat arecord.wav | gjbeam process - out.wav',
-    'gjbeam process ffmpeg.wav out.wav',
-    'gjbeam process <(cat in.wav) /dev/stdout | cat >out.wav',
+  // A pipe of unknown length may be live, and gets the live sound less its delay.
+  bench.succeeds('gjbeam process in.wav live.wav --keep-delay --set delay_ms=3');
+  const expected = {
+    file: bench.read('file.wav').channels[0],
+    live: bench.read('live.wav').channels[0].subarray(48),
+  };
+  for (const [kind, line] of [
+    ['file', 'gjbeam process - - <in.wav >out.wav'],
+    ['file', 'cat in.wav | gjbeam process - - | cat >out.wav'],
+    ['file', 'gjbeam process ffmpeg.wav out.wav'],
+    ['file', 'gjbeam process <(cat in.wav) /dev/stdout | cat >out.wav'],
+    ['live', 'cat ffmpeg.wav | gjbeam process - - --set delay_ms=3 | cat >out.wav'],
+    ['live', 'cat arecord.wav | gjbeam process - out.wav --set delay_ms=3'],
   ]) {
     bench.succeeds(`rm -f out.wav; ${line}`);
     assert.equal(bench.bytes('out.wav').toString('latin1', 0, 4), 'RIFF', line);
-    assertSamples(bench.read('out.wav').channels[0], bench.read('file.wav').channels[0], 1e-5);
+    const samples = bench.read('out.wav').channels[0];
+    assert.equal(samples.length, left.length);
+    assertSamples(samples.subarray(0, expected[kind].length), expected[kind], 1e-5);
   }
   bench.fails('head -c 50000 in.wav | gjbeam process - x.wav', 1, /truncated: it ends after 0\.52/);
   bench.fails('true | gjbeam process - x.wav', 1, /cannot read standard input as audio/);
@@ -123,20 +135,17 @@ test('pipes give the same samples as files', (t) => {
 
 test('a file that cannot be used gets its cause, and an older output stays', (t) => {
   const bench = benchWithInput(t);
-  bench.write('mono.wav', [left]);
   bench.write('no-samples.wav', [[], []]);
   bench.write('slow.wav', [left, right], { rate: 4000 });
-  bench.succeeds('touch empty.wav; seq 100 >text.wav; echo old >out.wav; mkdir folder');
+  bench.succeeds('touch empty.wav; seq 100 >text.wav; echo old >out.wav');
   bench.succeeds('head -c 30 in.wav >header.wav; head -c 99999 in.wav >cut.wav');
   for (const [name, message] of [
-    ['mono.wav', /mono\.wav is mono/],
     ['empty.wav', /empty\.wav is empty/],
     ['no-samples.wav', /is empty: it holds no samples/],
     ['cut.wav', /cut\.wav is truncated/],
     ['header.wav', /cannot read header\.wav as audio/],
     ['text.wav', /cannot read text\.wav as audio: it is damaged, or of no kind/],
     ['missing.wav', /cannot read missing\.wav: No such file/],
-    ['folder', /is a folder/],
     ['slow.wav', /4000 Hz; it must be from 8000 to 192000/],
   ])
     bench.fails(`gjbeam process ${name} out.wav`, 1, message);
@@ -194,10 +203,10 @@ test('an older output keeps its mode and its link', (t) => {
 test('several files go into a folder, and a bad one does not stop the rest', (t) => {
   const bench = benchWithInput(t);
   const names = ['a.wav', 'b.wav', 'c.wav', 'd.wav'];
-  names.forEach((name, i) => bench.write(name, [noise(9000, i + 1), noise(9000, i + 9)]));
-  bench.write('b2.wav', [left]);
+  names.forEach((name, i) => bench.write(name, [noise(9000, i + 1)]));
+  bench.write('b2.wav', [[]]);
   bench.succeeds('mkdir out other; cp a.wav other');
-  bench.fails('gjbeam process [a-d]*.wav out --jobs 3', 1, /^[^\n]*b2\.wav is mono[^\n]*\n$/);
+  bench.fails('gjbeam process [a-d]*.wav out --jobs 3', 1, /^[^\n]*b2\.wav is empty[^\n]*\n$/);
   assert.deepEqual(bench.files('out'), names);
   for (const name of names) {
     bench.succeeds(`gjbeam process ${name} alone.wav`);
@@ -206,6 +215,24 @@ test('several files go into a folder, and a bad one does not stop the rest', (t)
   bench.fails('gjbeam process a.wav b.wav c.wav', 2, /no folder c\.wav/);
   bench.fails('gjbeam process a.wav other/a.wav out', 2, /would both become out\/a\.wav/);
   bench.fails('gjbeam process a.wav b.wav out --set mu=-1', 2, /^[^\n]*mu[^\n]*\n$/);
+});
+
+test('a folder stands for the recordings under it', (t) => {
+  const bench = benchWithInput(t);
+  bench.succeeds(
+    'mkdir -p "takes/day 2" empty; cp in.wav takes/A.WAV; cp in.wav "takes/day 2/b.wav"; ' +
+      'seq 9 >takes/._A.WAV; seq 9 >takes/notes.txt; ln -s . takes/loop',
+  );
+  // The second time, the first results lie among the inputs.
+  for (const folder of ['takes/', 'takes']) {
+    const checks = bench.checks(`gjbeam process ${folder} takes/clean ${PLAIN_SUM}`);
+    assert.deepEqual(checks, ['passed_over']);
+    assert.deepEqual(bench.files('takes/clean'), ['A.WAV', 'day 2']);
+    assertSamples(bench.read('takes/clean/day 2/b.wav').channels[0], sum, 1e-6);
+  }
+  bench.fails('gjbeam process takes x.wav', 2, /takes is a folder, so x\.wav must be one too/);
+  bench.fails('gjbeam process takes takes', 2, /is the same file as the input/);
+  bench.fails('gjbeam process empty out', 2, /no recording of a known kind/);
 });
 
 test('presets are built in, saved or in a file, and --set comes after them', (t) => {
@@ -228,7 +255,13 @@ test('presets are built in, saved or in a file, and --set comes after them', (t)
   bench.fails('gjbeam process in.wav x.wav --preset mien', 2, /did you mean 'Mine'/);
   bench.fails('gjbeam process in.wav x.wav --preset ./none', 2, /No such file/);
   bench.fails('gjbeam process in.wav x.wav --set lamda=1', 2, /did you mean 'lambda'/);
+  const builtIn = output('--preset music');
+  writeFileSync(bench.path('gjbeam/presets.json'), saved.replace('Mine', 'music'));
+  assert.match(bench.run('gjbeam process in.wav out.wav --preset music').stderr, /your own/);
+  assert.deepEqual(bench.bytes('out.wav'), expected);
+  assert.deepEqual(output('--preset "music (built-in)"'), builtIn);
   writeFileSync(bench.path('gjbeam/presets.json'), saved.slice(0, 20));
+  assert.deepEqual(output('--preset music'), builtIn);
   bench.fails('gjbeam process in.wav x.wav --preset mine', 2, /presets\.json/);
 });
 
@@ -249,5 +282,6 @@ test('a terminal gets a progress bar and no audio', (t) => {
   const bench = benchWithInput(t);
   const onTerminal = (line) => bench.run(`script -qec '"$G" ${line}' /dev/null </dev/null`);
   assert.match(onTerminal('process in.wav out.wav').stdout, /processing \[#* *\] +\d+%/);
+  assert.match(onTerminal('process . clean').stdout, /processing \[#* *\] +\d+%/);
   assert.match(onTerminal('process in.wav -').stdout, /will not write audio to a terminal/);
 });

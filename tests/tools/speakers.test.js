@@ -58,6 +58,22 @@ test('the echo of a feed is cancelled, whether the file names the feed or the us
   assertNear(fed.talker_db, 0, 2.5, "the talker's change");
 });
 
+test('a scene of one microphone names its feed, and is cleaned and measured', (t) => {
+  const bench = new Workbench(t);
+  bench.succeeds(
+    'gjbeam simulate s.wav --microphones 1 --talker book --speaker cards,latency=0.03 ' +
+      '--t60 0.2 --rate 16000 --seconds 10',
+  );
+  const counts = ['s', 's-talker', 's-noise'].map((n) => bench.read(`${n}.wav`).channels.length);
+  assert.deepEqual(counts, [2, 1, 2]);
+  assert.deepEqual(bench.checks('gjbeam process s.wav a.wav'), []);
+  bench.succeeds('gjbeam process s.wav b.wav --channels 1 --speakers 2');
+  assert.deepEqual(bench.bytes('a.wav'), bench.bytes('b.wav'));
+  const [fed, unfed] = ['', '--speakers none'].map((o) => bench.json(`gjbeam measure s.wav ${o}`));
+  assert.ok(fed.gain_db > unfed.gain_db + 10, `${fed.gain_db} dB against ${unfed.gain_db}`);
+  assertNear(fed.tjr_microphones_db, fed.tjr_sum_db, 0.1);
+});
+
 test('a feed that is not heard is named', (t) => {
   const bench = new Workbench(t);
   bench.succeeds(

@@ -1,6 +1,7 @@
 // The daemon's checks on the sound, run along a file. Each is printed once, on standard error.
 #pragma once
 
+#include "dsp/base/buffers.h"
 #include "lab/measure/diagnosis.h"
 
 #include <stddef.h>
@@ -8,12 +9,11 @@
 // Set the first members, and leave the rest zeroed.
 struct checkup {
     const char *name; // the input's
-    int rate;
+    int rate, n_microphones;
     bool limited; // the output goes through the limiter
 
     size_t n_frames;
     float in_peak[2], out_peak;
-    bool clipped[2];
     struct sighting {
         struct gj_finding finding;
         size_t first_frame;
@@ -23,10 +23,9 @@ struct checkup {
     int n_sightings;
 };
 
-// For each block: before the engine, and after it.
-void checkup_take_input(struct checkup *checkup, const float *const in[2], size_t n_frames);
-void checkup_take_output(struct checkup *checkup, const float *out, size_t n_frames,
-                         const struct gj_report *report);
+// For each block, once the engine has run.
+void checkup_take(struct checkup *checkup, const struct gj_buffers *buffers, size_t n_frames,
+                  const struct gj_report *report);
 
 // Prints what stands at the end. False if sound went in and none came out.
 bool checkup_finish(struct checkup *checkup, const struct gj_report *report);

@@ -1,4 +1,4 @@
-#include "cli/commands/checkup.h"
+#include "cli/process/checkup.h"
 
 #include "cli/progress.h"
 #include "dsp/kernels/array.h"
@@ -15,16 +15,6 @@ static const float VANISHED = 1e-7F; // of the input's peak: only rounding is le
 static float peak_of(const float *samples, size_t count)
 {
     return gj_array_kernels_for(gj_isa_best())->peak(samples, count);
-}
-
-void checkup_take_input(struct checkup *checkup, const float *const in[2], size_t n_frames)
-{
-    for (int i = 0; i < 2; i++) {
-        const float peak = peak_of(in[i], n_frames);
-        checkup->in_peak[i] = fmaxf(checkup->in_peak[i], peak);
-        // Floats that pass full scale were not cut off there.
-        checkup->clipped[i] = peak >= GJ_CLIPPED && checkup->in_peak[i] <= 1;
-    }
 }
 
 static const char *word_for(enum gj_severity severity)
@@ -64,6 +54,7 @@ static struct sighting *sighting_of(struct checkup *checkup, const struct gj_fin
 static void note(struct checkup *checkup, struct gj_symptoms symptoms, double n_frames)
 {
     symptoms.recorded = true;
+    symptoms.unconnected[1] = checkup->n_microphones == 1;
     const struct gj_diagnosis diagnosis = gj_diagnose(&symptoms);
     for (int i = 0; i < diagnosis.count; i++) {
         struct sighting *sighting = sighting_of(checkup, &diagnosis.findings[i]);
@@ -73,17 +64,21 @@ static void note(struct checkup *checkup, struct gj_symptoms symptoms, double n_
     }
 }
 
-void checkup_take_output(struct checkup *checkup, const float *out, size_t n_frames,
-                         const struct gj_report *report)
+void checkup_take(struct checkup *checkup, const struct gj_buffers *buffers, size_t n_frames,
+                  const struct gj_report *report)
 {
-    const float peak = peak_of(out, n_frames);
-    checkup->out_peak = fmaxf(checkup->out_peak, peak);
+    const float out_peak = peak_of(buffers->out, n_frames);
+    checkup->out_peak = fmaxf(checkup->out_peak, out_peak);
+    struct gj_symptoms levels = {.output_limited = checkup->limited && out_peak >= GJ_CLIPPED};
+    for (int i = 0; i < checkup->n_microphones; i++) {
+        const float peak = peak_of(buffers->in[i], n_frames);
+        checkup->in_peak[i] = fmaxf(checkup->in_peak[i], peak);
+        // Floats that pass full scale were not cut off there.
+        levels.clipping[i] = peak >= GJ_CLIPPED && checkup->in_peak[i] <= 1;
+    }
     checkup->n_frames += n_frames;
     note(checkup, (struct gj_symptoms){.report = report}, (double)n_frames);
-    note(checkup,
-         (struct gj_symptoms){.clipping = {checkup->clipped[0], checkup->clipped[1]},
-                              .output_limited = checkup->limited && peak >= GJ_CLIPPED},
-         INFINITY);
+    note(checkup, levels, INFINITY);
 }
 
 // A pause is no fault in a file, so a microphone is silent only if it is so throughout.
