@@ -9,6 +9,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -31,14 +32,43 @@ from scipy import signal
 MODEL = Path("/usr/share/pocketsphinx/model/en-us")
 MODEL_RATE = 16000
 TALKER_LEVEL = 0.03
-INTERFERER_DB = -5
 PAUSE_S = 0.3
 
-INTERFERERS: dict[str, Callable[[Room, int], Sound]] = {
-    "The talker alone": lambda _, n_frames: np.zeros((n_frames, 2)),
-    "With a rival talker": lambda room, n_frames: play(other_voice(), room.side, n_frames),
-    "With noise": steady_noise,
-    "In a café": cafe,
+
+@dataclass
+class Scene:
+    title: str
+    interferer: Callable[[Room, int], Sound]
+    interferer_db: float = -5
+    is_talker_aside: bool = False
+
+    def record(self, reading: Sound, room: Room) -> Sound:
+        talker = play(reading, room.side if self.is_talker_aside else room.front, len(reading))
+        gain = 10 ** (self.interferer_db / 20)
+        return np.asarray(TALKER_LEVEL * (talker + gain * self.interferer(room, len(reading))))
+
+
+SCENES = {
+    "alone": Scene("The talker alone", lambda _, n_frames: np.zeros((n_frames, 2))),
+    "rival": Scene(
+        "With a rival talker", lambda room, n_frames: play(other_voice(), room.side, n_frames)
+    ),
+    "noise": Scene("With noise", steady_noise),
+    "cafe": Scene("In a café", cafe),
+    "aside": Scene(
+        "Aside, with a television ahead",
+        lambda room, n_frames: play(other_voice(), room.front, n_frames),
+        interferer_db=-15,
+        is_talker_aside=True,
+    ),
+}
+
+# What is recognised, from the command and the microphones.
+COLUMNS: dict[str, Callable[[str, Sound], Sound]] = {
+    "raw": lambda _, microphones: microphones[:, 0],
+    "average": lambda _, microphones: microphones.mean(1),
+    "single": lambda command, microphones: run(command, microphones[:, 0]),
+    "pair": run,
 }
 
 
@@ -94,10 +124,14 @@ def share_wrong(sentences: list[Sound], words: list[list[str]]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    for name, text in (
+        ("raw", "the first microphone as it is, which takes long in noise"),
+        ("average", "the microphones' plain average, which takes as long"),
+        ("single", "the command on the first microphone alone"),
+    ):
+        parser.add_argument(f"--{name}", action="store_true", help=f"also score {text}")
     parser.add_argument(
-        "--average",
-        action="store_true",
-        help="also score the microphones' plain average, which takes longer than all the rest",
+        "--scene", action="append", choices=SCENES, help="only this one; may be repeated"
     )
     arguments, rooms = parse_arguments(parser)
     sounds, words = read_book()
@@ -105,20 +139,16 @@ def main() -> None:
     # The last sentence comes first too, as a lead-in that is not scored.
     reading = np.concatenate([sounds[-1], *sounds])
     starts = np.cumsum([len(sound) for sound in (sounds[-1], *sounds[:-1])])
-    print(
-        f"{'Words wrong':22}{'command':>9}{'average' if arguments.average else '':>9}", flush=True
-    )
-    for name, make in INTERFERERS.items():
-        before: list[Sound] = []
-        after: list[Sound] = []
-        for room in rooms:
-            interferer = 10 ** (INTERFERER_DB / 20) * make(room, len(reading))
-            microphones = TALKER_LEVEL * (play(reading, room.front, len(reading)) + interferer)
-            before += np.split(microphones.mean(1), starts)[1:]
-            after += np.split(run(arguments.command, microphones), starts)[1:]
-        columns = (after, before) if arguments.average else (after,)
-        shares = (share_wrong(sentences, words * len(rooms)) for sentences in columns)
-        print(f"{name:22}" + "".join(f"{share:9.0%}" for share in shares), flush=True)
+    columns = [name for name in COLUMNS if name == "pair" or getattr(arguments, name)]
+    print(f"{'Words wrong':32}" + "".join(f"{name:>9}" for name in columns), flush=True)
+    for scene in (SCENES[name] for name in arguments.scene or SCENES):
+        recordings = [scene.record(reading, room) for room in rooms]
+        print(f"{scene.title:32}", end="", flush=True)
+        for name in columns:
+            results = (COLUMNS[name](arguments.command, recording) for recording in recordings)
+            sentences = [part for result in results for part in np.split(result, starts)[1:]]
+            print(f"{share_wrong(sentences, words * len(rooms)):9.0%}", end="", flush=True)
+        print()
 
 
 if __name__ == "__main__":
