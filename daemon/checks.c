@@ -215,7 +215,7 @@ static void check_timing(struct findings *findings, const struct facts *facts)
              "JACK has had dropouts (xruns) in the last %.0f seconds.", xruns_shown_s);
     if (exceeds(facts, "high_load", facts->history->load, most_load))
         find(findings, GJ_SEVERITY_WARNING, "high_load",
-             "Pick a lighter filter, fewer taps or a lower rate.",
+             "Set enhancer=light, or pick a lighter filter, fewer taps or a lower rate.",
              "The filter takes nearly all of each period.");
 }
 
@@ -256,6 +256,11 @@ static void check_daemon(struct findings *findings, const struct facts *facts)
         find(findings, GJ_SEVERITY_WARNING, "filter_replaced",
              "Pick another filter, or other settings for it.",
              "The default filter is running in place of the chosen one: %s.", facts->tuner_trouble);
+    if (facts->lightened)
+        find(findings, GJ_SEVERITY_WARNING, "enhancer_replaced",
+             "Set enhancer=light to keep it so. To try again, give JACK a longer period or a lower "
+             "rate, and restart the daemon.",
+             "This processor cannot keep up with the full enhancer, so the light one is running.");
     if (facts->muted_in_doubt)
         find(findings, GJ_SEVERITY_WARNING, "muted", "Check the output gain, then switch mute off.",
              "The daemon started muted: it could not read its settings, which may have held a mute "

@@ -25,6 +25,7 @@ struct facts {
     bool feedback; // that parameter is on
     bool muted, muted_in_doubt;
     bool has_pipeline;
+    bool lightened; // the light enhancer stands in for the full one
     const char *tuner_trouble, *recorder_trouble, *set_aside, *save_failure;
 };
 

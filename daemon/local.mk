@@ -7,6 +7,7 @@ libdaemon_a_SOURCES = \
 	daemon/audio/monitor.c daemon/audio/monitor.h \
 	daemon/audio/pipeline.c daemon/audio/pipeline.h \
 	daemon/audio/recorder.c daemon/audio/recorder.h \
+	daemon/audio/strain.c daemon/audio/strain.h \
 	daemon/audio/tuner.c daemon/audio/tuner.h \
 	daemon/autostart.c daemon/autostart.h \
 	daemon/checks.c daemon/checks.h \

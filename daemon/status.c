@@ -60,6 +60,8 @@ static json_t *run_checks(struct daemon *daemon)
         .muted = daemon->store.state.values.globals.mute,
         .muted_in_doubt = daemon->store.muted_in_doubt,
         .has_pipeline = tuner_pipeline(daemon->tuner) != NULL,
+        .lightened = tuner_is_lightened(daemon->tuner),
+        .feedback = daemon->store.state.values.globals.feedback,
         .tuner_trouble = tuner_trouble(daemon->tuner),
         .recorder_trouble = daemon->recorder.trouble.text,
         .set_aside = daemon->store.set_aside.text,
@@ -231,6 +233,7 @@ void status_review(struct daemon *daemon)
 static void on_timer(void *context)
 {
     struct daemon *daemon = context;
+    tuner_watch_load(daemon->tuner);
     status_review(daemon);
     pairing_save(&daemon->pairing);
     mute_mark_save(&daemon->store.mute);

@@ -94,6 +94,8 @@ void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
         {{own[TAP_IN_1], own[TAP_IN_2]}, own[TAP_OUT], own[TAP_NOISE], .dry = own[TAP_DRY]},
         {{scene.noise[0], scene.noise[1]}, own[TAP_SLAVE_OUT], .dry = own[TAP_SLAVE_DRY]},
     };
+    if (!pipeline->demo && !ports->in[1])
+        paths[GJ_PATH_MAIN].in[1] = NULL;
     for (int i = 0; i < 2; i++)
         if (pipeline->demo ? i == 0 : ports->speakers[i] != NULL)
             paths[GJ_PATH_MAIN].speakers[i] = own[TAP_SPEAKER_1 + i];
@@ -111,6 +113,9 @@ void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
         memcpy(ports->noise + done, own[TAP_NOISE], n * sizeof(float));
         write_tap(pipeline, n);
     }
-    pipeline->busy_ns += now_ns() - start_ns;
+    const uint64_t busy_ns = now_ns() - start_ns;
+    pipeline->busy_ns += busy_ns;
+    if (busy_ns * pipeline->rate > n_frames * UINT64_C(1000000000))
+        pipeline->frames_late += n_frames;
     pipeline->frames += n_frames;
 }

@@ -33,6 +33,7 @@ struct pipeline {
 
     // These only grow.
     _Atomic uint64_t frames, busy_ns;
+    _Atomic uint64_t frames_late;       // they took longer to process than they last
     _Atomic uint64_t frames_not_tapped; // the control thread was too slow for them
 
     struct gj_arena arena;

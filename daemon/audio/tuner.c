@@ -1,5 +1,7 @@
 #include "daemon/audio/tuner.h"
 
+#include "daemon/audio/strain.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -32,6 +34,8 @@ struct tuner {
     bool needs_pipeline;
     struct pipeline *pipeline;
     struct gj_error trouble;
+    struct strain strain;
+    bool lightened;
 
     struct gj_values proposed; // needs a new filter
     struct gj_reply *reply;    // waits for `proposed`
@@ -60,9 +64,11 @@ static void send_settings(struct tuner *tuner)
 {
     if (!tuner->pipeline)
         return;
-    const struct gj_settings settings = tuner->trouble.text[0]
-                                            ? with_default_filter(chosen_settings(tuner))
-                                            : chosen_settings(tuner);
+    struct gj_settings settings = chosen_settings(tuner);
+    if (tuner->trouble.text[0])
+        settings = with_default_filter(settings);
+    if (tuner->lightened)
+        settings.enhancer = GJ_ENHANCER_LIGHT;
     gj_driver_set(tuner->pipeline->driver, &settings, NULL, &(struct gj_error){0});
     backend_set_delay(tuner->setup.backend,
                       gj_settings_delay_frames(&settings, tuner->pipeline->rate));
@@ -78,6 +84,7 @@ static void tidy(void *context)
 
 static void accept_values(struct tuner *tuner, const struct gj_values *values)
 {
+    tuner->lightened &= values->globals.enhancer == GJ_ENHANCER_FULL;
     tuner->setup.store->state.values = *values;
     store_touch(tuner->setup.store, STATE_SETTINGS);
     send_settings(tuner);
@@ -394,6 +401,28 @@ const struct gj_report *tuner_report(const struct tuner *tuner)
     const struct gj_report *report =
         tuner->pipeline ? gj_driver_report(tuner->pipeline->driver) : NULL;
     return report && report->frames > 0 ? report : NULL;
+}
+
+void tuner_watch_load(struct tuner *tuner)
+{
+    const struct pipeline *pipeline = tuner->pipeline;
+    const struct gj_settings settings = chosen_settings(tuner);
+    if (!pipeline || tuner->busy)
+        return;
+    const struct strain_totals totals = {.audio_s = (double)pipeline->frames / pipeline->rate,
+                                         .late_s = (double)pipeline->frames_late / pipeline->rate,
+                                         .busy_s = 1e-9 * (double)pipeline->busy_ns,
+                                         .cpu_s = backend_pulse(tuner->setup.backend).cpu_s};
+    if (strain_update(&tuner->strain, &totals) && !tuner->lightened &&
+        gj_settings_enhance(&settings)) {
+        tuner->lightened = true;
+        send_settings(tuner);
+    }
+}
+
+bool tuner_is_lightened(const struct tuner *tuner)
+{
+    return tuner->lightened;
 }
 
 const char *tuner_trouble(const struct tuner *tuner)

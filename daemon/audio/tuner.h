@@ -61,5 +61,10 @@ struct pipeline *tuner_pipeline(const struct tuner *tuner);
 // The engine's newest report, valid until the next call. NULL until it has heard audio.
 const struct gj_report *tuner_report(const struct tuner *tuner);
 
+// Call about once a second. If the processor cannot keep up with the full enhancer, the light one
+// stands in until `enhancer` is changed. The saved value stays.
+void tuner_watch_load(struct tuner *tuner);
+bool tuner_is_lightened(const struct tuner *tuner);
+
 // Why the chosen filter is not the one that runs, or "". The default filter stands in for it.
 const char *tuner_trouble(const struct tuner *tuner);

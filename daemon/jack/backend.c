@@ -376,6 +376,7 @@ struct backend_pulse backend_pulse(const struct backend *backend)
                                   .stalled = silent && backend->view.connected,
                                   .stuck = silent && client->steps % 2,
                                   .xruns = client->xruns,
+                                  .cpu_s = client_cpu_s(client),
                                   .missed_s = 1e-6 * (double)client->missed_us};
 }
 

@@ -35,6 +35,7 @@ struct backend_pulse {
     bool stuck;    // it has not come out of our own callback
     unsigned xruns;
     double missed_s; // of audio for which it was not called; only grows
+    double cpu_s;    // that it has used
 };
 
 struct backend_setup {

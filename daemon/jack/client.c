@@ -4,6 +4,7 @@
 #include "daemon/jack/library.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,11 +19,13 @@ enum { MOST_COPIED_FRAMES = 8192 }; // PipeWire's longest quantum
 
 // Asked for as each of JACK's threads starts, to keep the system call out of the callback.
 static _Thread_local pid_t own_tid;
+static _Thread_local clockid_t own_clock;
 
 static void on_thread_start(void *context)
 {
     (void)context;
     own_tid = gettid();
+    pthread_getcpuclockid(pthread_self(), &own_clock);
 }
 
 GJ_REALTIME static void note_missed_audio(struct client *client, jack_nframes_t n_frames)
@@ -76,6 +79,7 @@ GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
     // Counted before the pipeline is read, so that whoever replaces it knows to wait.
     client->steps++;
     // A program's own thread-local variables are there from the thread's start.
+    GJ_TRUST_REALTIME(client->audio_clock = own_clock;)
     GJ_TRUST_REALTIME(atomic_store_explicit(&client->audio_tid, own_tid, memory_order_relaxed);)
     note_missed_audio(client, n_frames);
     struct pipeline *pipeline = client->pipeline;
@@ -300,6 +304,14 @@ bool client_is_alive(struct client *client)
     registry_unlock(client->registry);
     eventfd_write(client->event_fd, 1);
     return !client->lost;
+}
+
+double client_cpu_s(const struct client *client)
+{
+    struct timespec used = {0};
+    if (client->audio_tid)
+        clock_gettime(client->audio_clock, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
 }
 
 bool client_is_realtime(const struct client *client)

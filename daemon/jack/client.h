@@ -33,8 +33,9 @@ struct client {
     atomic_bool lost, maybe_lost, graph_changed;
     atomic_int rate, period;
     atomic_uint xruns;
-    atomic_uint steps;    // of the audio thread into and out of the callback: odd while inside
-    atomic_int audio_tid; // 0 until it has run
+    atomic_uint steps;      // of the audio thread into and out of the callback: odd while inside
+    atomic_int audio_tid;   // 0 until it has run
+    atomic_int audio_clock; // of that thread's CPU time
     _Atomic uint64_t missed_us;
 
     // The audio thread's own: where the next cycle should start.
@@ -59,6 +60,9 @@ jack_port_t *client_port_of(const struct client *client, const struct object *po
 
 // Tells JACK of the latencies, if `latency_changed`. On the thread that opens and closes.
 void client_update_latency(struct client *client);
+
+// That the audio thread has used; 0 if there is none.
+double client_cpu_s(const struct client *client);
 
 // Whether the audio thread really has a realtime policy, which jack_is_realtime does not tell.
 bool client_is_realtime(const struct client *client);

@@ -6,20 +6,25 @@ import { startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
 import { built, run, temporaryFolder, until } from '../support/processes.js';
 import { check, peak, playLoop, playThrough, probeInputs, probeWiring } from './rig.js';
-import { anySound, readWav, resources, reversedPair, twoMicrophones, writeWav } from './rig.js';
+import { anySound, readWav, resources, reversedPair, speech, writeWav } from './rig.js';
+import { twoMicrophones } from './rig.js';
 
 /** @param {Float32Array} a @param {Float32Array} b */
 const distance = (a, b) => peak(a.map((sample, i) => sample - b[i]));
 
-for (const [period, settings] of [
-  [2048, []],
-  [1000, ['--set', 'filter=fir', '--set', 'rule=nlms', '--set', 'rate=16000']],
+for (const [period, sound, settings] of [
+  [2048, speech, ['--set', 'wanted=voice']],
+  [
+    1000,
+    () => twoMicrophones(72000),
+    ['--set', 'filter=fir', '--set', 'rule=nlms', '--set', 'rate=16000'],
+  ],
 ]) {
   test(`live output equals the file tool's, period ${period} ${settings.join(' ')}`, async (t) => {
     const folder = temporaryFolder(t);
     const server = await startJackd(t, { period, sync: true });
     await startDaemon(t, { server, args: [...probeWiring, ...settings] });
-    const microphones = twoMicrophones(72000);
+    const microphones = await sound(t);
     const live = await playThrough(server, folder, microphones);
 
     // The daemon heard some whole periods of silence first, so the file must start with as many.

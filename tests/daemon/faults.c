@@ -1,10 +1,13 @@
 // Linked into a copy of the daemon with --wrap, to bring about what is hard to arrange for real. A
 // fault is in force while a file of its name exists in the folder $GJBEAM_FAULTS.
+#include "dsp/interface/driver.h"
+
 #include <jack/jack.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 // The linker's names for a function and for its stand-in.
@@ -36,6 +39,33 @@ WRAP(void *, jack_port_get_buffer, (jack_port_t * port, jack_nframes_t n_frames)
 {
     hang_during("hang-in-callback");
     return real_jack_port_get_buffer(port, n_frames);
+}
+
+static _Atomic int enhancer = GJ_ENHANCER_FULL;
+
+WRAP(bool, gj_driver_set,
+     (struct gj_driver * driver, const struct gj_settings *settings,
+      const struct gj_weights *weights, struct gj_error *error))
+{
+    enhancer = settings->enhancer;
+    return real_gj_driver_set(driver, settings, weights, error);
+}
+
+static double cpu_s(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+// On a slow processor the full enhancer takes nine tenths of the time, at 48 kHz.
+WRAP(void, gj_driver_process,
+     (struct gj_driver * driver, const struct gj_buffers *paths, size_t n_frames))
+{
+    const double end_s = cpu_s() + 0.9 * (double)n_frames / 48000;
+    real_gj_driver_process(driver, paths, n_frames);
+    while (enhancer == GJ_ENHANCER_FULL && in_force("slow-processor") && cpu_s() < end_s)
+        continue;
 }
 
 WRAP(int, fsync, (int fd))

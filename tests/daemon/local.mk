@@ -10,19 +10,22 @@ EXTRA_DIST += \
 	tests/support/rpc.js \
 	tests/support/run-js.sh
 
-check_PROGRAMS += tests/daemon/test_choice tests/daemon/test_config
+check_PROGRAMS += tests/daemon/test_choice tests/daemon/test_config tests/daemon/test_strain
 check_PROGRAMS += tests/daemon/probe tests/daemon/gjbeamd-faulty
 tests_daemon_test_choice_SOURCES = tests/daemon/test_choice.c
 tests_daemon_test_choice_LDADD = $(DAEMON_LIBS) $(TEST_LIBS)
 tests_daemon_test_config_SOURCES = tests/daemon/test_config.c
 tests_daemon_test_config_LDADD = $(DAEMON_LIBS) $(TEST_LIBS)
+tests_daemon_test_strain_SOURCES = tests/daemon/test_strain.c
+tests_daemon_test_strain_LDADD = $(DAEMON_LIBS) $(TEST_LIBS)
 tests_daemon_probe_SOURCES = tests/daemon/probe.c
 tests_daemon_probe_LDADD = $(JACK_LIBS) $(SNDFILE_LIBS)
 tests_daemon_gjbeamd_faulty_SOURCES = daemon/main.c tests/daemon/faults.c
 tests_daemon_gjbeamd_faulty_LDADD = $(DAEMON_LIBS)
 tests_daemon_gjbeamd_faulty_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=jack_client_close,--wrap=jack_port_get_buffer,--wrap=sd_notify \
-	-Wl,--wrap=fsync,--wrap=gj_file_read,--wrap=pread,--wrap=write
+	-Wl,--wrap=fsync,--wrap=gj_file_read,--wrap=pread,--wrap=write \
+	-Wl,--wrap=gj_driver_set,--wrap=gj_driver_process
 
 DAEMON_JS_TESTS = \
 	tests/daemon/audio.test.js \
@@ -36,7 +39,8 @@ DAEMON_JS_TESTS = \
 	tests/daemon/state.test.js \
 	tests/daemon/upgrade.test.js \
 	tests/daemon/wiring.test.js
-TESTS += tests/daemon/test_choice tests/daemon/test_config $(DAEMON_JS_TESTS)
+TESTS += tests/daemon/test_choice tests/daemon/test_config tests/daemon/test_strain
+TESTS += $(DAEMON_JS_TESTS)
 EXTRA_DIST += $(DAEMON_JS_TESTS) tests/daemon/rig.js tests/daemon/state-0.1.0 \
 	tests/daemon/state-0.2.0
 

@@ -8,7 +8,7 @@ import { noDesktop, startDesktop } from '../support/desktop.js';
 import { PipeWire, startJackd } from '../support/jack.js';
 import { temporaryFolder, until } from '../support/processes.js';
 import { anySound, check, peak, playLoop, probeInputs, saved, writeWav } from './rig.js';
-import { twoMicrophones } from './rig.js';
+import { speech, twoMicrophones } from './rig.js';
 
 /** @typedef {import('../support/desktop.js').Desktop} Desktop */
 /** @typedef {import('node:test').TestContext} TestContext */
@@ -78,6 +78,25 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
     for (let i = 0; i < 5; i++) await desktop.run('pw-cli', 'create-node', 'adapter', fleeting);
     await client.statusWhen(({ ports }) => ports.sinks.length >= 10);
     assert.equal((await desktop.node('gjbeam-voice')).props['object.serial'], serial);
+  });
+
+  test('one mono microphone is heard under the defaults, with no error', async (t) => {
+    const desktop = await startDesktop(t);
+    await desktop.source(t, { 'node.name': 'mono', 'device.bus': 'usb' }, 'MONO');
+    playLoop(t, desktop, await speech(t));
+    await until(async () => {
+      const link = await desktop.run('pw-link', 'probe:capture_1', 'mono-room:input_MONO');
+      return link.code === 0;
+    }, 'sound in the room');
+    const daemon = await startDaemon(t, { server: desktop, args: ['--microphone'] });
+    await desktop.wired({ in_1: ['mono:capture_MONO'], out: ['gjbeam-voice:input_MONO'] });
+    const { hears } = call(t, desktop, 'gjbeam-voice');
+    // For longer than it takes to call an input silent.
+    for (let tenth = 0; tenth < 35; tenth++) await hears(() => true);
+    await hears((level) => level > 0.05);
+    const { code, stdout } = await daemon.gjbeam('status', '--check');
+    assert.equal(code, 0, stdout);
+    assert.match(stdout, /^Inputs +mono:capture_MONO \(automatic\)$/m);
   });
 
   test('it is switched while the daemon runs, and is remembered', async (t) => {

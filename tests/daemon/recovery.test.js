@@ -200,3 +200,16 @@ test('the watchdog is fed without a server, but not while the audio thread is st
   daemon.fault('hang-in-callback', false);
   await until(() => feeds() > whenStuck, 'the watchdog to be fed again');
 });
+
+test('the light enhancer stands in on a slow processor, and is not saved', async (t) => {
+  const daemon = new FaultyDaemon(t, { server: await startJackd(t) });
+  daemon.fault('slow-processor', true);
+  const client = await (await daemon.start()).connect();
+  await client.statusWhen((status) => check(status, 'enhancer_replaced'));
+  await client.statusWhen((status) => !check(status, 'high_load'));
+  assert.equal((await client.call('get')).enhancer, 'full');
+  await client.call('set', { gain_db: -3 });
+  assert(check(await client.call('status'), 'enhancer_replaced'));
+  await client.call('set', { enhancer: 'light' });
+  assert(!check(await client.call('status'), 'enhancer_replaced'));
+});

@@ -35,6 +35,17 @@ export function twoMicrophones(nFrames) {
   return [9, 0].map((lead) => talker.map((sample, i) => sample + noise[i + lead]));
 }
 
+/**
+ * A second and a half of a talker and a rival, at two microphones.
+ * @param {Scope} scope
+ */
+export async function speech(scope) {
+  const path = join(temporaryFolder(scope), 'speech.wav');
+  const made = await run(built('gjbeam'), ['simulate', path, '--rate', '48000', '--seconds', '1.5']);
+  assert.equal(made.code, 0, made.stderr);
+  return readWav(path);
+}
+
 /** Bursts from straight ahead, turned over in the second microphone, and noise in each. */
 export function reversedPair() {
   const random = noiseSource(2);
