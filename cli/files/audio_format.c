@@ -20,7 +20,7 @@ static const struct codec aac = {"aac", .kbit_per_s = 160}, opus = {"libopus", .
     IN_PCM IN_WEBM "aac ac3 eac3 mp2 mp3 alac flac dts truehd pcm_s16be pcm_s24be pcm_f32le " \
                    "subrip ass dvd_subtitle dvb_subtitle hdmv_pgs_subtitle "
 
-enum { FILM = HOLDS_VIDEO | HOLDS_TRACKS };
+enum { FILM = HOLDS_VIDEO | HOLDS_TRACKS, PHONE_FILM = FILM | HOLDS_ROTATION };
 
 static const struct file_kind kinds[] = {
     {".wav .bwf ", .container = SF_FORMAT_WAV},
@@ -37,9 +37,9 @@ static const struct file_kind kinds[] = {
     {".m4a .m4b ", 0, HOLDS_COVER | HOLDS_TRACKS, "ipod", &aac, &alac, " aac ac3 alac ", NULL},
     {".aac ", .muxer = "adts", &aac},
     {".mka ", 0, HOLDS_TRACKS, "matroska", &opus, &flac, IN_MATROSKA, NULL},
-    {".mp4 .m4v ", 0, FILM | HOLDS_COVER, "mp4", &aac, NULL, IN_MP4 "opus ", "mov_text"},
-    {".mov ", 0, FILM, "mov", &aac, &pcm, IN_MP4 IN_PCM "pcm_s16be pcm_s24be ", "mov_text"},
-    {".3gp ", 0, FILM, "3gp", &aac, NULL, " aac ", "mov_text"},
+    {".mp4 .m4v ", 0, PHONE_FILM | HOLDS_COVER, "mp4", &aac, NULL, IN_MP4 "opus ", "mov_text"},
+    {".mov ", 0, PHONE_FILM, "mov", &aac, &pcm, IN_MP4 IN_PCM "pcm_s16be pcm_s24be ", "mov_text"},
+    {".3gp ", 0, PHONE_FILM, "3gp", &aac, NULL, " aac ", "mov_text"},
     {".mkv ", 0, FILM, "matroska", &opus, &flac, IN_MATROSKA, "ass"},
     {".webm ", 0, FILM, "webm", &opus, NULL, IN_WEBM, "webvtt"},
     {".avi ", 0, FILM, "avi", NULL, &pcm, IN_PCM "ac3 mp2 mp3 ", NULL},

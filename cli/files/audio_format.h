@@ -15,7 +15,7 @@ enum sample_format { SAMPLES_AUTO, SAMPLES_PCM16, SAMPLES_PCM24, SAMPLES_PCM32, 
 extern const char *const sample_format_names[];
 
 // What a kind of file has room for besides one sound track.
-enum { HOLDS_COVER = 1, HOLDS_TRACKS = 2, HOLDS_VIDEO = 4 };
+enum { HOLDS_COVER = 1, HOLDS_TRACKS = 2, HOLDS_VIDEO = 4, HOLDS_ROTATION = 8 };
 
 struct codec {
     const char *name;        // FFmpeg's; "" is the bare samples

@@ -55,6 +55,9 @@ static struct track describe_track(json_t *stream)
                                               : 0,
         .seconds = strtod(text_of(stream, "duration"), NULL),
     };
+    json_t *side_data = json_object_get(stream, "side_data_list");
+    for (size_t i = 0; i < json_array_size(side_data); i++)
+        track.is_turned |= integer_of(json_array_get(side_data, i), "rotation") != 0;
     // Lossless files call any six channels 5.1, even an array's.
     track.is_surround = !track.bits && strncmp(track.codec, "pcm_", 4) != 0 &&
                         strtol(text_of(stream, "channel_layout"), NULL, 10) >= 5;

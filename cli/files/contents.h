@@ -24,6 +24,7 @@ struct track {
     bool is_known;     // FFmpeg can decode it or at least copy it
     json_t *tags;      // an object, or NULL
     json_t *flags;     // {"default": 1, "comment": 0, ...}
+    bool is_turned;    // a picture that players are to rotate, as a phone's
 
     // Of sound.
     int rate, n_channels;

@@ -57,6 +57,9 @@ static void describe_encoding(struct ffmpeg *encoder, const struct encoding *enc
     if (encoding->source) {
         ffmpeg_add_words(encoder, "-metadata");
         ffmpeg_add(encoder, "encoding_tool=" CLEANED_MARK);
+        // QuickTime and Matroska have no place for that.
+        ffmpeg_add_words(encoder, "-metadata:s:%d", place);
+        ffmpeg_add(encoder, "handler_name=" CLEANED_MARK);
     }
     if (encoding->shape->is_rate_fixed)
         ffmpeg_add_words(encoder, "-ar:%d %d", place, info->samplerate);

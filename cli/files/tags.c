@@ -35,9 +35,10 @@ const char *tags_channel_names(const struct audio_in *in)
 
 bool tags_say_cleaned(const struct audio_in *in)
 {
-    json_t *tags = in->contents.tags;
+    const struct track *sound = in->contents.sound;
     const char *const names[] = {in->header ? sf_get_string(in->header, SF_STR_SOFTWARE) : NULL,
-                                 find_tag(tags, "encoding_tool"), find_tag(tags, "encoder")};
+                                 find_tag(in->contents.tags, "encoding_tool"),
+                                 sound ? find_tag(sound->tags, "handler_name") : NULL};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (names[i] && !strncmp(names[i], CLEANED_MARK, strlen(CLEANED_MARK)))
             return true;

@@ -91,12 +91,13 @@ static void inherit(struct ffmpeg *encoder, const struct track *track, int place
     }
 }
 
-static void name_left_out(const struct track *track, struct gj_error *left_out)
+static void name_left_out(const char *part, const struct track *track, struct gj_error *left_out)
 {
     static const char *const types[] = {"picture", "sound track", "subtitle track",
                                         "cover",   "attachment",  "data track"};
     char name[96];
-    snprintf(name, sizeof name, "%s %d (%s)", types[track->type], track->number, track->codec);
+    snprintf(name, sizeof name, "%s%s %d (%s)", part, types[track->type], track->number,
+             track->codec);
     gj_text_list(left_out->text, sizeof left_out->text, name);
 }
 
@@ -113,11 +114,13 @@ int add_tracks(struct ffmpeg *encoder, const struct track_plan *plan, struct gj_
                 inherit(encoder, track, cleaned);
         } else if (fate == COPIED) {
             ffmpeg_add_words(encoder, "-map 1:%d -c:%d copy", i, place++);
+            if (track->is_turned && !(plan->kind->holds & HOLDS_ROTATION))
+                name_left_out("the rotation of ", track, left_out);
         } else if (fate == CONVERTED) {
             ffmpeg_add_words(encoder, "-map 1:%d", i);
             convert(encoder, plan->kind, track, place++);
         } else if (fate == LEFT_OUT) {
-            name_left_out(track, left_out);
+            name_left_out("", track, left_out);
         }
     }
     return cleaned;

@@ -211,7 +211,7 @@ test('nor a mono take, though an earlier result is replaced', (t) => {
   const bench = new Workbench(t);
   for (const name of ['1.wav', '2.wav']) bench.write(name, [left]);
   bench.fails('gjbeam process *.wav', 2, /2\.wav may be a recording like 1\.wav.*--force/);
-  for (const name of ['out.wav', 'out.m4a', 'out.ogg'])
+  for (const name of ['out.wav', 'out.m4a', 'out.mka', 'out.mp3'])
     bench.succeeds(`gjbeam process 1.wav ${name} && gjbeam process 2.wav ${name}`);
 });
 

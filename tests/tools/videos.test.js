@@ -137,18 +137,23 @@ test('further tracks keep their places, languages and flags in another kind of f
   bench.fails('gjbeam process clap.wav x.wav --stream 2', 1, /no sound track 2, only 1/);
 });
 
-test("a phone's track of unknown codec is left out, with a word", (t) => {
+test("a phone's video stays upright, and what is left out of it is named", (t) => {
   const bench = benchWithClap(t);
   bench.succeeds(
     `${FFMPEG} ${PICTURE} -i clap.wav -map 0 -map 1 -map 1 -c:a aac -c:a:0 pcm_s16le a.mov`,
   );
   const bytes = bench.bytes('a.mov');
   bytes.write('zzzz', bytes.lastIndexOf('sowt'));
+  // The matrix of a phone held upright.
+  const matrix = bytes.indexOf('tkhd') + 44;
+  [0, 1, 0, -1, 0].forEach((value, i) => bytes.writeInt32BE(value << 16, matrix + 4 * i));
   writeFileSync(bench.path('phone.mov'), bytes);
   const { status, stderr } = bench.run(`gjbeam process phone.mov clean.mov ${PLAIN}`);
   assert.equal(status, 0, stderr);
   assert.match(stderr, /no place for sound track 1 \(zzzz\)\. \[left_out\]/);
   assert.deepEqual(tracksOf(bench, 'clean.mov'), ['h264', 'aac 1 default']);
+  assert.equal(probe(bench, 'clean.mov').streams[0].side_data_list[0].rotation, -90);
+  assert.match(bench.run(`gjbeam process phone.mov x.avi ${PLAIN}`).stderr, /rotation of picture/);
   bench.fails('gjbeam process phone.mov x.mov --stream 1', 1, /cannot decode sound track 1/);
 });
 
