@@ -1,4 +1,4 @@
-// libgjbeam: two microphones in, one clean voice out. library.md is its manual.
+// libgjbeam: one or two microphones in, one clean voice out. library.md is its manual.
 //
 // Threads: one thread calls gjbeam_process, and meanwhile one other may call the rest. Instances
 // share nothing. A function that returns int gives 0 on success; otherwise nothing has changed, and
@@ -37,7 +37,8 @@ const char *gjbeam_error(const gjbeam *beam);
 // Audio
 
 // Realtime-safe. Takes any number of frames. Full scale is 1, and the output stays within it. `out`
-// may be the same buffer as an input.
+// may be the same buffer as an input. With one microphone, `in_2` is NULL. An input that is NULL is
+// not there, so with neither the input is silence. Without `out`, no frame is processed.
 void gjbeam_process(gjbeam *beam, const float *in_1, const float *in_2, float *out,
                     size_t frames) GJBEAM_NONBLOCKING;
 
@@ -69,11 +70,12 @@ const char *gjbeam_get(gjbeam *beam, const char *name);
 enum gjbeam_type { GJBEAM_NUMBER, GJBEAM_INTEGER, GJBEAM_SWITCH, GJBEAM_CHOICE };
 
 enum gjbeam_flag {
-    GJBEAM_PER_FILTER = 1 << 0, // each filter has its own value, range and default
-    GJBEAM_ACTIVE = 1 << 1,     // it has an effect under the present filter and rule
-    GJBEAM_REALTIME = 1 << 2,   // a change builds no new filter, and so keeps what was learned
-    GJBEAM_ADVANCED = 1 << 3,   // few users need it
-    GJBEAM_LOGARITHMIC = 1 << 4 // best shown on such a scale
+    GJBEAM_PER_FILTER = 1 << 0,  // each filter has its own value, range and default
+    GJBEAM_ACTIVE = 1 << 1,      // it has an effect under the present filter and rule
+    GJBEAM_REALTIME = 1 << 2,    // a change builds no new filter, and so keeps what was learned
+    GJBEAM_ADVANCED = 1 << 3,    // few users need it
+    GJBEAM_LOGARITHMIC = 1 << 4, // best shown on such a scale
+    GJBEAM_ZERO_IS_OFF = 1 << 5  // it also takes 0, which lies outside its range
 };
 
 // Its texts are UTF-8, and last as long as the library.

@@ -7,6 +7,7 @@
 #include "dsp/parameters/parse.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *gjbeam_version(void)
 {
@@ -62,7 +63,12 @@ GJ_REALTIME void gjbeam_process_with_speakers(gjbeam *beam, const float *in_1, c
 {
     if (!beam->running)
         beam->running = atomic_exchange(&beam->unstarted, NULL);
-    const struct gj_buffers buffers[] = {{{in_1, in_2}, out, .speakers = {speaker_1, speaker_2}}};
+    if (!out)
+        frames = 0;
+    else if (!in_1 && !in_2)
+        in_1 = memset(out, 0, frames * sizeof *out);
+    const struct gj_buffers buffers[] = {
+        {{in_1 ? in_1 : in_2, in_1 ? in_2 : NULL}, out, .speakers = {speaker_1, speaker_2}}};
     gj_driver_process(beam->running, buffers, frames);
 }
 

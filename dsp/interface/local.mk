@@ -20,6 +20,14 @@ libgjbeam_so_0_0_0_LDFLAGS = $(SHARED_LINKING) -Wl,-soname,$(SONAME) \
 	-Wl,--version-script=$(srcdir)/dsp/interface/exports.map
 EXTRA_DIST += dsp/interface/exports.map
 
+# The Python module goes where the system's Python looks under this prefix. Without a Python, as in
+# a package build, it goes where Debian's would.
+PYTHON = /usr/bin/python3
+pythondir = $(shell $(PYTHON) $(srcdir)/dsp/interface/python_folder.py '$(prefix)' 2>/dev/null || \
+	echo '$(prefix)/lib/python3/dist-packages')
+dist_python_DATA = dsp/interface/gjbeam.py
+EXTRA_DIST += dsp/interface/python_folder.py
+
 install-exec-hook:
 	ln -sf $(execlib_PROGRAMS) '$(DESTDIR)$(libdir)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(libdir)/libgjbeam.so'

@@ -66,6 +66,7 @@ static unsigned flags_of(const struct gj_parameter *parameter, const struct gj_v
            (gj_parameter_active(parameter, &settings) ? GJBEAM_ACTIVE : 0) |
            (changes_in_place(parameter, values) ? GJBEAM_REALTIME : 0) |
            (parameter->flags & GJ_PARAMETER_ADVANCED ? GJBEAM_ADVANCED : 0) |
+           (parameter->flags & GJ_PARAMETER_ZERO_IS_OFF ? GJBEAM_ZERO_IS_OFF : 0) |
            (parameter->scale != GJ_SCALE_LINEAR ? GJBEAM_LOGARITHMIC : 0);
 }
 
@@ -136,6 +137,7 @@ static struct reading read_meter(const struct gj_report *report, size_t index)
         {"echo_removed_db", echo->playing && !echo->unheard ? echo->removed_db : NAN},
         {"mismatch_db", report->mismatch_db},
         {"lone_input", report->pair.fault != GJ_PAIR_SOUND ? report->pair.kept + 1 : 0},
+        {"leveller_db", report->leveller_db},
     };
     return index < sizeof readings / sizeof readings[0] ? readings[index] : (struct reading){0};
 }

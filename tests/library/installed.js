@@ -11,6 +11,17 @@ export const sanitized =
 
 export const RATE = 48000;
 
+/**
+ * The fenced blocks of a page in docs/.
+ * @param {string} page
+ * @param {string} language
+ */
+export function examples(page, language) {
+  const text = readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8');
+  const fenced = [...text.matchAll(/^```(\w*)\n(.*?)^```$/gms)];
+  return fenced.filter((block) => block[1] === language).map((block) => block[2]);
+}
+
 export class Installation extends Workbench {
   /** @param {import('../support/processes.js').Scope} scope */
   constructor(scope) {
@@ -19,9 +30,9 @@ export class Installation extends Workbench {
     const make = `MAKEFLAGS= make -s -C '${built('.')}'`;
     this.succeeds(`${make} install DESTDIR='${root}' 2>&1`);
     const folders = this.succeeds(
-      `${make} --no-print-directory --eval 'folders: ; @echo $(libdir):$(ladspadir):$(lv2dir):$(pkgdatadir)' folders`,
+      `${make} --no-print-directory --eval 'folders: ; @echo $(libdir):$(ladspadir):$(lv2dir):$(pkgdatadir):$(bindir):$(pythondir)' folders`,
     );
-    [this.libdir, this.ladspadir, this.lv2dir, this.datadir] = folders
+    [this.libdir, this.ladspadir, this.lv2dir, this.datadir, this.bindir, this.pythondir] = folders
       .trim()
       .split(':')
       .map((folder) => root + folder);
@@ -31,7 +42,12 @@ export class Installation extends Workbench {
       LD_LIBRARY_PATH: this.libdir,
       LADSPA_PATH: this.ladspadir,
       LV2_PATH: this.lv2dir,
+      PYTHONPATH: this.pythondir,
     });
+    // As if they had been built for this place.
+    const files = `'${this.datadir}'/*.conf '${this.bindir}/gjbeam-pipewire'`;
+    const paths = [this.ladspadir, this.datadir].map((path) => path.slice(root.length));
+    this.succeeds(`sed -i -E 's,(["\\x27])(${paths.join('|')}),\\1${root}\\2,' ${files}`);
     this.#record();
   }
 
@@ -49,7 +65,6 @@ export class Installation extends Workbench {
       Float32Array.from({ length: 2 * RATE }, (_, i) => Math.round(talker(i) + rival(i - lag)) / 32768),
     );
     this.write('in.wav', channels, { rate: RATE });
-    this.write('in16.wav', channels, { rate: RATE, bits: 16 });
     const frames = Float32Array.from({ length: 4 * RATE }, (_, i) => channels[i % 2][i >> 1]);
     writeFileSync(this.path('in.f32'), frames);
   }

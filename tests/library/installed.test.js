@@ -1,13 +1,15 @@
 // The library as its users get it: by `make install` and pkg-config.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { built } from '../support/processes.js';
 import { assertSamples } from '../tools/tool.js';
-import { Installation, RATE, sanitized as skip } from './installed.js';
+import { Installation, RATE, examples, sanitized as skip } from './installed.js';
 
 const example = (name) => fileURLToPath(new URL(`../../docs/examples/${name}`, import.meta.url));
 const box = new Installation({ after });
+const PYTHON = '/usr/bin/python3 -B'; // which has the system's NumPy
 const library = `${box.libdir}/libgjbeam.so`;
 
 test('it exports what its header declares, and needs only FFTW and libm', { skip }, () => {
@@ -32,10 +34,26 @@ test('the C example gives exactly the output of process --keep-delay', { skip },
   box.fails(`./clean ${RATE} mu 99 <in.f32`, 1, /mu must be from/);
 });
 
-test('the Python example gives the output of process', { skip }, () => {
-  box.succeeds(`python3 ${example('clean.py')} in16.wav out.wav delay_ms=20`);
-  const oneStep = 1 / 32768;
-  assertSamples(box.read('out.wav').channels[0], box.reference('--set delay_ms=20'), oneStep);
+test('the Python module takes arrays', { skip }, () => {
+  const options = '--keep-delay --set filter=fir --set taps=64 --set gain_db=-3';
+  writeFileSync(box.path('kept.f32'), box.reference(options));
+  const script = fileURLToPath(new URL('test_module.py', import.meta.url));
+  const { status, stderr } = box.run(`${PYTHON} ${script}`);
+  assert.equal(status, 0, stderr);
+});
+
+test("the manual's examples build and run", { skip }, () => {
+  box.succeeds(`cp ${example('clean.c')} . && cp in.f32 noisy.f32`);
+  box.succeeds(examples('library.md', 'sh').join(''));
+  writeFileSync(box.path('manual.py'), examples('library.md', 'python').join(''));
+  box.succeeds(`${PYTHON} manual.py`);
+  writeFileSync(
+    box.path('manual.c'),
+    `#include <gjbeam.h>\n#include <stdio.h>
+    enum { frames = 64 }; float left[frames], right[frames], voice[frames];
+    int main(void) { ${examples('library.md', 'c')} }`,
+  );
+  assert.equal(box.succeeds('cc manual.c $(pkg-config --cflags --libs gjbeam) && ./a.out'), '');
 });
 
 test('a locale with a decimal comma changes no value', { skip }, () => {

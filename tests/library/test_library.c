@@ -313,12 +313,31 @@ static void a_neighbours_threaded_fftw_starts_no_thread_in_the_audio(void **stat
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, create, destroy)
 
+static void an_input_that_is_null_is_not_there(void **state)
+{
+    (void)state;
+    static float swapped[LENGTH];
+    set("wanted", "any");
+    gjbeam *other = gjbeam_create(RATE);
+    gjbeam_set(other, "wanted", "any");
+    gjbeam_process(other, front, front, NULL, LENGTH);
+    gjbeam_process(other, NULL, front, swapped, LENGTH);
+    gjbeam_destroy(other);
+    gjbeam_process(beam, front, NULL, out, LENGTH);
+    assert_true(out[LENGTH - 1] != 0);
+    assert_memory_equal(out, swapped, sizeof out);
+
+    gjbeam_process(beam, NULL, NULL, out, LENGTH);
+    assert_near(out[LENGTH - 1], 0, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rate_out_of_range_is_refused),
         TEST(early_values_hold_from_the_first_frame_with_the_stated_delay),
         TEST(the_newest_value_wins_while_the_audio_is_stopped),
+        TEST(an_input_that_is_null_is_not_there),
         TEST(a_refusal_says_why_and_changes_nothing),
         TEST(every_filter_describes_its_parameters),
         TEST(presets_load_and_keep_the_placement),
