@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+// Under one URI, LV2 allows later ports only if they are optional, and under a higher minor
+// version.
+enum { N_FIRST_CONTROLS = 13 };
+
 static const char prefixes[] = "@prefix doap: <http://usefulinc.com/ns/doap#> .\n"
                                "@prefix lv2: <http://lv2plug.in/ns/lv2core#> .\n"
                                "@prefix pprops: <http://lv2plug.in/ns/ext/port-props#> .\n"
@@ -31,7 +35,7 @@ static void print_unit(const char *unit)
             printf("        units:unit units:%s ;\n", names[i][1]);
 }
 
-static void print_control(size_t index, const struct gjbeam_parameter *parameter)
+static void print_control(size_t index, const struct gjbeam_parameter *parameter, bool optional)
 {
     static const char *const properties[] = {[GJBEAM_INTEGER] = "lv2:integer",
                                              [GJBEAM_SWITCH] = "lv2:toggled",
@@ -39,12 +43,16 @@ static void print_control(size_t index, const struct gjbeam_parameter *parameter
     open_port("lv2:InputPort, lv2:ControlPort", index, parameter->name, parameter->label);
     printf("        rdfs:comment \"\"\"%s\"\"\" ;\n", parameter->help);
     printf("        lv2:minimum %g ;\n        lv2:maximum %g ;\n        lv2:default %g ;\n",
-           parameter->least, parameter->most, parameter->default_value);
+           parameter->least, control_most(parameter), parameter->default_value);
     print_unit(parameter->unit);
     if (properties[parameter->type])
         print_property(properties[parameter->type]);
     if (!(parameter->flags & GJBEAM_REALTIME))
         print_property("pprops:expensive");
+    if (optional)
+        print_property("lv2:connectionOptional");
+    if (parameter->flags & GJBEAM_ZERO_IS_OFF)
+        puts("        lv2:scalePoint [ rdfs:label \"off\" ; rdf:value 0 ] ;");
     const char *choice;
     for (size_t i = 0; (choice = gjbeam_choice(parameter->name, i)); i++)
         printf("        lv2:scalePoint [ rdfs:label \"%s\" ; rdf:value %zu ] ;\n", choice, i);
@@ -56,12 +64,12 @@ static void print_plugin(const struct variant *variant, const struct controls *c
     printf("\n<%s>\n    a lv2:Plugin, lv2:SpectralPlugin ;\n", variant->uri);
     printf("    doap:name \"%s\" ;\n", variant->name);
     puts("    doap:license <https://spdx.org/licenses/GPL-3.0-or-later> ;\n"
-         "    lv2:minorVersion 2 ;\n    lv2:microVersion 0 ;");
+         "    lv2:minorVersion 4 ;\n    lv2:microVersion 0 ;");
     for (size_t i = 0; i < latency_port(variant); i++) {
-        const bool input = i < variant->n_inputs;
+        const bool input = i < count_inputs(variant);
         open_port(input ? "lv2:InputPort, lv2:AudioPort" : "lv2:OutputPort, lv2:AudioPort", i,
                   variant->audio_ports[i], variant->audio_ports[i]);
-        if (input && i >= N_MICROPHONES)
+        if (input && i >= variant->n_microphones)
             print_property("lv2:isSideChain, lv2:connectionOptional");
         puts("    ] ;");
     }
@@ -69,7 +77,8 @@ static void print_plugin(const struct variant *variant, const struct controls *c
     print_property("lv2:reportsLatency, lv2:integer");
     puts("        lv2:designation lv2:latency ;\n        units:unit units:frame ;\n    ] ;");
     for (size_t i = 0; i < controls->count; i++)
-        print_control(first_control_port(variant) + i, &controls->parameters[i]);
+        print_control(first_control_port(variant) + i, &controls->parameters[i],
+                      i >= N_FIRST_CONTROLS);
     puts("    lv2:optionalFeature lv2:hardRTCapable .");
 }
 

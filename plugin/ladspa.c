@@ -55,7 +55,7 @@ static LADSPA_PortRangeHint hint_for(const struct gjbeam_parameter *parameter)
 {
     const double value = parameter->default_value;
     LADSPA_PortRangeHint hint = {value == 0 ? LADSPA_HINT_DEFAULT_0 : LADSPA_HINT_DEFAULT_1,
-                                 (float)parameter->least, (float)parameter->most};
+                                 (float)parameter->least, (float)control_most(parameter)};
     if (value != 0 && value != 1)
         hint = widen_to_default(parameter);
     if (parameter->type == GJBEAM_SWITCH)
@@ -73,8 +73,8 @@ static void describe(size_t index, const struct controls *controls)
     const char **names = described[index].names;
     size_t port = 0;
     for (; port < latency_port(variant); port++) {
-        kinds[port] =
-            LADSPA_PORT_AUDIO | (port < variant->n_inputs ? LADSPA_PORT_INPUT : LADSPA_PORT_OUTPUT);
+        kinds[port] = LADSPA_PORT_AUDIO |
+                      (port < count_inputs(variant) ? LADSPA_PORT_INPUT : LADSPA_PORT_OUTPUT);
         names[port] = variant->audio_ports[port];
     }
     kinds[port] = LADSPA_PORT_CONTROL | LADSPA_PORT_OUTPUT;

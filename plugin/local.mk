@@ -25,9 +25,17 @@ endif
 plugin/gjbeam.lv2/%.ttl: plugin/describe_lv2$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $< $* >$@.tmp && mv $@.tmp $@
 
-pkgdata_DATA = plugin/gjbeam-pipewire.conf plugin/gjbeam-alsa.conf
-plugin/gjbeam-%.conf: plugin/%.conf.in Makefile
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) 's|@ladspadir[@]|$(ladspadir)|' $< >$@
+PLUGIN_FILL = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(SED) 's|@ladspadir[@]|$(ladspadir)|; s|@pkgdatadir[@]|$(pkgdatadir)|' $< >$@
 
-CLEANFILES += $(bundle_DATA) $(pkgdata_DATA)
-EXTRA_DIST += plugin/alsa.conf.in plugin/pipewire.conf.in plugin/exports.map
+pkgdata_DATA = plugin/gjbeam-alsa.conf plugin/gjbeam-pipewire.conf plugin/gjbeam-pipewire-speakers.conf
+plugin/gjbeam-%.conf: plugin/%.conf.in Makefile
+	$(PLUGIN_FILL)
+
+bin_SCRIPTS = plugin/gjbeam-pipewire
+plugin/gjbeam-pipewire: plugin/gjbeam-pipewire.in Makefile
+	$(PLUGIN_FILL) && chmod +x $@
+
+CLEANFILES += $(bundle_DATA) $(pkgdata_DATA) plugin/gjbeam-pipewire
+EXTRA_DIST += plugin/alsa.conf.in plugin/pipewire.conf.in plugin/pipewire-speakers.conf.in \
+	plugin/gjbeam-pipewire.in plugin/exports.map

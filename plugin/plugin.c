@@ -1,6 +1,11 @@
 // A host changes controls on the audio thread. Most are set right there. One that needs a new
 // filter goes to a thread of our own, since LADSPA offers none.
+//
+// Hosts also activate on the audio thread, or on another while `run` is under way, and after every
+// pause. So the engine lasts as long as the instance, with all that it has learned.
 #include "plugin/plugin.h"
+
+#include "dsp/base/settings.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -17,14 +22,17 @@ struct plugin {
     struct controls controls;
     float *ports[MAX_PORTS];
     gjbeam *beam;
-    bool has_run;
+    size_t delay_control;
+    atomic_bool has_run, resumed;
+    size_t n_stale; // frames of output that are still from before a pause
 
-    // While `building`, the builder may set parameters and read `values`. Otherwise the host may.
+    // Whoever has set `busy` may set parameters and use `values`, and may pass that on to the
+    // builder.
+    atomic_bool busy;
     double values[MAX_CONTROLS];
-    atomic_bool building, closing;
+    atomic_bool closing;
     pthread_t builder;
     sem_t wake;
-    pthread_mutex_t builder_lock; // keeps activation apart from a build
 };
 
 static void complain(const gjbeam *beam)
@@ -43,12 +51,10 @@ static void *build(void *context)
 {
     struct plugin *plugin = context;
     while (!plugin->closing) {
-        if (sem_wait(&plugin->wake) != 0 || !plugin->building)
+        if (sem_wait(&plugin->wake) != 0 || plugin->closing)
             continue;
-        pthread_mutex_lock(&plugin->builder_lock);
         set_all(plugin);
-        plugin->building = false;
-        pthread_mutex_unlock(&plugin->builder_lock);
+        plugin->busy = false;
     }
     return NULL;
 }
@@ -71,13 +77,13 @@ struct plugin *plugin_create(const struct variant *variant, double rate)
     struct plugin *plugin = malloc(sizeof *plugin);
     if (!plugin)
         return NULL;
-    *plugin = (struct plugin){.variant = variant,
-                              .rate = rate,
-                              .beam = gjbeam_create(rate),
-                              .builder_lock = PTHREAD_MUTEX_INITIALIZER};
+    *plugin = (struct plugin){.variant = variant, .rate = rate, .beam = gjbeam_create(rate)};
     controls_list(&plugin->controls);
-    for (size_t i = 0; i < plugin->controls.count; i++)
+    for (size_t i = 0; i < plugin->controls.count; i++) {
         plugin->values[i] = plugin->controls.parameters[i].default_value;
+        if (strcmp(plugin->controls.parameters[i].name, "delay_ms") == 0)
+            plugin->delay_control = i;
+    }
     sem_init(&plugin->wake, 0, 0);
     if (!plugin->beam)
         complain(NULL);
@@ -105,35 +111,34 @@ void plugin_connect(struct plugin *plugin, size_t port, float *data)
         plugin->ports[port] = data;
 }
 
-// A plug-in cannot refuse a value, so it takes the nearest that is valid.
+// A plug-in cannot refuse a value, so it takes the nearest that is valid, or else the default.
 static double read_control(const struct plugin *plugin, size_t index)
 {
     const struct gjbeam_parameter *parameter = &plugin->controls.parameters[index];
     const float *port = plugin->ports[first_control_port(plugin->variant) + index];
     if (!port || isnan(*port))
-        return plugin->values[index];
+        return parameter->default_value;
     if (parameter->type == GJBEAM_SWITCH)
         return *port > 0;
+    if (parameter->flags & GJBEAM_ZERO_IS_OFF && *port > parameter->most / 2)
+        return 0;
     // Rounding turns the float nearest to 4.95 back into 4.95.
     const double steps = parameter->type == GJBEAM_NUMBER ? 1e4 : 1;
     return fmin(fmax(round(*port * steps) / steps, parameter->least), parameter->most);
 }
 
-// The controls that are connected by now hold from the first frame.
+// Before the first run this may allocate, so that the controls hold from the first frame.
 void plugin_activate(void *handle)
 {
     struct plugin *plugin = handle;
-    pthread_mutex_lock(&plugin->builder_lock);
-    gjbeam *fresh = plugin->has_run ? gjbeam_create(plugin->rate) : NULL;
-    if (fresh) {
-        gjbeam_destroy(plugin->beam);
-        plugin->beam = fresh;
-        plugin->has_run = false;
+    if (plugin->has_run) {
+        plugin->resumed = true;
+    } else if (!atomic_exchange(&plugin->busy, true)) {
+        for (size_t i = 0; i < plugin->controls.count; i++)
+            plugin->values[i] = read_control(plugin, i);
+        set_all(plugin);
+        plugin->busy = false;
     }
-    for (size_t i = 0; i < plugin->controls.count; i++)
-        plugin->values[i] = read_control(plugin, i);
-    set_all(plugin);
-    pthread_mutex_unlock(&plugin->builder_lock);
 }
 
 GJ_REALTIME static void follow_controls(struct plugin *plugin)
@@ -151,28 +156,45 @@ GJ_REALTIME static void follow_controls(struct plugin *plugin)
         }
     }
     if (needs_builder) {
-        plugin->building = true;
         GJ_TRUST_REALTIME(sem_post(&plugin->wake);)
+    } else {
+        plugin->busy = false;
     }
+}
+
+// From the control, since a host reads it once, before the builder is done.
+GJ_REALTIME static size_t latency_of(const struct plugin *plugin)
+{
+    const struct gj_settings settings = {.delay_ms = read_control(plugin, plugin->delay_control)};
+    return (size_t)gj_settings_delay_frames(&settings, plugin->rate);
+}
+
+GJ_REALTIME static void silence_stale(struct plugin *plugin, float *out, size_t n_frames)
+{
+    if (atomic_exchange(&plugin->resumed, false))
+        plugin->n_stale = gjbeam_delay(plugin->beam);
+    for (size_t i = 0; i < n_frames && plugin->n_stale > 0; i++, plugin->n_stale--)
+        out[i] = 0;
 }
 
 void plugin_run(struct plugin *plugin, size_t n_frames)
 {
     // Setting is realtime-safe only once the audio has started.
-    if (!plugin->has_run)
+    if (!atomic_exchange(&plugin->has_run, true))
         gjbeam_process(plugin->beam, NULL, NULL, NULL, 0);
-    plugin->has_run = true;
-    if (!plugin->building)
+    if (!atomic_exchange(&plugin->busy, true))
         follow_controls(plugin);
 
     const struct variant *variant = plugin->variant;
-    float *const *in = plugin->ports, *const *out = in + variant->n_inputs;
-    const bool has_feeds = variant->n_inputs > N_MICROPHONES;
-    gjbeam_process_with_speakers(plugin->beam, in[0], in[1], has_feeds ? in[2] : NULL,
-                                 has_feeds ? in[3] : NULL, out[0], n_frames);
+    float *const *in = plugin->ports, *const *feeds = in + variant->n_microphones;
+    float *const *out = feeds + variant->n_feeds;
+    gjbeam_process_with_speakers(plugin->beam, in[0], variant->n_microphones > 1 ? in[1] : NULL,
+                                 variant->n_feeds ? feeds[0] : NULL,
+                                 variant->n_feeds ? feeds[1] : NULL, out[0], n_frames);
+    silence_stale(plugin, out[0], n_frames);
     if (variant->n_outputs > 1 && n_frames > 0)
         memmove(out[1], out[0], n_frames * sizeof(float));
     float *latency = plugin->ports[latency_port(variant)];
     if (latency)
-        *latency = (float)gjbeam_delay(plugin->beam);
+        *latency = (float)latency_of(plugin);
 }

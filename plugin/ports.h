@@ -6,20 +6,25 @@
 
 #include <stdbool.h>
 
-enum { N_VARIANTS = 3, MAX_AUDIO_PORTS = 5, MAX_CONTROLS = 32 };
-enum { N_MICROPHONES = 2, MAX_PORTS = MAX_AUDIO_PORTS + 1 + MAX_CONTROLS };
+enum { N_VARIANTS = 4, MAX_AUDIO_PORTS = 5, MAX_CONTROLS = 32 };
+enum { MAX_PORTS = MAX_AUDIO_PORTS + 1 + MAX_CONTROLS };
 
 struct variant {
     const char *label, *uri, *name;
-    size_t n_inputs, n_outputs; // inputs beyond the microphones are the loudspeakers' feeds
+    size_t n_microphones, n_feeds, n_outputs; // in the order of their ports
     const char *audio_ports[MAX_AUDIO_PORTS];
 };
 
 extern const struct variant variants[N_VARIANTS];
 
+static inline size_t count_inputs(const struct variant *variant)
+{
+    return variant->n_microphones + variant->n_feeds;
+}
+
 static inline size_t latency_port(const struct variant *variant)
 {
-    return variant->n_inputs + variant->n_outputs;
+    return count_inputs(variant) + variant->n_outputs;
 }
 
 static inline size_t first_control_port(const struct variant *variant)
@@ -33,3 +38,9 @@ struct controls {
 };
 
 void controls_list(struct controls *controls);
+
+// A control's range has no gaps, so it reaches up to a 0 that means off.
+static inline double control_most(const struct gjbeam_parameter *parameter)
+{
+    return parameter->flags & GJBEAM_ZERO_IS_OFF ? 0 : parameter->most;
+}

@@ -5,10 +5,11 @@
 
 #include <ladspa.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { RATE = 16000, LENGTH = RATE / 4, MONO = 0, STEREO = 1, ECHO = 2 };
+enum { RATE = 16000, LENGTH = RATE / 4, MONO = 0, STEREO = 1, ECHO = 2, SINGLE = 3 };
 
 static _Thread_local bool running;
 static _Thread_local int n_blocking_calls;
@@ -81,7 +82,7 @@ static void fill(struct loaded *loaded)
     struct gj_random random = {1};
     memset(loaded->audio, 0, sizeof loaded->audio);
     for (size_t i = 0; i < LENGTH; i++)
-        for (int c = 0; c < N_MICROPHONES; c++)
+        for (int c = 0; c < 2; c++)
             loaded->audio[c][i] = (float)(0.2 * gj_random_uniform(&random) - 0.1);
 }
 
@@ -98,10 +99,11 @@ static void run(struct loaded *loaded, size_t n_frames)
 static void the_ports_keep_their_order_and_the_tables_defaults(void **state)
 {
     (void)state;
-    static const char *const names[] = {
-        "in_1",          "in_2",      "out",       "latency",    "filter",   "wanted",
-        "postfilter_db", "steer_deg", "width_deg", "spacing_cm", "gain_db",  "mute",
-        "bypass",        "freeze",    "delay_ms",  "protect",    "condition"};
+    static const char *const names[] = {"in_1",      "in_2",       "out",           "latency",
+                                        "filter",    "wanted",     "postfilter_db", "steer_deg",
+                                        "width_deg", "spacing_cm", "gain_db",       "mute",
+                                        "bypass",    "freeze",     "delay_ms",      "protect",
+                                        "condition", "enhancer",   "level_lufs",    "feedback"};
     const LADSPA_Descriptor *mono = ladspa_descriptor(MONO);
     for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
         assert_string_equal(mono->PortNames[i], names[i]);
@@ -117,7 +119,7 @@ static void the_ports_keep_their_order_and_the_tables_defaults(void **state)
     assert_null(mono->instantiate(mono, 4000));
 }
 
-static void two_at_once_agree_in_place_and_after_activation(void **state)
+static void two_at_once_agree_in_place(void **state)
 {
     (void)state;
     static const unsigned long rates[] = {8000, 11025, 44100, 192000};
@@ -130,12 +132,10 @@ static void two_at_once_agree_in_place_and_after_activation(void **state)
         first.descriptor->activate(first.handle);
         run(&first, LENGTH);
         assert_true(first.audio[4][LENGTH - 1] != 0);
-        for (int again = 0; again < 2; again++) {
-            second.descriptor->activate(second.handle);
-            run(&second, LENGTH);
-            assert_memory_equal(second.audio[0], first.audio[4], sizeof first.audio[4]);
-            assert_memory_equal(second.audio[1], first.audio[4], sizeof first.audio[4]);
-        }
+        second.descriptor->activate(second.handle);
+        run(&second, LENGTH);
+        assert_memory_equal(second.audio[0], first.audio[4], sizeof first.audio[4]);
+        assert_memory_equal(second.audio[1], first.audio[4], sizeof first.audio[4]);
         assert_near(*control(&first, "latency"), floor(4.95e-3 * (double)rates[r]), 0);
         first.descriptor->cleanup(first.handle);
         second.descriptor->cleanup(second.handle);
@@ -161,12 +161,117 @@ static void controls_change_while_it_runs_and_nothing_blocks(void **state)
         assert_between(first.audio[2][0], -1, 1);
     }
 
-    *control(&first, "delay_ms") = 10;
-    for (int waited_ms = 0; *control(&first, "latency") != RATE / 100.0F; waited_ms++) {
-        assert_at_most(waited_ms, 60000);
-        usleep(1000);
-        run(&first, 16);
+    for (int ms = 1; ms <= 20; ms++) {
+        *control(&first, "delay_ms") = (float)ms;
+        run(&first, 0);
+        assert_near(*control(&first, "latency"), ms * RATE / 1000.0, 0);
     }
+    first.descriptor->cleanup(first.handle);
+}
+
+static void a_pause_forgets_nothing_and_plays_nothing_old(void **state)
+{
+    (void)state;
+    struct loaded *const both[] = {&first, &second};
+    for (int i = 0; i < 2; i++) {
+        load(both[i], MONO, RATE);
+        *control(both[i], "wanted") = 1;
+        both[i]->descriptor->activate(both[i]->handle);
+        run(both[i], LENGTH);
+    }
+    running = true; // as on the audio thread
+    second.descriptor->activate(second.handle);
+    run(&second, LENGTH);
+    run(&first, LENGTH);
+    const size_t delay = (size_t)*control(&first, "latency");
+    assert_true(first.audio[2][delay - 1] != 0);
+    for (size_t i = 0; i < LENGTH; i++)
+        assert_near(second.audio[2][i], i < delay ? 0 : first.audio[2][i], 0);
+    for (int i = 0; i < 2; i++)
+        both[i]->descriptor->cleanup(both[i]->handle);
+}
+
+static bool lags_by(const struct loaded *loaded, size_t lag)
+{
+    double in_step = 0, power = 0;
+    for (size_t i = LENGTH / 2; i < LENGTH; i++) {
+        const double sum = (loaded->audio[0][i - lag] + loaded->audio[1][i - lag]) / 2;
+        in_step += sum * loaded->audio[2][i];
+        power += sum * sum;
+    }
+    return in_step > 0.9 * power;
+}
+
+static void *keep_activating(void *done)
+{
+    while (!*(atomic_bool *)done) {
+        first.descriptor->activate(first.handle);
+        usleep(50);
+    }
+    return NULL;
+}
+
+static void another_thread_may_activate_while_it_runs(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 10; round++) {
+        load(&first, MONO, RATE);
+        *control(&first, "delay_ms") = 10;
+        atomic_bool done = false;
+        pthread_t thread;
+        pthread_create(&thread, NULL, keep_activating, &done);
+        for (int i = 0; i < 20; i++)
+            run(&first, 256);
+        done = true;
+        pthread_join(thread, NULL);
+
+        // Whichever thread took the control, the sound comes to lag by it.
+        *control(&first, "bypass") = 1;
+        for (int i = 0; !lags_by(&first, RATE / 100); i++) {
+            assert_at_most(i, 1000);
+            usleep(1000);
+            run(&first, LENGTH);
+        }
+        first.descriptor->cleanup(first.handle);
+    }
+}
+
+static void the_levellers_control_takes_the_nearest_valid_value(void **state)
+{
+    (void)state;
+    static const float given_and_meant[][2] = {{-5, 0}, {3, 0}, {-9, -14}, {-20, -20}, {-99, -36}};
+    for (size_t i = 0; i < sizeof given_and_meant / sizeof given_and_meant[0]; i++) {
+        load(&first, SINGLE, RATE);
+        *control(&first, "wanted") = 1;
+        *control(&first, "level_lufs") = given_and_meant[i][0];
+        first.descriptor->activate(first.handle);
+        gjbeam *beam = gjbeam_create(RATE);
+        gjbeam_set(beam, "wanted", "any");
+        assert_int_equal(gjbeam_set_number(beam, "level_lufs", given_and_meant[i][1]), 0);
+        for (int n = 0; n < 4; n++) {
+            run(&first, LENGTH);
+            gjbeam_process(beam, first.audio[0], NULL, second.audio[0], LENGTH);
+        }
+        double gain_db;
+        gjbeam_meter(beam, "leveller_db", &gain_db);
+        assert_int_equal(gain_db != 0, given_and_meant[i][1] != 0);
+        assert_memory_equal(first.audio[1], second.audio[0], sizeof first.audio[1]);
+        gjbeam_destroy(beam);
+        first.descriptor->cleanup(first.handle);
+    }
+}
+
+static void one_microphone_gives_what_the_library_does(void **state)
+{
+    (void)state;
+    load(&first, SINGLE, RATE);
+    first.descriptor->activate(first.handle);
+    run(&first, LENGTH);
+    gjbeam *beam = gjbeam_create(RATE);
+    gjbeam_process(beam, first.audio[0], NULL, second.audio[0], LENGTH);
+    gjbeam_destroy(beam);
+    assert_true(first.audio[1][LENGTH - 1] != 0);
+    assert_memory_equal(first.audio[1], second.audio[0], sizeof first.audio[1]);
     first.descriptor->cleanup(first.handle);
 }
 
@@ -174,7 +279,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_ports_keep_their_order_and_the_tables_defaults),
-        cmocka_unit_test(two_at_once_agree_in_place_and_after_activation),
+        cmocka_unit_test(two_at_once_agree_in_place),
+        cmocka_unit_test(a_pause_forgets_nothing_and_plays_nothing_old),
+        cmocka_unit_test(another_thread_may_activate_while_it_runs),
+        cmocka_unit_test(the_levellers_control_takes_the_nearest_valid_value),
+        cmocka_unit_test(one_microphone_gives_what_the_library_does),
         cmocka_unit_test(controls_change_while_it_runs_and_nothing_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
