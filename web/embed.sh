@@ -13,11 +13,11 @@ content_type() {
     esac
 }
 
-# Scripts lose their comment lines and indentation, a quarter of their size, and keep their line
-# numbers.
+# Scripts and styles lose their comment lines and indentation, and keep their line numbers.
 contents() {
     case $1 in
     *.js) sed -E 's/^ +//; \,^/\*\*$,,\,^\*/$,s/.*//; s,^//.*,,; s,^/\*\*.*\*/$,,' "$1" ;;
+    *.css) sed -E 's/^ +//; s,^/\*.*\*/$,,' "$1" ;;
     *) cat "$1" ;;
     esac
 }

@@ -30,7 +30,8 @@ export function unitText(unit = '') {
 }
 
 /** @type {(parameter: Parameter, value: Value) => string} */
-export function valueText({ name, unit }, value) {
+export function valueText({ name, unit, zero_is_off }, value) {
+  if (zero_is_off && value === 0) return 'off';
   if (typeof value === 'boolean') return value ? 'on' : 'off';
   if (typeof value === 'string') return value || 'none';
   if (name === 'lambda') return lambdaText(value);

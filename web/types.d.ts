@@ -18,6 +18,7 @@ interface Parameter {
   max: number;
   scale: 'linear' | 'log' | 'memory';
   fader_min: number;
+  zero_is_off?: boolean;
   choices: string[];
 }
 
@@ -42,6 +43,7 @@ interface Meters {
   talker_deg: number | null;
   echo_removed_db: number | null;
   noise_deg: number | null;
+  leveller_db: number;
   beam_db: number[];
 }
 

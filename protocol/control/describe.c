@@ -38,6 +38,8 @@ static void add_range(json_t *entry, const struct gj_range *range)
         json_object_update_new(entry,
                                json_pack("{sf sf}", "min", range->least, "max", range->most));
     json_object_set_new(entry, "scale", json_string(scale_names[parameter->scale]));
+    if (parameter->flags & GJ_PARAMETER_ZERO_IS_OFF)
+        json_object_set_new(entry, "zero_is_off", json_true());
     if (parameter->scale == GJ_SCALE_LOG)
         json_object_set_new(entry, "fader_min", json_real(range->fader_least));
 }

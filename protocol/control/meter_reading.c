@@ -16,10 +16,11 @@ const struct gj_meter gj_meter_table[GJ_METER_COUNT] = {
      .help = "The power that the canceller leaves, in dBFS."},
     {NUMBERS(mse_ratio, 1, 6), .help = "The power left, as a share of the sum signal's."},
     {NUMBERS(band_gain_db, GJ_METER_BANDS, 2), KNOWN_IF(gain_known, "the gain is not known now"),
-     .osc_name = "bands", .help = "Gain in dB, 160 Hz to 8 kHz by third octaves."},
+     .osc_name = "bands",
+     .help = "The gain in talker-to-noise ratio in dB, by third octaves from 160 Hz to 8 kHz."},
     {NUMBERS(weighted_gain_db, 1, 2), KNOWN_IF(gain_known, "the gain is not known now"),
-     .help = "Gain in dB, weighted for intelligibility."},
-    {FLAGS(gain_exact, 1), .help = "The gains are measured, not estimated."},
+     .help = "That gain, weighted for intelligibility."},
+    {FLAGS(gain_exact, 1), .help = "The gains are measured, as in the demo, and not estimated."},
     {NUMBERS(input_db, 2, 1), .help = "The inputs' RMS levels in dBFS."},
     {NUMBERS(input_peak_db, 2, 1), .help = "The inputs' peak levels in dBFS."},
     {FLAGS(input_clip, 2), .help = "That input clips."},
@@ -34,8 +35,10 @@ const struct gj_meter gj_meter_table[GJ_METER_COUNT] = {
      .help = "The noise's direction in degrees."},
     {NUMBERS(echo_removed_db, 1, 1), KNOWN_IF(echo_known, "no echo is heard"),
      .help = "How much of the loudspeakers' echo is removed, in dB."},
+    {NUMBERS(leveller_db, 1, 1), .help = "The leveller's gain in dB; 0 while it is off."},
     {NUMBERS(load, 1, 4), .help = "The share of each period that the callback takes."},
-    {NUMBERS(beam_db, GJ_METER_BEAM_POINTS, 1), .help = "The beam in dB, from -90 to 90 degrees."},
+    {NUMBERS(beam_db, GJ_METER_BEAM_POINTS, 1),
+     .help = "The beam's gain in dB over the speech band, from -90 to 90 degrees."},
 };
 
 struct gj_meter_reading gj_meter_reading_make(const struct gj_meter_figures *figures,
@@ -61,6 +64,7 @@ struct gj_meter_reading gj_meter_reading_make(const struct gj_meter_figures *fig
         .echo_removed_db = report->echo.removed_db,
         .noise_found = report->noise_found,
         .noise_deg = report->noise_deg,
+        .leveller_db = report->leveller_db,
         .load = (float)load,
     };
     for (int band = 0; band < GJ_METER_BANDS; band++)

@@ -29,6 +29,7 @@ struct gj_meter_reading {
     float echo_removed_db;
     bool noise_found;
     float noise_deg;
+    float leveller_db;
     float load;                          // the share of each period that the callback takes
     float beam_db[GJ_METER_BEAM_POINTS]; // from -90 to 90 degrees, in steps of 5
 };
@@ -50,7 +51,7 @@ struct gj_meter {
     size_t known_offset;
 };
 
-enum { GJ_METER_COUNT = 18 };
+enum { GJ_METER_COUNT = 19 };
 
 extern const struct gj_meter gj_meter_table[GJ_METER_COUNT];
 

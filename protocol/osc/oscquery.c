@@ -87,6 +87,9 @@ static json_t *range_of(const struct gj_osc_space *space, const struct gj_osc_no
     if (node->kind != GJ_OSC_VALUE && node->kind != GJ_OSC_FADE)
         return NULL;
     json_t *entry = gj_describe_parameter(node->parameter, &control->values, control->rate, NULL);
+    // A client would clamp a 0 that means off into the range.
+    if (node->parameter->flags & GJ_PARAMETER_ZERO_IS_OFF)
+        json_object_set_new(entry, "max", json_real(0));
     json_t *range = node->parameter->type == GJ_CHOICE
                         ? json_pack("[{sO}]", "VALS", json_object_get(entry, "choices"))
                         : json_pack("[{sO sO}]", "MIN", json_object_get(entry, "min"), "MAX",

@@ -88,6 +88,10 @@ test('controls', async (t) => {
   });
 
   await t.test('a refusal names units, and follows the user to another view', async () => {
+    await type('Memory λ', '8 seconds');
+    await valuesWhen(client, ({ memory_ms }) => memory_ms === 8000);
+    await type('Memory λ', '8');
+    await shows(page.locator('#quick-controls'), /a time needs its unit/);
     await field(page, 'Memory λ').fill('99 min');
     await goTo(page, 'Beam');
     await shows(page.locator('#toast'), /Memory must be from \S+ to \d+ ms, .*'99 min'/);
@@ -165,6 +169,25 @@ test('controls', async (t) => {
     await type('Look-ahead', '1 h');
     await shows(page.locator('[data-name=delay_ms]'), /Look-ahead .*'1 h'/);
     await client.call('set', { filter: defaults.filter, 'fir.taps': 16 });
+    await goTo(page, 'Live');
+  });
+
+  await t.test('the leveller is off at the foot of its fader, and shows its gain', async () => {
+    await goTo(page, 'Tune');
+    await shows(field(page, 'Leveller'), /^off$/);
+    await slider(page, 'Leveller').press('ArrowUp');
+    await valuesWhen(client, ({ level_lufs }) => level_lufs === -36);
+    await shows(page.locator('#tune-leveller'), /^Leveller −\d+ dB$/);
+    await slider(page, 'Leveller').press('End');
+    await shows(field(page, 'Leveller'), /^−14 LUFS$/);
+    await shows(page.locator('#tune-leveller'), /^Leveller \+\d+ dB$/);
+    await slider(page, 'Leveller').press('Home');
+    await valuesWhen(client, ({ level_lufs }) => level_lufs === 0);
+    await shows(page.locator('#tune-leveller'), /^$/);
+    await page.getByRole('switch', { name: 'Cancel feedback' }).waitFor();
+    await page.getByLabel('Enhancer', { exact: true }).selectOption('light');
+    await valuesWhen(client, ({ enhancer }) => enhancer === 'light');
+    await client.call('set', { enhancer: 'full' });
     await goTo(page, 'Live');
   });
 
@@ -274,6 +297,21 @@ test('controls', async (t) => {
     await button(page, 'Undo').tap();
     await valuesWhen(client, (values) => JSON.stringify(values) === JSON.stringify(before));
     await shows(page.locator('#aim-note'), /^Speak up/);
+  });
+
+  await t.test('the top line says when the only voice is lost, and Live gets it back', async () => {
+    await goTo(page, 'Live');
+    await client.call('scene', { name: 'keyboard' });
+    await client.call('set', { steer_deg: 0 });
+    await shows(page.locator('#reduction'), /\d/);
+    await client.call('set', { steer_deg: 70 });
+    await shows(page.locator('#state.error'), /only voice is being removed/);
+    await shows(page.locator('#reduction'), /^–$/);
+    await button(page, 'Widen the beam').waitFor();
+    await button(page, 'Aim there').tap();
+    await valuesWhen(client, ({ steer_deg }) => Math.abs(steer_deg) < 15);
+    await shows(page.locator('#state.good'), /Demo/);
+    await shows(page.locator('#reduction'), /\d/);
   });
 
   await t.test('the talker, the echo, an unknown gain and the checks on the beam show', async (t) => {

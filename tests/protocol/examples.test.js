@@ -1,4 +1,4 @@
-// Runs the examples of docs/protocol.md, and checks that docs/parameters.md is current.
+// Runs the examples of docs/protocol.md, and checks that the generated pages are current.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -90,7 +90,9 @@ test('the Pure Data example sets a value and hears it back', async (t) => {
   await pd.logged(/gjbeam: mu 0.25/);
 });
 
-test('the parameter reference is current', async () => {
-  const { stdout } = await run(built('tests/protocol/parameters_page'), []);
-  assert(stdout === readDoc('parameters.md'), 'run `make parameters-page`');
+test('the references are current', async () => {
+  for (const name of ['meters', 'parameters']) {
+    const { stdout } = await run(built(`tests/protocol/${name}_page`), []);
+    assert(stdout === readDoc(`${name}.md`), 'run `make parameters-page`');
+  }
 });

@@ -20,13 +20,15 @@ tests_protocol_test_show_LDADD = liboscsender.a $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_text_LDADD = $(PROTOCOL_TEST_LIBS)
 tests_protocol_test_values_LDADD = $(PROTOCOL_TEST_LIBS)
 
-check_PROGRAMS += $(PROTOCOL_TESTS) tests/protocol/parameters_page
+check_PROGRAMS += $(PROTOCOL_TESTS) tests/protocol/meters_page tests/protocol/parameters_page
 TESTS += $(PROTOCOL_TESTS)
 
+tests_protocol_meters_page_LDADD = $(PROTOCOL_LIBS)
 tests_protocol_parameters_page_LDADD = $(PROTOCOL_LIBS)
 
 .PHONY: parameters-page
-parameters-page: tests/protocol/parameters_page$(EXEEXT)
+parameters-page: tests/protocol/meters_page$(EXEEXT) tests/protocol/parameters_page$(EXEEXT)
+	tests/protocol/meters_page >$(srcdir)/docs/meters.md
 	tests/protocol/parameters_page >$(srcdir)/docs/parameters.md
 
 PROTOCOL_JS = \

@@ -1,3 +1,4 @@
+#include "dsp/parameters/builtin_presets.h"
 #include "protocol/osc/osc_packet.h"
 #include "protocol/osc/osc_pattern.h"
 #include "protocol/osc/oscquery.h"
@@ -152,6 +153,18 @@ static void patterns_match_as_the_specification_says(void **state)
         assert_false(gj_osc_pattern_matches(others[i], address));
 }
 
+// OSC picks a preset by its index too, so the released ones must keep their places.
+static const char *builtin_names(void)
+{
+    static char names[400];
+    int length = snprintf(names, sizeof names,
+                          "'speech', 'low-delay', 'strong', 'calls', 'textbook', 'music'");
+    for (size_t i = 6; i < gj_builtin_preset_count; i++)
+        length +=
+            snprintf(names + length, sizeof names - length, ", '%s'", gj_builtin_presets[i].name);
+    return names;
+}
+
 static void actions_take_a_press_but_no_release_and_no_pattern(void **state)
 {
     (void)state;
@@ -164,9 +177,13 @@ static void actions_take_a_press_but_no_release_and_no_pattern(void **state)
     tell("/gjbeam/aim", "[]");
     tell("/gjbeam/preset/save", "['aimed']");
     tell("/gjbeam/steer_deg", "[0]");
-    assert_json(tell("/gjbeam/presets", "[]"), "[[5000, '/gjbeam/presets', 'speech', 'low-delay', "
-                                               "'strong', 'calls', 'textbook', 'music', 'aimed']]");
-    tell("/gjbeam/preset", "[6]");
+    char expected[512];
+    snprintf(expected, sizeof expected, "[[5000, '/gjbeam/presets', %s, 'aimed']]",
+             builtin_names());
+    assert_json(tell("/gjbeam/presets", "[]"), expected);
+    char first_saved[16];
+    snprintf(first_saved, sizeof first_saved, "[%zu]", gj_builtin_preset_count);
+    tell("/gjbeam/preset", first_saved);
     assert_json(current(), "{'steer_deg': 25}");
 }
 
@@ -252,9 +269,12 @@ static void oscquery_shows_every_address(void **state)
         assert_string_equal(json_string_value(json_object_get(node, "FULL_PATH")), address);
         assert_true(!json_object_get(node, "TYPE") != !json_object_get(node, "CONTENTS"));
     }
-    assert_json(query("/gjbeam/preset/load", "", 200),
-                "{'TYPE': 's', 'ACCESS': 3, 'VALUE': [''], 'RANGE': [{'VALS': ['speech', "
-                "'low-delay', 'strong', 'calls', 'textbook', 'music']}]}");
+    char expected[512];
+    snprintf(expected, sizeof expected,
+             "{'TYPE': 's', 'ACCESS': 3, 'VALUE': [''], 'RANGE': [{'VALS': [%s]}]}",
+             builtin_names());
+    assert_json(query("/gjbeam/preset/load", "", 200), expected);
+    assert_json(query("/gjbeam/level_lufs", "", 200), "{'RANGE': [{'MIN': -36, 'MAX': 0}]}");
     assert_json(query("/gjbeam/fade/steer_deg", "", 200),
                 "{'TYPE': 'ff', 'ACCESS': 2, 'RANGE': [{'MAX': 90}, {'MAX': 3600}]}");
     assert_json(query("/", "", 200),

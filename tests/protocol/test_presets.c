@@ -1,3 +1,4 @@
+#include "dsp/parameters/builtin_presets.h"
 #include "protocol/control/presets.h"
 #include "tests/protocol/json_check.h"
 
@@ -77,7 +78,7 @@ static void no_preset_unmutes_or_raises_the_gain(void **state)
         assert_true(values.globals.mute);
         assert_near(values.globals.gain_db, -6, 0);
     }
-    assert_int_equal(i, 9);
+    assert_int_equal(i, gj_builtin_preset_count + 3);
 }
 
 static void an_exported_preset_comes_back_whole(void **state)

@@ -47,10 +47,11 @@ static void checks_and_the_preset_come_by_query_and_on_change(void **state)
     assert_json(states(),
                 "[[5000, '/gjbeam/checks', 2, 'a', 'b'], [5000, '/gjbeam/health', 'error', 'A.']]");
     assert_json(states(), "[]");
-    assert_json(tell("/gjbeam/preset/load", "['MUSIC']"),
-                "[[5000, '/gjbeam/wanted', 'any'], [5000, '/gjbeam/index/wanted', 1], "
-                "[5000, '/gjbeam/postfilter_db', 14], [5000, '/gjbeam/fader/postfilter_db', 0.35], "
-                "[5000, '/gjbeam/preset', 'music'], [5000, '/gjbeam/preset/load', 'music']]");
+    assert_json(
+        tell("/gjbeam/preset/load", "['MUSIC']"),
+        "[[5000, '/gjbeam/wanted', 'any'], [5000, '/gjbeam/index/wanted', 1], "
+        "[5000, '/gjbeam/postfilter_db', 14], [5000, '/gjbeam/fader/postfilter_db', 0.23333333], "
+        "[5000, '/gjbeam/preset', 'music'], [5000, '/gjbeam/preset/load', 'music']]");
     tell("/gjbeam/postfilter_db", "[1]");
     assert_json(states(), "[[5000, '/gjbeam/preset/modified', 1]]");
 }

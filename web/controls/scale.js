@@ -5,8 +5,9 @@ import { clamp, significant } from '../format.js';
 const ENDLESS_FROM = 0.96;
 
 /** @type {(parameter: Parameter) => Scale} */
-export function scaleOf({ scale, type, min, max, fader_min }) {
+export function scaleOf({ scale, type, min, max, fader_min, zero_is_off }) {
   const whole = type === 'integer';
+  if (zero_is_off) return withOff(linear(min, max, true));
   if (scale === 'memory') return memory(logarithmic(min, min, max, false));
   return scale === 'log' ? logarithmic(min, fader_min, max, whole) : linear(min, max, whole);
 }
@@ -32,6 +33,16 @@ function logarithmic(min, from, max, whole) {
       const exact = from * (max / from) ** at;
       return clamp(whole ? Math.round(exact) : significant(exact, 2), min, max);
     },
+  };
+}
+
+/** @type {(on: Scale) => Scale} with one more step at the foot, which is off and written 0 */
+function withOff(on) {
+  const steps = on.steps + 1;
+  return {
+    steps,
+    position: (value) => (value === 0 ? 0 : (1 + on.position(value) * on.steps) / steps),
+    value: (at) => (at * steps < 0.5 ? 0 : on.value((at * steps - 1) / on.steps)),
   };
 }
 

@@ -1,7 +1,8 @@
-// Peak meters with clip lights, for the two inputs and the output.
+// Peak meters with clip lights, for the inputs and the output, and the leveller's gain.
 
 import { html, setText } from '../dom.js';
 import { fixed } from '../format.js';
+import { get } from '../settings.js';
 
 const FLOOR_DB = -60;
 const FALL_DB_PER_S = 24;
@@ -37,11 +38,19 @@ function level(parent, name) {
   };
 }
 
+/** @param {Meters | null} meters */
+export function levellerText(meters) {
+  if (!meters || !get('level_lufs')) return '';
+  return `Leveller ${meters.leveller_db >= 0.5 ? '+' : ''}${fixed(meters.leveller_db)} dB`;
+}
+
 /** @type {(parent: HTMLElement) => (meters: Meters | null, withText: boolean) => void} */
 export function createLevels(parent) {
   const inputs = [level(parent, 'In 1'), level(parent, 'In 2')];
   const output = level(parent, 'Out');
+  const leveller = parent.appendChild(html('p', { class: 'leveller' }));
   return (meters, withText) => {
+    if (withText) setText(leveller, levellerText(meters));
     inputs.forEach((show, i) => show(meters?.input_peak_db[i], meters?.input_clip[i], withText));
     output(meters?.output_peak_db, meters?.output_clip, withText);
   };

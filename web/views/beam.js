@@ -46,7 +46,8 @@ on('values', () => {
   setText(byId('steer-text'), `Beam at ${fixed(deg)}°, ${fixed(width)}° wide`);
 });
 
-on('status', ({ checks }) => {
+on('status', ({ checks, wiring }) => {
+  document.body.classList.toggle('single', wiring.microphones === 1);
   const mine = checks.filter(({ id }) => BEAM_CHECKS.includes(id));
   showChecks(byId('beam-checks'), mine);
 });
