@@ -12,6 +12,7 @@ libdsp_a_SOURCES += \
 	dsp/base/fft.c dsp/base/fft.h \
 	dsp/base/filterbank.c dsp/base/filterbank.h \
 	dsp/base/fir.c dsp/base/fir.h \
+	dsp/base/geometry.c dsp/base/geometry.h \
 	dsp/base/grid.c dsp/base/grid.h \
 	dsp/base/history.c dsp/base/history.h \
 	dsp/base/observation.h \

@@ -48,6 +48,15 @@ struct gj_engine *gj_engine_create(const struct gj_engine_setup *setup, struct g
     return engine;
 }
 
+struct gj_canceller *gj_engine_create_canceller(const struct gj_engine *engine,
+                                                const struct gj_settings *settings,
+                                                const struct gj_weights *weights,
+                                                struct gj_error *error)
+{
+    const struct gj_chain *chain = &engine->chain;
+    return gj_canceller_create(chain->grid.rate, chain->n_paths, settings, weights, error);
+}
+
 void gj_engine_destroy(struct gj_engine *engine)
 {
     if (!engine)

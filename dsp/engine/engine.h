@@ -1,4 +1,4 @@
-// The whole signal path, from two microphones to one voice.
+// The whole signal path, from one to eight microphones to one voice.
 //
 // Two threads may use an engine at once. The audio thread calls gj_engine_process. One control
 // thread calls the rest; they meet in lock-free rings. An off-line caller plays both parts.
@@ -17,6 +17,7 @@ struct gj_engine_setup {
     const struct gj_settings *settings;
     const struct gj_weights *weights;         // or NULL
     const struct gj_calibration *calibration; // or NULL
+    const struct gj_geometry *geometry;       // copied; NULL for a pair, or for one microphone
 };
 
 // NULL, with the cause, on failure. Several threads may each create engines at once.
@@ -29,6 +30,13 @@ void gj_engine_destroy(struct gj_engine *engine);
 // runs.
 GJ_REALTIME void gj_engine_process(struct gj_engine *engine, const struct gj_buffers *paths,
                                    size_t n_frames);
+
+// A canceller for gj_engine_update. Any thread but the audio thread. NULL, with the cause, if the
+// settings cannot be built.
+struct gj_canceller *gj_engine_create_canceller(const struct gj_engine *engine,
+                                                const struct gj_settings *settings,
+                                                const struct gj_weights *weights,
+                                                struct gj_error *error);
 
 // Sends settings, which take effect at the start of the next gj_engine_process. They bring a new
 // canceller if and only if gj_settings_need_rebuild says so against the settings sent before.

@@ -1,4 +1,5 @@
 libdsp_a_SOURCES += \
+	dsp/parameters/arrays.c dsp/parameters/arrays.h \
 	dsp/engine/chain.c dsp/engine/chain.h \
 	dsp/engine/engine.c dsp/engine/engine.h \
 	dsp/engine/handover.c dsp/engine/handover.h \

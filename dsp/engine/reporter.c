@@ -82,6 +82,7 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
         report->dead[input] = report->pair.fault == GJ_PAIR_DEAD && report->pair.kept != input;
     const struct gj_tracker *tracker = &analysis->tracker;
     const double spacing_m = gj_analysis_spacing_m(analysis);
+    report->geometry = gj_geometry_line(analysis->lone ? 1 : 2, spacing_m);
     report->talker_found = tracker->found && !analysis->cues.single;
     report->talker_deg = (float)gj_angle_deg(tracker->mean_lead_s, spacing_m);
     report->outside =

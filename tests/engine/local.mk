@@ -1,4 +1,5 @@
 ENGINE_TESTS = \
+	tests/engine/test_array_texts \
 	tests/engine/test_controls \
 	tests/engine/test_enhancer \
 	tests/engine/test_faults \
@@ -22,6 +23,7 @@ libenginerig_a_SOURCES = \
 	tests/engine/shuffle.c tests/engine/shuffle.h
 ENGINE_TEST_LIBS = libenginerig.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
+tests_engine_test_array_texts_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_controls_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_enhancer_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_faults_LDADD = $(ENGINE_TEST_LIBS)

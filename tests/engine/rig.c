@@ -131,7 +131,8 @@ struct take take_start_from(const struct gj_scene *scene, const struct gj_settin
         .noise_out = rig_silence(n),
         .noise_dry = rig_silence(n),
     };
-    const struct gj_engine_setup setup = {scene->rate, 2, true, &take.settings, NULL, calibration};
+    const struct gj_engine_setup setup = {scene->rate, 2, true, &take.settings,
+                                          .calibration = calibration};
     struct gj_error error;
     take.engine = gj_arena_adopt(&arena, gj_engine_create(&setup, &error), destroy_engine);
     if (!take.engine)

@@ -8,7 +8,7 @@ struct shuffle shuffle_start(double rate)
     struct shuffle shuffle = {.rate = rate, .settings = gj_settings_default(), .random = {7}};
     struct gj_error error;
     shuffle.engine = gj_engine_create(
-        &(struct gj_engine_setup){rate, 2, true, &shuffle.settings, NULL, NULL}, &error);
+        &(struct gj_engine_setup){rate, 2, true, .settings = &shuffle.settings}, &error);
     assert_non_null(shuffle.engine);
     return shuffle;
 }

@@ -15,7 +15,7 @@ static void run_engine(const struct gj_weights *weights)
     settings.filter = weights->filter;
     settings.tuning = weights->tuning;
     settings.condition = weights->condition;
-    const struct gj_engine_setup setup = {weights->rate, 1, true, &settings, weights, NULL};
+    const struct gj_engine_setup setup = {weights->rate, 1, true, &settings, .weights = weights};
     struct gj_error error;
     struct gj_engine *engine = gj_engine_create(&setup, &error);
     if (!engine)

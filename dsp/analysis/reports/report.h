@@ -4,6 +4,7 @@
 #include "dsp/analysis/calibration.h"
 #include "dsp/analysis/pair_report.h"
 #include "dsp/base/bands.h"
+#include "dsp/base/geometry.h"
 #include "dsp/stages/echo/report.h"
 
 #include <complex.h>
@@ -58,10 +59,16 @@ struct gj_report {
     uint32_t resets_by_cause[GJ_RESET_CAUSES];
     struct gj_outside_report outside;
     struct gj_pair_report pair;
+    // As set up, or else the pair or the one microphone as the engine takes it to be.
+    struct gj_geometry geometry;
+    bool round; // it tells front from back, so all angles reach ±180
+    // Of three or more microphones. `pair`, `dead`, `identical` and `mismatch_db` are then zero.
+    struct gj_input_report inputs[GJ_MAX_MICROPHONES];
     struct gj_echo_report echo;
     struct gj_aim aim;
     struct gj_calibration calibration;
-    float complex beam[GJ_BEAM_POINTS][2]; // each microphone's weight, for gj_report_beam_db
+    // Each microphone's weight, for gj_report_beam_db.
+    float complex beam[GJ_BEAM_POINTS][GJ_MAX_MICROPHONES];
 };
 
 // The gain over the speech band for a distant source at `angle_deg`, without the post-filter.
