@@ -1,6 +1,7 @@
 BROWSER_TESTS = \
 	tests/browser/connection.test.js \
 	tests/browser/control.test.js \
+	tests/browser/inputs.test.js \
 	tests/browser/library.test.js \
 	tests/browser/proxy.test.js \
 	tests/browser/quality.test.js \
