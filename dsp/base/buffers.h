@@ -5,7 +5,7 @@
 // gains but teaches them nothing (thesis figure 5.8).
 enum { GJ_PATH_MAIN, GJ_PATH_SLAVE, GJ_MAX_PATHS };
 
-enum { GJ_MAX_MICROPHONES = 8 };
+enum { GJ_MOST_MICROPHONES = 8 };
 
 // A buffer of GJ_CHUNK_ROOM floats has room for a chunk and a kernel's last whole vector.
 enum { GJ_MAX_CHUNK = 256, GJ_CHUNK_ROOM = GJ_MAX_CHUNK + 16 };
@@ -14,7 +14,7 @@ enum { GJ_MAX_CHUNK = 256, GJ_CHUNK_ROOM = GJ_MAX_CHUNK + 16 };
 struct gj_buffers {
     // One for each microphone of the engine's geometry. Without one they are a pair, and the second
     // may be NULL, on every path alike, for one microphone.
-    const float *in[GJ_MAX_MICROPHONES];
+    const float *in[GJ_MOST_MICROPHONES];
     float *out;
     float *noise;   // what was removed; may be NULL
     float *dry;     // the delayed sum, before any gain; may be NULL

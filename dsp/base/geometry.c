@@ -41,7 +41,7 @@ static double offset_m(const struct gj_geometry *geometry, int mic, int axis)
 }
 
 void gj_geometry_leads(const struct gj_geometry *geometry, double angle_deg, double elevation_deg,
-                       double leads_s[GJ_MAX_MICROPHONES])
+                       double leads_s[GJ_MOST_MICROPHONES])
 {
     const double angle = angle_deg * M_PI / 180, elevation = elevation_deg * M_PI / 180;
     const double toward[3] = {cos(angle) * cos(elevation), sin(angle) * cos(elevation),
@@ -68,7 +68,7 @@ struct gj_extent gj_geometry_extent(const struct gj_geometry *geometry)
         .round = mean - swing > LEAST_ROUNDNESS * LEAST_ROUNDNESS * (mean + swing),
         .axis_deg = 90 - atan2(2 * xy, yy - xx) * 90 / M_PI,
     };
-    double leads_s[GJ_MAX_MICROPHONES], first_s = 0, last_s = 0;
+    double leads_s[GJ_MOST_MICROPHONES], first_s = 0, last_s = 0;
     gj_geometry_leads(geometry, extent.axis_deg, 0, leads_s);
     for (int mic = 0; mic < geometry->count; mic++) {
         first_s = fmax(first_s, leads_s[mic]);

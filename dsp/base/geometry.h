@@ -8,7 +8,7 @@
 
 struct gj_geometry {
     int count;
-    double places_m[GJ_MAX_MICROPHONES][3];
+    double places_m[GJ_MOST_MICROPHONES][3];
 };
 
 // Evenly along Y, with the first at the negative end, as a pair has it.
@@ -31,4 +31,4 @@ GJ_REALTIME struct gj_extent gj_geometry_extent(const struct gj_geometry *geomet
 
 // The time by which a distant source reaches each microphone before their middle.
 GJ_REALTIME void gj_geometry_leads(const struct gj_geometry *geometry, double angle_deg,
-                                   double elevation_deg, double leads_s[GJ_MAX_MICROPHONES]);
+                                   double elevation_deg, double leads_s[GJ_MOST_MICROPHONES]);

@@ -60,9 +60,9 @@ const size_t gj_device_count = sizeof gj_devices / sizeof gj_devices[0];
 
 static bool check_count(double count, struct gj_error *error)
 {
-    if (count >= 1 && count <= GJ_MAX_MICROPHONES && count == floor(count))
+    if (count >= 1 && count <= GJ_MOST_MICROPHONES && count == floor(count))
         return true;
-    return gj_fail(error, "an array has 1 to %d microphones, not %g", GJ_MAX_MICROPHONES, count);
+    return gj_fail(error, "an array has 1 to %d microphones, not %g", GJ_MOST_MICROPHONES, count);
 }
 
 static bool read_cm(const char *text, double *cm)

@@ -9,7 +9,7 @@ double gj_report_beam_hz(int point)
 
 double gj_report_beam_db(const struct gj_report *report, double angle_deg)
 {
-    double leads_s[GJ_MAX_MICROPHONES], power = 0;
+    double leads_s[GJ_MOST_MICROPHONES], power = 0;
     gj_geometry_leads(&report->geometry, angle_deg, 0, leads_s);
     for (int point = 0; point < GJ_BEAM_POINTS; point++) {
         double complex total = 0;

@@ -63,12 +63,12 @@ struct gj_report {
     struct gj_geometry geometry;
     bool round; // it tells front from back, so all angles reach ±180
     // Of three or more microphones. `pair`, `dead`, `identical` and `mismatch_db` are then zero.
-    struct gj_input_report inputs[GJ_MAX_MICROPHONES];
+    struct gj_input_report inputs[GJ_MOST_MICROPHONES];
     struct gj_echo_report echo;
     struct gj_aim aim;
     struct gj_calibration calibration;
     // Each microphone's weight, for gj_report_beam_db.
-    float complex beam[GJ_BEAM_POINTS][GJ_MAX_MICROPHONES];
+    float complex beam[GJ_BEAM_POINTS][GJ_MOST_MICROPHONES];
 };
 
 // The gain over the speech band for a distant source at `angle_deg`, without the post-filter.
