@@ -12,6 +12,7 @@ enum gj_demo_scene {
     GJ_DEMO_KEYBOARD,
     GJ_DEMO_WALKING,
     GJ_DEMO_LOUDSPEAKER,
+    GJ_DEMO_OFFICE,
     GJ_DEMO_SCENES,
 };
 

@@ -4,8 +4,8 @@
 #include "lab/scene/clatter.h"
 #include "lab/scene/speech.h"
 
-const char *const gj_demo_scene_names[GJ_DEMO_SCENES + 1] = {"rival",   "cafe",        "keyboard",
-                                                             "walking", "loudspeaker", NULL};
+const char *const gj_demo_scene_names[GJ_DEMO_SCENES + 1] = {
+    "rival", "cafe", "keyboard", "walking", "loudspeaker", "office", NULL};
 
 const char *const gj_demo_scene_descriptions[GJ_DEMO_SCENES] = {
     "A louder voice moves about beside the talker.",
@@ -13,6 +13,7 @@ const char *const gj_demo_scene_descriptions[GJ_DEMO_SCENES] = {
     "Someone types just in front of the microphones.",
     "The talker walks to and fro, beside a fan.",
     "The far end of a call comes from a loudspeaker in front.",
+    "A quiet office: a fan, hiss, and keys at the next desk.",
 };
 
 // The rival stands for a while in each place, and is back at the first when the talker ends.
@@ -40,6 +41,21 @@ static bool make_clatter(struct cast *cast, enum gj_clatter clatter)
     if (!gj_clip_extend(&cast->made, cast->talker.n_frames, cast->error))
         return false;
     gj_clatter_make(&cast->made, clatter, GJ_SPEECH_RATE, 1);
+    return true;
+}
+
+// A fan's rush falls by 6 dB an octave from 400 Hz.
+static bool make_fan(struct cast *cast, struct gj_clip *fan)
+{
+    gj_clip_free(fan);
+    if (!gj_clip_extend(fan, cast->talker.n_frames, cast->error))
+        return false;
+    struct gj_random random = {1};
+    double rush = 0;
+    for (size_t i = 0; i < fan->n_frames; i++) {
+        rush += 0.15 * (gj_noise_sample(GJ_DENSITY_UNIFORM, &random) - rush);
+        fan->samples[i] = (float)rush;
+    }
     return true;
 }
 
@@ -92,16 +108,7 @@ static bool cast_walking(struct cast *cast)
     cast->talker_source.n_waypoints = sizeof talker_path / sizeof *talker_path;
     cast->others[0] = placed(&cast->made, 70, 1);
     cast->setup.tjr_db = 3;
-    if (!gj_clip_extend(&cast->made, cast->talker.n_frames, cast->error))
-        return false;
-    // A fan's rush falls by 6 dB an octave from 400 Hz.
-    struct gj_random random = {1};
-    double rush = 0;
-    for (size_t i = 0; i < cast->made.n_frames; i++) {
-        rush += 0.15 * (gj_noise_sample(GJ_DENSITY_UNIFORM, &random) - rush);
-        cast->made.samples[i] = (float)rush;
-    }
-    return true;
+    return make_fan(cast, &cast->made);
 }
 
 static bool cast_loudspeaker(struct cast *cast)
@@ -115,10 +122,20 @@ static bool cast_loudspeaker(struct cast *cast)
     return true;
 }
 
+static bool cast_office(struct cast *cast)
+{
+    cast->others[0] = (struct gj_source){.sound = &cast->other_voice, .arrival = GJ_BY_DIFFUSION};
+    cast->others[1] = placed(&cast->made, 40, 1.5);
+    cast->setup.n_jammers = 2;
+    cast->setup.tjr_db = 17;
+    cast->setup.sensor_snr_db = 15;
+    return make_fan(cast, &cast->other_voice) && make_clatter(cast, GJ_CLATTER_KEYBOARD);
+}
+
 bool gj_demo_scene_build(struct gj_scene *scene, enum gj_demo_scene which, struct gj_error *error)
 {
     static bool (*const casters[GJ_DEMO_SCENES])(struct cast *) = {
-        cast_rival, cast_cafe, cast_keyboard, cast_walking, cast_loudspeaker};
+        cast_rival, cast_cafe, cast_keyboard, cast_walking, cast_loudspeaker, cast_office};
     *scene = (struct gj_scene){0};
     struct cast cast = {.setup = gj_scene_setup_default(GJ_SPEECH_RATE, 0), .error = error};
     cast.talker_source = placed(&cast.talker, 0, 0.5);
