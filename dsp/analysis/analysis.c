@@ -134,10 +134,6 @@ static void take_spectra(struct gj_analysis *analysis, const struct gj_signals *
                        analysis->output, bins);
     analysis->gcc.kernels->block(analysis->reference, analysis->difference, analysis->leak.by_bin,
                                  analysis->sum, bins);
-    if (signals->echo)
-        gj_framer_run(&analysis->voice.features.frame, signals->echo, 0, analysis->split.echo);
-    else
-        memset(analysis->split.echo, 0, sizeof analysis->split.echo);
     smoothed_power(analysis, analysis->sum_power, analysis->sum);
     smoothed_power(analysis, analysis->output_power, analysis->output);
     smoothed_power(analysis, analysis->reference_power, analysis->reference);
@@ -203,11 +199,13 @@ static void learn_talker(struct gj_analysis *analysis)
 
 // Steering turns the noise's phase too. What the weights knew holds up to the frequency at which
 // that turn is a radian or so. They also leak, or in an hour they would creep to sizes that gain
-// nothing and bend the talker's reverberation.
+// nothing and bend the talker's reverberation. Digital silence is no time at all.
 static void write_transition(struct gj_analysis *analysis, double change_s)
 {
     analysis->hops = (analysis->hops + 1) % LEAKAGE_HOPS;
-    const float kept = analysis->hops == 0 && analysis->protect ? 1 - LEAKAGE : 1;
+    const bool leaking =
+        analysis->hops == 0 && analysis->protect && analysis->gcc.power > GJ_TINY_POWER;
+    const float kept = leaking ? 1 - LEAKAGE : 1;
     const float radians = (float)(2 * M_PI * analysis->grid.bin_hz * change_s) * TURN_SHARE;
     float *transition = change_s != 0 || kept < 1 ? analysis->transition : NULL;
     const int bins = transition ? (int)analysis->grid.bins : 0;
@@ -295,8 +293,7 @@ static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals
     cues->fine_gains = analysis->by_voice;
     if (analysis->by_voice) {
         const bool keep = cues->single || analysis->tracker.keep_every_voice;
-        const float *gains =
-            gj_voice_analysis_step(&analysis->voice, signals, keep, &analysis->split);
+        const float *gains = gj_voice_analysis_step(&analysis->voice, signals, keep);
         cues->gains = analysis->postfiltering ? gains : NULL;
     } else if (analysis->postfiltering && !cues->single && !analysis->tracker.waiting) {
         gj_front_analysis_step(&analysis->front, signals, analysis->evidence.spared,

@@ -36,7 +36,6 @@ struct gj_analysis {
     struct gj_voice_analysis voice;
     struct gj_front_analysis front;
     struct gj_evidence evidence;
-    struct gj_band_split split;
     struct gj_spacing spacing;
     struct gj_tracker tracker;
     struct gj_noise_change noise_change;

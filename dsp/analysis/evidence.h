@@ -1,16 +1,6 @@
 // What one hop says about who is sounding. The network gives it, or else direction alone.
 #pragma once
 
-#include "dsp/kernels/recurrent.h"
-
-// One recent frame in bands, for the meters.
-struct gj_band_split {
-    float sum[GJ_MASK_BANDS], output[GJ_MASK_BANDS]; // powers
-    float share[GJ_MASK_BANDS];                      // the talker's, in the output
-    float gain[GJ_MASK_BANDS];                       // that the post-filter gave it
-    float echo[GJ_MASK_BANDS];                       // the power that was removed ahead of the sum
-};
-
 // The shares are by bin. All are from 0 to 1, but for those that weigh the Kalman filter's frames.
 struct gj_evidence {
     float talker;  // a wanted sound is there

@@ -1,6 +1,7 @@
 #include "dsp/engine/reporter.h"
 
 #include "dsp/base/delays.h"
+#include "dsp/engine/gain_frame.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,7 +40,9 @@ void gj_reporter_listen(struct gj_reporter *reporter, const struct gj_chain *cha
 {
     gj_bearing_listen(&reporter->bearing, &chain->analysis);
     gj_aimer_listen(&reporter->aimer, &chain->analysis);
-    gj_gain_meter_listen(&reporter->gain_meter, &chain->analysis);
+    struct gj_gain_frame frame;
+    gj_gain_frame_take(&frame, chain);
+    gj_gain_meter_listen(&reporter->gain_meter, &frame);
     const bool heard =
         chain->analysis.evidence.talker > (reporter->talking_s > 0 ? 0.5F : SURE_START);
     reporter->talking_s =
@@ -103,7 +106,7 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
     gj_bearing_report(&reporter->bearing, analysis, report);
     report->aim = reporter->aimer.aim;
     report->talking = reporter->talking_s > 0;
-    gj_gain_meter_report(&reporter->gain_meter, chain->grid.rate, report);
+    gj_gain_meter_report(&reporter->gain_meter, &chain->grid, report);
     if (chain->settings.bypass) {
         report->gain_db = 0;
         memset(report->band_gain_db, 0, sizeof report->band_gain_db);

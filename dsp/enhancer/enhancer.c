@@ -6,7 +6,7 @@
 
 enum { BINS = GJ_ENHANCER_BINS, TRAINED_SIZE = 512, ALIGNMENT = 16 };
 
-// A frame's power that only digital silence is under. It would drag down the means for seconds.
+// A frame's power that only digital silence is under. What follows is heard as a fresh start.
 #define SILENCE 1e-13F
 
 static struct gj_spectrum take_after_zero(struct gj_arena *arena, size_t bins)
@@ -45,6 +45,8 @@ void gj_enhancer_init(struct gj_enhancer *enhancer, struct gj_arena *arena,
 
 void gj_enhancer_restart(struct gj_enhancer *enhancer)
 {
+    if (enhancer->means.weight == 0)
+        return;
     enhancer->means.weight = 0;
     gj_enhancer_network_restart(&enhancer->network);
     gj_treble_restart(&enhancer->treble);
@@ -94,8 +96,10 @@ void gj_enhancer_hear(struct gj_enhancer *enhancer, const struct gj_enhancer_sig
     take_parts(enhancer, GJ_PATH_MAIN, &signals->paths[GJ_PATH_MAIN]);
     enhancer->transform.kernels->power(enhancer->power, heard->parts[GJ_PART_OUTPUT],
                                        enhancer->bins);
-    if (enhancer->transform.array->peak(enhancer->power, enhancer->bins) < SILENCE)
+    if (enhancer->transform.array->peak(enhancer->power, enhancer->bins) < SILENCE) {
+        gj_enhancer_restart(enhancer);
         return;
+    }
     take_spectrum(enhancer, heard->ahead, signals->ahead, BINS);
     take_spectrum(enhancer, heard->echo, signals->echo, BINS);
     take_spectrum(enhancer, heard->feed, signals->feed, BINS);

@@ -18,9 +18,10 @@ enum { USUAL_HOPS = 400 };
 // A moment may pass the target by this much, as a stressed syllable does. More is someone louder.
 #define MOST_OVER 6.0F
 
-// Hops of speech before a new place sets the gain, and how far that then rises in each.
+// Hops of speech before a new place sets the gain, and how far that may rise in a hop: at a place
+// that is known, and at first.
 enum { FEWEST_HOPS = 12 };
-#define RISE_DB 1.0F
+#define RISE_DB 3.0F
 #define FIRST_RISE_DB 0.5F
 
 // From an analogue section, (high s^2 + band s / q + low) / (s^2 + s / q + 1).

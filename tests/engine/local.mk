@@ -5,6 +5,8 @@ ENGINE_TESTS = \
 	tests/engine/test_faults \
 	tests/engine/test_handover \
 	tests/engine/test_kernels \
+	tests/engine/test_leveller \
+	tests/engine/test_meter \
 	tests/engine/test_tracker \
 	tests/engine/test_pair \
 	tests/engine/test_network \
@@ -29,6 +31,8 @@ tests_engine_test_enhancer_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_faults_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_handover_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_kernels_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_leveller_LDADD = $(ENGINE_TEST_LIBS) $(EBUR128_LIBS)
+tests_engine_test_meter_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_path_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_realtime_LDADD = $(ENGINE_TEST_LIBS) -ldl
 tests_engine_test_rooms_LDADD = $(ENGINE_TEST_LIBS)

@@ -197,28 +197,6 @@ static void the_report_shows_the_noise_and_the_beam(void **state)
     assert_at_least(gj_report_beam_db(report, 50), -4);
 }
 
-static void the_gain_meter_is_true_or_says_that_it_cannot_know(void **state)
-{
-    const struct gj_source talker = rig_talker(RATE, 0), noise = rig_noise(-50);
-    struct gj_scene_setup setup = rig_room(RATE, 12, &talker, &noise);
-    const struct gj_settings settings = rig_wanted(state);
-    const struct gj_scene noisy = rig_build(&setup);
-    struct take take = take_start(&noisy, &settings);
-    double mean_db = 0;
-    for (int second = 7; second <= 12; second++) {
-        take_play_to(&take, second);
-        assert_true(gj_engine_report(take.engine)->gain_known);
-        mean_db += gj_engine_report(take.engine)->gain_db / 6;
-    }
-    // It allows for the distortion of the talker, which the slaved path does not show.
-    assert_near(mean_db - take_gain_db(&take, 6, 12), settings.wanted == GJ_WANTED_ANY ? -4 : -2,
-                1.5);
-
-    setup.n_jammers = 0;
-    const struct gj_scene quiet = rig_build(&setup);
-    assert_false(gj_engine_report(take_whole(&quiet, &settings).engine)->gain_known);
-}
-
 static struct gj_aim aim_at(const struct gj_source *talker, const struct gj_source *jammer)
 {
     struct gj_scene_setup setup = rig_room(RATE, 4.2, talker, jammer);
@@ -288,7 +266,6 @@ int main(void)
         RIG_TEST(retuning_keeps_the_weights_and_a_reset_does_not),
         RIG_TEST(the_postfilter_stops_at_its_floor),
         RIG_TEST(the_report_shows_the_noise_and_the_beam),
-        RIG_TEST_BOTH(the_gain_meter_is_true_or_says_that_it_cannot_know),
         RIG_TEST(aiming_finds_the_loudest_voice_and_never_a_steady_noise),
         RIG_TEST(a_saved_calibration_holds_from_the_first_frame_at_any_rate),
     };

@@ -1,23 +1,31 @@
-// Estimates the gain in talker-to-noise ratio, from the analysis's view of how much of each band is
-// the talker.
+// Estimates the gain in talker-to-noise ratio, from what was kept of each bin.
 #pragma once
 
-#include "dsp/analysis/analysis.h"
 #include "dsp/analysis/reports/report.h"
+#include "dsp/base/grid.h"
+
+enum { GJ_METER_BINS = 256 };
+
+struct gj_gain_frame {
+    float heard[GJ_METER_BINS];  // power, before the echo and the noise were cancelled
+    float output[GJ_METER_BINS]; // and after
+    float share[GJ_METER_BINS];  // the talker's in that, from 0 to 1
+    float gain[GJ_METER_BINS];   // that the post-filter gave it
+    float talker;                // how surely they speak
+};
 
 // Starts zeroed. Sums of powers over the last seconds.
 struct gj_gain_meter {
-    float talker_in[GJ_MASK_BANDS], talker_out[GJ_MASK_BANDS]; // of the post-filter
-    // In the talker's pauses: their weight, and the power before and after the canceller.
-    float pauses[GJ_MASK_BANDS], pause_sum[GJ_MASK_BANDS], pause_output[GJ_MASK_BANDS];
-    float noise_in[GJ_MASK_BANDS], noise_out[GJ_MASK_BANDS]; // of the post-filter
-    float echo[GJ_MASK_BANDS];                               // that was removed
-    float talking;                                           // share of the time
+    float talker_in[GJ_METER_BINS], talker_out[GJ_METER_BINS]; // of the post-filter
+    float noise_in[GJ_METER_BINS], noise_out[GJ_METER_BINS];
+    // Where the talker is absent: the weight of that, and the power before and after cancelling.
+    float pauses[GJ_METER_BINS], pause_heard[GJ_METER_BINS], pause_output[GJ_METER_BINS];
+    float talking; // share of the time
 };
 
-// After each run of the analysis.
+// Once a hop.
 GJ_REALTIME void gj_gain_meter_listen(struct gj_gain_meter *meter,
-                                      const struct gj_analysis *analysis);
+                                      const struct gj_gain_frame *frame);
 
-GJ_REALTIME void gj_gain_meter_report(const struct gj_gain_meter *meter, double rate,
+GJ_REALTIME void gj_gain_meter_report(const struct gj_gain_meter *meter, const struct gj_grid *grid,
                                       struct gj_report *report);

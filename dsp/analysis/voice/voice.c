@@ -33,12 +33,6 @@ static void remember_frame(struct gj_voice_analysis *voice)
     memcpy(voice->past->sum, voice->features.sum_power, sizeof voice->past->sum);
 }
 
-// The frame whose gains met the sound of GJ_HINDSIGHT_FRAMES ago.
-static const struct gj_past_frame *applied(const struct gj_voice_analysis *voice)
-{
-    return &voice->past[voice->hindsight > 0.5F ? 0 : GJ_HINDSIGHT_FRAMES];
-}
-
 // Frames count against the talker's recent peak, so that one bang cannot outweigh a minute.
 static void learn_talker(struct gj_voice_analysis *voice)
 {
@@ -98,17 +92,15 @@ static void choose_gains(struct gj_voice_analysis *voice)
     const float *now = voice->network.outputs.bands[GJ_GAIN_NOW];
     const float *past = voice->network.outputs.bands[GJ_GAIN_PAST];
     const float hindsight = voice->hindsight, floor = voice->floor;
-    float *gains = voice->past->gains;
+    float *gains = voice->gains;
 #pragma omp simd
     for (int band = 0; band < GJ_MASK_BANDS; band++)
         gains[band] = gj_larger(floor, now[band] + hindsight * (past[band] - now[band]));
 }
 
 const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
-                                    const struct gj_signals *signals, bool keep_every_voice,
-                                    struct gj_band_split *split)
+                                    const struct gj_signals *signals, bool keep_every_voice)
 {
-    const struct gj_network_outputs *outputs = &voice->network.outputs;
     gj_voice_features_take(&voice->features, signals, keep_every_voice);
     if (voice->features.frames == 1)
         gj_network_restart(&voice->network);
@@ -118,13 +110,7 @@ const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
     choose_gains(voice);
     learn_talker(voice);
     learn_noise(voice);
-
-    const struct gj_past_frame *frame = &voice->past[GJ_HINDSIGHT_FRAMES];
-    memcpy(split->sum, frame->sum, sizeof split->sum);
-    memcpy(split->output, frame->output, sizeof split->output);
-    memcpy(split->share, outputs->bands[GJ_WANTED_SHARE], sizeof split->share);
-    memcpy(split->gain, applied(voice)->gains, sizeof split->gain);
-    return voice->past->gains;
+    return voice->gains;
 }
 
 void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, struct gj_evidence *evidence)

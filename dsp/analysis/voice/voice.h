@@ -13,8 +13,8 @@ struct gj_voice_analysis {
     // The frames that the network's shares refer to, newest first.
     struct gj_past_frame {
         float output[GJ_MASK_BANDS], sum[GJ_MASK_BANDS]; // powers
-        float gains[GJ_MASK_BANDS];
     } past[GJ_HINDSIGHT_FRAMES + 1];
+    float gains[GJ_MASK_BANDS];
     // The talker: the peak of their recent power, the mean of its logarithm while they speak, and
     // their mean spectrum against that peak.
     float envelope, log_level, shape[GJ_MASK_BANDS];
@@ -34,7 +34,7 @@ GJ_REALTIME void gj_voice_analysis_retune(struct gj_voice_analysis *voice, float
 // Every half hop: runs the network, and works out the gains, which it returns.
 GJ_REALTIME const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
                                                 const struct gj_signals *signals,
-                                                bool keep_every_voice, struct gj_band_split *split);
+                                                bool keep_every_voice);
 
 // Once a hop, for the frame that has just ended.
 GJ_REALTIME void gj_voice_analysis_judge(const struct gj_voice_analysis *voice,
