@@ -88,6 +88,11 @@ static bool read_number(const struct gj_parameter *parameter, const struct gj_gi
         *number = 0;
         return true;
     }
+    bool on;
+    if (parameter->flags & GJ_PARAMETER_ZERO_IS_OFF && gj_text_switch(given->text, &on) && !on) {
+        *number = 0;
+        return true;
+    }
     char unit[GJ_UNIT_SIZE];
     return gj_text_quantity(given->text, parameter->type != GJ_NUMBER, number, unit) &&
            convert(parameter, unit, number);

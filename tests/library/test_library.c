@@ -331,6 +331,15 @@ static void an_input_that_is_null_is_not_there(void **state)
     assert_near(out[LENGTH - 1], 0, 1e-6);
 }
 
+static void the_leveller_is_switched_off_by_the_word(void **state)
+{
+    (void)state;
+    set("level_lufs", "-20 LUFS");
+    set("level_lufs", " Off");
+    assert_string_equal(gjbeam_get(beam, "level_lufs"), "0");
+    assert_int_not_equal(gjbeam_set(beam, "level_lufs", "on"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -338,6 +347,7 @@ int main(void)
         TEST(early_values_hold_from_the_first_frame_with_the_stated_delay),
         TEST(the_newest_value_wins_while_the_audio_is_stopped),
         TEST(an_input_that_is_null_is_not_there),
+        TEST(the_leveller_is_switched_off_by_the_word),
         TEST(a_refusal_says_why_and_changes_nothing),
         TEST(every_filter_describes_its_parameters),
         TEST(presets_load_and_keep_the_placement),
