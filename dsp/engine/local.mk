@@ -1,5 +1,4 @@
 libdsp_a_SOURCES += \
-	dsp/parameters/arrays.c dsp/parameters/arrays.h \
 	dsp/engine/chain.c dsp/engine/chain.h \
 	dsp/engine/engine.c dsp/engine/engine.h \
 	dsp/engine/gain_frame.c dsp/engine/gain_frame.h \

@@ -1,4 +1,5 @@
 libdsp_a_SOURCES += \
+	dsp/parameters/arrays.c dsp/parameters/arrays.h \
 	dsp/parameters/assign.c dsp/parameters/assign.h \
 	dsp/parameters/builtin_presets.c dsp/parameters/builtin_presets.h \
 	dsp/parameters/decode.c dsp/parameters/decode.h \
