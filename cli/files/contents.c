@@ -43,9 +43,12 @@ static enum track_type type_of(json_t *stream)
 static struct track describe_track(json_t *stream)
 {
     const char *codec = find_tag(stream, "codec_name"), *samples = text_of(stream, "sample_fmt");
+    const char *letters = text_of(stream, "codec_tag_string");
     struct track track = {
         .type = type_of(stream),
-        .codec = codec ? codec : text_of(stream, "codec_tag_string"),
+        .codec = codec               ? codec
+                 : letters[0] == '[' ? "unknown"
+                                     : letters,
         .tags = json_object_get(stream, "tags"),
         .flags = json_object_get(stream, "disposition"),
         .rate = (int)strtol(text_of(stream, "sample_rate"), NULL, 10),
