@@ -94,7 +94,7 @@ void rewire(void *context, const json_t *wish, struct gj_reply *reply)
         return;
     }
     if (json_is_true(microphone) && !backend_is_pipewire()) {
-        gj_reply_refuse(reply, CHECKS_NO_MICROPHONE);
+        gj_reply_refuse(reply, CHECKS_NO_MICROPHONE ". On a desktop, install pipewire-jack and run it as `pw-jack gjbeamd`");
         return;
     }
     daemon->store.state.wiring = change.wiring;

@@ -32,19 +32,25 @@ static bool is_running(const struct remote *remote)
            daemon.running;
 }
 
+// After a failure, which it leaves as it is.
+static void stop_again(void)
+{
+    tell_unit(&(struct remote){.call = &(struct call){0}}, "stop");
+}
+
 // A unit that fails to start would be tried again for ever.
 static bool start_if_stopped(struct remote *remote)
 {
     if (is_running(remote) || tell_unit(remote, "start"))
         return true;
-    struct call quiet = {0};
-    tell_unit(&(struct remote){.call = &quiet}, "stop");
+    stop_again();
     return false;
 }
 
 // NULL on failure.
 static json_t *switch_microphone(struct remote *remote, bool on)
 {
+    const bool was_running = is_running(remote);
     if (!start_if_stopped(remote))
         return NULL;
     json_t *status = remote_call(remote, "status", NULL);
@@ -56,6 +62,8 @@ static json_t *switch_microphone(struct remote *remote, bool on)
     if (remote->status == STATUS_OK)
         return status;
     json_decref(status);
+    if (!was_running)
+        stop_again();
     return NULL;
 }
 

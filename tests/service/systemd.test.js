@@ -213,6 +213,10 @@ async function userUnit(t, box) {
     echo 'input = metro:600_bpm,metro:600_bpm' >~/.config/gjbeam/gjbeam.conf
     systemd-run --user -p Restart=always pw-jack jack_metro --bpm 600 --duration 90`);
   const enabled = () => service.sh('systemctl --user is-enabled gjbeam || true');
+  await box.sh('mv /usr/bin/pw-jack /usr/bin/pw-jack.away');
+  assert.match((await box.try('gjbeam desktop on', USER)).stderr, /install pipewire-jack/);
+  assert.deepEqual([await enabled(), await service.property('ActiveState')], ['disabled', 'inactive']);
+  await box.sh('mv /usr/bin/pw-jack.away /usr/bin/pw-jack');
   assert.match(await service.sh('gjbeam desktop on'), /Pick gjbeam-voice/);
   assert.equal(await enabled(), 'enabled');
   await service.until('pw-link -o | grep gjbeam-voice:');
