@@ -19,7 +19,7 @@ static const double LOUDNESS_SHARE = 0.2;
 
 struct cleaning {
     _Alignas(64) float samples[MOST_PICKED][BLOCK_FRAMES];
-    float cleaned[BLOCK_FRAMES], dry[GJ_MAX_CHUNK];
+    float voice[BLOCK_FRAMES], dry[GJ_MAX_CHUNK], cleaned[GJ_MAX_CHUNK];
     const struct cleaning_request *request;
     const struct job *job;
     struct audio_in in;
@@ -53,8 +53,9 @@ static bool pass_block(struct cleaning *cleaning, float *const *samples, size_t 
 {
     struct meter_log *meters = cleaning->meters.file ? &cleaning->meters : NULL;
     struct gj_buffers buffers =
-        buffers_of_channels(&cleaning->channels, samples, at, cleaning->cleaned);
+        buffers_of_channels(&cleaning->channels, samples, at, cleaning->voice);
     buffers.dry = meters ? cleaning->dry : NULL;
+    buffers.cleaned = meters ? cleaning->cleaned : NULL;
     const double started_s = meters ? gj_thread_cpu_s() : 0;
     gj_driver_process(cleaning->driver, &buffers, n_frames);
     const struct gj_report *report = gj_driver_report(cleaning->driver);
@@ -68,7 +69,7 @@ static bool pass_block(struct cleaning *cleaning, float *const *samples, size_t 
     progress_add(work);
     const size_t dropped = MIN(cleaning->n_to_drop, n_frames);
     cleaning->n_to_drop -= dropped;
-    return mastering_write(&cleaning->mastering, cleaning->cleaned + dropped, n_frames - dropped,
+    return mastering_write(&cleaning->mastering, cleaning->voice + dropped, n_frames - dropped,
                            cleaning->error);
 }
 

@@ -47,7 +47,8 @@ bool meter_log_take(struct meter_log *log, const struct gj_buffers *buffers, siz
         .in = {buffers->in[0], buffers->in[1]},
         .dry = buffers->dry,
         .out = buffers->out,
-        .out_gain = settings->mute ? 0 : (float)pow(10, settings->gain_db / 20),
+        .cleaned = buffers->cleaned,
+        .muted = settings->mute,
         .bypassed = settings->bypass,
     };
     gj_meters_feed(log->meters, &block);

@@ -21,8 +21,8 @@ struct meter_log {
 bool meter_log_open(struct meter_log *log, const char *path, int rate,
                     const struct gj_settings *settings, struct gj_error *error);
 
-// For each block of up to GJ_MAX_CHUNK frames, with its `dry`, and the time that the engine took.
-// Each new report of the engine's becomes a line at once.
+// For each block of up to GJ_MAX_CHUNK frames, with `dry` and `cleaned`, and the time that the
+// engine took. Each new report of the engine's becomes a line at once.
 bool meter_log_take(struct meter_log *log, const struct gj_buffers *buffers, size_t n_frames,
                     const struct gj_report *report, double busy_s, struct gj_error *error);
 

@@ -36,10 +36,11 @@ static void feed_meters(struct monitor *monitor)
         .in = {tap->channels[TAP_IN_1], tap->channels[TAP_IN_2]},
         .dry = tap->channels[TAP_DRY],
         .out = tap->channels[TAP_OUT],
-        .out_gain = settings->mute ? 0 : (float)pow(10, settings->gain_db / 20),
+        .cleaned = tap->channels[TAP_CLEANED],
+        .muted = settings->mute,
         .bypassed = settings->bypass,
         .noise_dry = demo ? tap->channels[TAP_SLAVE_DRY] : NULL,
-        .noise_out = demo ? tap->channels[TAP_SLAVE_OUT] : NULL,
+        .noise_cleaned = demo ? tap->channels[TAP_SLAVE_CLEANED] : NULL,
     };
     gj_meters_feed(monitor->meters, &block);
 }

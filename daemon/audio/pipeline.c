@@ -91,8 +91,15 @@ void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
                                           {pipeline->demo_noise[0], pipeline->demo_noise[1]},
                                           own[TAP_SPEAKER_1]};
     struct gj_buffers paths[GJ_MAX_PATHS] = {
-        {{own[TAP_IN_1], own[TAP_IN_2]}, own[TAP_OUT], own[TAP_NOISE], .dry = own[TAP_DRY]},
-        {{scene.noise[0], scene.noise[1]}, own[TAP_SLAVE_OUT], .dry = own[TAP_SLAVE_DRY]},
+        {{own[TAP_IN_1], own[TAP_IN_2]},
+         own[TAP_OUT],
+         own[TAP_NOISE],
+         .dry = own[TAP_DRY],
+         .cleaned = own[TAP_CLEANED]},
+        {{scene.noise[0], scene.noise[1]},
+         pipeline->slave_out,
+         .dry = own[TAP_SLAVE_DRY],
+         .cleaned = own[TAP_SLAVE_CLEANED]},
     };
     if (!pipeline->demo && !ports->in[1])
         paths[GJ_PATH_MAIN].in[1] = NULL;

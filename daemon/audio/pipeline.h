@@ -12,10 +12,11 @@ enum tap_channel {
     TAP_OUT,
     TAP_NOISE,
     TAP_DRY,
+    TAP_CLEANED,
     TAP_SPEAKER_1,
     TAP_SPEAKER_2,
     TAP_SLAVE_DRY,
-    TAP_SLAVE_OUT,
+    TAP_SLAVE_CLEANED,
     N_TAP_CHANNELS
 };
 
@@ -41,6 +42,7 @@ struct pipeline {
     struct gj_ring tap[N_TAP_CHANNELS];
     struct tap_block block;                // the audio thread's own
     float demo_noise[2][TAP_BLOCK_FRAMES]; // likewise
+    float slave_out[TAP_BLOCK_FRAMES];     // which nobody hears
 };
 
 // Not on the audio thread. With two paths it runs the demo. NULL, with the cause, on failure.

@@ -11,7 +11,8 @@ struct gj_level {
     bool clipped;
 };
 
-// Every figure is finite. All but `out` have out_gain taken out, and show no change while muted.
+// Every figure is finite. All but `out` leave out the leveller and gain_db, and show no change
+// while muted.
 struct gj_meter_figures {
     double mse_db;    // the output's power, in dB of full scale
     double mse_share; // the same over the sum's power: below 1 when something was removed

@@ -36,7 +36,6 @@ struct gj_meters {
     double power[N_LEVELS];
 
     size_t frame_size, period, position;
-    float out_gain;
     bool idle;          // bypassed or muted
     size_t n_unsettled; // frames that are still to be left out of the gains
     float *frames[N_SPECTRA];
@@ -63,7 +62,6 @@ struct gj_meters *gj_meters_create(double rate)
     }
     meters->kernels = gj_array_kernels_for(gj_isa_best());
     meters->rate = rate;
-    meters->out_gain = 1;
     meters->period = (size_t)(PERIOD_S * rate);
     const struct gj_level silent = {GJ_METER_FLOOR_DB, GJ_METER_FLOOR_DB, false};
     meters->reading = (struct gj_meter_figures){
@@ -92,15 +90,11 @@ static double power_db(double power)
 
 static void feed_levels(struct gj_meters *meters, const struct gj_meter_block *block)
 {
-    const float *const signals[] = {block->in[0], block->in[1], block->out, block->dry};
-    double energy[N_LEVELS];
-    for (int i = 0; i <= DRY; i++)
-        energy[i] = signals[i] ? meters->kernels->dot(signals[i], signals[i], block->n_frames) : 0;
-    const double gain = block->out_gain;
-    energy[CLEANED] = gain > 0 ? energy[OUT] / (gain * gain) : energy[DRY];
-
+    const float *const signals[N_LEVELS] = {block->in[0], block->in[1], block->out, block->dry,
+                                            block->muted ? block->dry : block->cleaned};
     for (int i = 0; i < N_LEVELS; i++)
-        meters->energy[i] += energy[i];
+        if (signals[i])
+            meters->energy[i] += meters->kernels->dot(signals[i], signals[i], block->n_frames);
     for (int i = 0; i <= OUT; i++) {
         const float peak = signals[i] ? meters->kernels->peak(signals[i], block->n_frames) : 0;
         meters->peak[i] = MAX(meters->peak[i], peak);
@@ -109,11 +103,11 @@ static void feed_levels(struct gj_meters *meters, const struct gj_meter_block *b
 }
 
 // Copies one path into its frames `in` and `in + 1`.
-static void gather(struct gj_meters *meters, int in, const float *dry, const float *out, float gain,
+static void gather(struct gj_meters *meters, int in, const float *dry, const float *out,
                    size_t count)
 {
     memcpy(meters->frames[in] + meters->position, dry, count * sizeof *dry);
-    meters->kernels->scale(meters->frames[in + 1] + meters->position, out, 1 / gain, count);
+    memcpy(meters->frames[in + 1] + meters->position, out, count * sizeof *out);
 }
 
 static void analyse_frames(struct gj_meters *meters)
@@ -132,10 +126,8 @@ static void feed_spectra(struct gj_meters *meters, const struct gj_meter_block *
         const size_t end = in_frame ? meters->frame_size : meters->period;
         const size_t count = MIN(block->n_frames - done, end - meters->position);
         if (in_frame) {
-            gather(meters, MIXTURE_IN, block->dry + done, block->out + done, block->out_gain,
-                   count);
-            gather(meters, NOISE_IN, block->noise_dry + done, block->noise_out + done,
-                   block->out_gain, count);
+            gather(meters, MIXTURE_IN, block->dry + done, block->cleaned + done, count);
+            gather(meters, NOISE_IN, block->noise_dry + done, block->noise_cleaned + done, count);
         }
         done += count;
         meters->position = (meters->position + count) % meters->period;
@@ -149,9 +141,9 @@ static void feed_spectra(struct gj_meters *meters, const struct gj_meter_block *
 void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block)
 {
     feed_levels(meters, block);
-    meters->reading.gain_is_exact = block->noise_dry && block->noise_out;
-    meters->idle = block->bypassed || block->out_gain == 0;
-    if (meters->idle || block->out_gain != meters->out_gain) {
+    meters->reading.gain_is_exact = block->noise_dry && block->noise_cleaned;
+    meters->idle = block->bypassed || block->muted;
+    if (meters->idle) {
         meters->n_unsettled = (size_t)(SETTLE_S * meters->rate);
         meters->position = 0;
     } else if (meters->n_unsettled > 0) {
@@ -159,7 +151,6 @@ void gj_meters_feed(struct gj_meters *meters, const struct gj_meter_block *block
     } else if (meters->reading.gain_is_exact) {
         feed_spectra(meters, block);
     }
-    meters->out_gain = block->out_gain;
 }
 
 // The share of the way that a meter with this time constant goes at this reading.

@@ -8,14 +8,14 @@
 #define GJ_METER_FLOOR_DB (-120.0)
 
 struct gj_meter_block {
-    size_t n_frames; // any number
-    const float *in[2];
-    const float *dry; // the engine's delayed sum
+    size_t n_frames;    // any number
+    const float *in[2]; // the second may be NULL
+    const float *dry;   // the engine's delayed sum
     const float *out;
-    float out_gain; // the factor that gain_db and mute put on `out`; 0 if muted
-    // The slaved path's `dry` and `out` where it carries the noise alone; otherwise NULL.
-    const float *noise_dry, *noise_out;
-    bool bypassed; // as set now; the audio may lag behind that, and behind out_gain
+    const float *cleaned; // `out` before the leveller, gain_db and mute
+    // The slaved path's `dry` and `cleaned` where it carries the noise alone; otherwise NULL.
+    const float *noise_dry, *noise_cleaned;
+    bool bypassed, muted; // as set now; the audio may lag behind that
 };
 
 struct gj_meters;

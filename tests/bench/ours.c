@@ -103,7 +103,7 @@ double time_engine(const struct sound *sound, const char *tuning, size_t period,
         if (!metering)
             continue;
         gj_meters_feed(metering,
-                       &(struct gj_meter_block){period, {in_1, in_2}, dry, out, .out_gain = 1});
+                       &(struct gj_meter_block){period, {in_1, in_2}, dry, out, .cleaned = out});
         if (at % frames_per_reading < period) {
             gj_meters_read(metering);
             gj_engine_report(engine);

@@ -85,6 +85,12 @@ test('--meters changes no sound, and never replaces any', (t) => {
   const bench = benchWithRoom(t);
   const lines = linesOf(bench.succeeds('gjbeam process room.wav a.wav --channels 1 --meters -'));
   assertNear(lines.at(-1).time, 5, 0.04);
+  const levelled = linesOf(
+    bench.succeeds('gjbeam process room.wav b.wav --channels 1 --meters - --set level_lufs=-18'),
+  );
+  const [plain, loud] = [lines, levelled].map((all) => all.at(-30).meters);
+  assert.ok(loud.output_db > plain.output_db + 3);
+  assert.equal(loud.mse_db, plain.mse_db, 'what was removed does not follow the leveller');
   bench.succeeds('gjbeam process room.wav b.wav --channels 1; ln -s room.wav link; mkdir out');
   assert.ok(bench.bytes('a.wav').equals(bench.bytes('b.wav')));
   for (const [operands, message] of [

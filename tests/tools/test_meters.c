@@ -49,22 +49,24 @@ static struct gj_meter_figures meter(float talker_gain, float noise_gain, float 
     struct gj_random random = {1};
     struct gj_meter_figures figures = {0};
     for (int block = 0; block < 120; block++) {
-        float dry[BLOCK], out[BLOCK], noise_dry[BLOCK], noise_out[BLOCK];
+        float dry[BLOCK], out[BLOCK], cleaned[BLOCK], noise_dry[BLOCK], noise_out[BLOCK];
         for (int i = 0; i < BLOCK; i++) {
             const float talker = apart ? 0.01F * (float)gj_random_gaussian(&random) : 0;
             noise_dry[i] = 0.1F * (float)gj_random_gaussian(&random);
-            noise_out[i] = out_gain * noise_gain * noise_dry[i];
+            noise_out[i] = noise_gain * noise_dry[i];
             dry[i] = talker + noise_dry[i];
-            out[i] = out_gain * talker_gain * talker + noise_out[i];
+            cleaned[i] = talker_gain * talker + noise_out[i];
+            out[i] = out_gain * cleaned[i];
         }
         gj_meters_feed(meters, &(struct gj_meter_block){BLOCK,
-                                                        {dry, noise_out},
+                                                        {dry, out},
                                                         dry,
                                                         out,
-                                                        out_gain,
+                                                        cleaned,
                                                         apart ? noise_dry : NULL,
                                                         apart ? noise_out : NULL,
-                                                        false});
+                                                        false,
+                                                        out_gain == 0});
         figures = gj_meters_read(meters);
     }
     gj_meters_destroy(meters);
@@ -113,23 +115,24 @@ static void the_exact_gain_follows_bypass_mute_and_the_fader_at_once(void **stat
     struct gj_random random = {1};
     for (int block = 0; block < 6 * STAGE; block++) {
         const int set = block / STAGE, heard = block < LATE ? 0 : (block - LATE) / STAGE;
-        float dry[BLOCK], out[BLOCK], noise_dry[BLOCK], noise_out[BLOCK];
+        float dry[BLOCK], out[BLOCK], cleaned[BLOCK], noise_dry[BLOCK], noise_out[BLOCK];
         for (int i = 0; i < BLOCK; i++) {
             const float talker = 0.1F * (float)gj_random_gaussian(&random);
             noise_dry[i] = 0.1F * (float)gj_random_gaussian(&random);
-            noise_out[i] =
-                stages[heard].out_gain * (stages[heard].bypassed ? 1 : 0.1F) * noise_dry[i];
+            noise_out[i] = (stages[heard].bypassed ? 1 : 0.1F) * noise_dry[i];
             dry[i] = talker + noise_dry[i];
-            out[i] = stages[heard].out_gain * talker + noise_out[i];
+            cleaned[i] = talker + noise_out[i];
+            out[i] = stages[heard].out_gain * cleaned[i];
         }
         gj_meters_feed(meters, &(struct gj_meter_block){BLOCK,
                                                         {dry, dry},
                                                         dry,
                                                         out,
-                                                        stages[set].out_gain,
+                                                        cleaned,
                                                         noise_dry,
                                                         noise_out,
-                                                        stages[set].bypassed});
+                                                        stages[set].bypassed,
+                                                        stages[set].out_gain == 0});
         const bool idle = stages[set].bypassed || stages[set].out_gain == 0;
         if (block > 1)
             assert_near(gj_meters_read(meters).gain_db, idle ? 0 : 20, 0.01);
@@ -143,8 +146,8 @@ static void one_clipped_sample_shows_in_one_reading(void **state)
     struct gj_meters *meters = gj_meters_create(RATE);
     float quiet[101] = {0.5F}, loud[101] = {[100] = -1};
     gj_meters_feed(meters,
-                   &(struct gj_meter_block){101, {quiet, loud}, quiet, quiet, .out_gain = 1});
-    const struct gj_meter_block calm = {101, {quiet, quiet}, quiet, quiet, .out_gain = 1};
+                   &(struct gj_meter_block){101, {quiet, loud}, quiet, quiet, .cleaned = quiet});
+    const struct gj_meter_block calm = {101, {quiet, quiet}, quiet, quiet, .cleaned = quiet};
     gj_meters_feed(meters, &calm);
     const struct gj_meter_figures figures = gj_meters_read(meters);
     assert_true(figures.in[1].clipped && !figures.in[0].clipped && !figures.out.clipped);
@@ -173,10 +176,15 @@ static void any_input_gives_finite_figures_and_is_forgotten(void **state)
         fill_tone(out, BLOCK, 990, RATE, amplitudes[i % 6]);
         for (int block = 0; block < (i == 35 ? 240 : 4); block++) {
             const bool apart = i % 2 == 0;
-            gj_meters_feed(
-                meters,
-                &(struct gj_meter_block){
-                    BLOCK, {dry, dry}, dry, out, 1, apart ? out : NULL, apart ? dry : NULL, false});
+            gj_meters_feed(meters, &(struct gj_meter_block){BLOCK,
+                                                            {dry, dry},
+                                                            dry,
+                                                            out,
+                                                            out,
+                                                            apart ? out : NULL,
+                                                            apart ? dry : NULL,
+                                                            false,
+                                                            false});
             assert_finite(gj_meters_read(meters));
         }
     }
