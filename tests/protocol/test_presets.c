@@ -164,7 +164,7 @@ static void a_name_is_measured_in_characters(void **state)
     (void)state;
     char text[GJ_PRESET_NAME_SIZE] = "";
     for (size_t i = 0; i < GJ_PRESET_NAME_LETTERS; i++)
-        memcpy(text + 2 * i, "ü", 2);
+        snprintf(text + 2 * i, sizeof text - 2 * i, "ü");
     assert_true(gj_preset_name(name, text, &error));
     text[strlen(text)] = 'x';
     assert_false(gj_preset_name(name, text, &error));
