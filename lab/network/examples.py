@@ -59,7 +59,7 @@ STEERED_S = 55e-6  # a voice this near the steering counts as steered to
 def steered_sum(voice: Voice) -> Samples:
     """Its early sound, as the sum of the microphones hears it when steered there."""
     half = np.repeat(voice.lead_s, FRAME) * RATE / 2
-    return (delayed(voice.early[0], -half) + delayed(voice.early[1], half)) / 2
+    return np.mean([delayed(voice.early[0], -half), delayed(voice.early[1], half)], 0)
 
 
 def run_engine(scene: Scene, extract: list[str]) -> NDArray[np.void]:

@@ -15,6 +15,6 @@ EXTRA_DIST += mypy.ini ruff.toml \
 	lab/network/enhancer/__init__.py lab/network/enhancer/checkpoint.npz \
 	lab/network/enhancer/checkpoint.py lab/network/enhancer/examples.py \
 	lab/network/enhancer/export.py lab/network/enhancer/fused.c lab/network/enhancer/fused.py \
-	lab/network/enhancer/install.py lab/network/enhancer/loss.py lab/network/enhancer/model.py \
+	lab/network/enhancer/install.py lab/network/enhancer/judge.py lab/network/enhancer/loss.py lab/network/enhancer/model.py \
 	lab/network/enhancer/muon.py lab/network/enhancer/products.c lab/network/enhancer/products.h \
 	lab/network/enhancer/signals.py lab/network/enhancer/train.py

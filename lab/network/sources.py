@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+KINDS = "speech", "vocal", "noise", "music"  # vocal is shouts, cries, laughter and song
+
 
 @dataclass(frozen=True)
 class Source:
@@ -11,7 +13,7 @@ class Source:
     """
 
     name: str
-    kind: str  # speech, vocal (shouts, cries, laughter and song), noise or music
+    kind: str
     weight: float  # among those of its kind
     origins: tuple[str, ...] = ()
     take: str = ""

@@ -21,6 +21,7 @@ from loss import intelligibility, losses
 from model import EVERY, HINDSIGHT, Network, State, first_state
 from scenes import ECHO_SHARE, FRAMES, draw_scene
 from soap import Soap
+from sources import KINDS
 
 STREAMS, CHUNK = 32, 112  # a step takes this many frames of this many scenes
 GROUPS = 12  # of streams take turns, so that one step is unlike the last
@@ -56,7 +57,7 @@ def evaluate(
 class Trainer:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.work = options, options.work
-        self.extra = {kind: getattr(options, kind) for kind in ("speech", "noise", "music")}
+        self.extra = {kind: getattr(options, kind) for kind in KINDS}
         self.corpus = Corpus(self.work / "material", self.extra)
         torch.manual_seed(0)
         self.network = imported(options.start.read_bytes()) if options.start else Network()
@@ -178,7 +179,7 @@ def main() -> None:
     parser.add_argument(
         "--extract", type=Path, required=True, help="the program built from extract.c"
     )
-    for kind in "speech", "noise", "music":
+    for kind in KINDS:
         parser.add_argument(
             f"--{kind}", type=Path, action="append", default=[], help=f"a folder of {kind}"
         )

@@ -33,8 +33,8 @@ def make_example(rng: np.random.Generator, corpus: Corpus, taps: Path) -> NDArra
         source.seek(0)
         subprocess.run([taps, canceller, str(delay_ms)], stdin=source, stdout=result, check=True)
         result.seek(0)
-        rows = np.fromfile(result, np.float32).reshape(-1, ROWS, TICK).swapaxes(0, 1)
-    rows = rows.reshape(ROWS, LENGTH)
+        by_tick = np.fromfile(result, np.float32).reshape(-1, ROWS, TICK)
+    rows = by_tick.swapaxes(0, 1).reshape(ROWS, LENGTH)
     # The level that the loss goes by: the talker's or, without one, some way under the noise's.
     level = np.sqrt(np.mean(rows[TARGET] ** 2) + 0.05 * np.mean(rows[OUTPUT] ** 2)) + 1e-9
     rows[[*range(FEED), TARGET]] /= level

@@ -49,7 +49,7 @@ def layer_bytes(layer: Dense, places_in: int = 1, places_out: int = 1) -> bytes:
 
 
 def exported(network: Network) -> bytes:
-    places = {}
+    places: dict[object, tuple[int, int]] = {}
     for (_, bins), encoder, decoder in zip(ZONES, network.encoders, network.decoders, strict=True):
         places |= {encoder: (bins, 1), decoder: (1, bins)}
     for block in network.blocks:

@@ -21,6 +21,7 @@ from torch import Tensor
 
 from corpus import Corpus
 from rooms import LENGTH
+from sources import KINDS
 
 from . import checkpoint, fused
 from .examples import write_examples
@@ -236,11 +237,10 @@ def main() -> None:
     add("--uses", type=int, default=2, help="of each scene")
     add("--start", type=Path, help="a checkpoint to go on from, if the work folder has none")
     add("--fused", action=argparse.BooleanOptionalAction, default=not GPU, help="use fused.c")
-    kinds = "speech", "vocal", "noise", "music"
-    for kind in kinds:
+    for kind in KINDS:
         add(f"--{kind}", type=Path, action="append", default=[], help="a folder of recordings")
     options = parser.parse_args()
-    options.extra = {kind: getattr(options, kind) for kind in kinds}
+    options.extra = {kind: getattr(options, kind) for kind in KINDS}
     Corpus(options.work / "material", options.extra)
     torch.manual_seed(0)
     if GPU:
