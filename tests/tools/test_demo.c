@@ -63,7 +63,7 @@ static void the_demo_has_a_talker_in_front_and_never_ends(void **state)
 static void each_scene_has_its_own_trouble_and_can_be_hushed(void **state)
 {
     (void)state;
-    static const double tjr_db[GJ_DEMO_SCENES] = {-3, 5, 4, 3, -3};
+    static const double tjr_db[GJ_DEMO_SCENES] = {-3, 5, 4, 3, -3, 17};
     struct gj_demo *demo = gj_demo_create(16000, &error);
     for (int scene = 0; scene < GJ_DEMO_SCENES; scene++) {
         assert_true(gj_demo_choose(demo, scene, &error));
