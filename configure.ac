@@ -14,6 +14,8 @@ AC_SYS_LARGEFILE
 PKG_PROG_PKG_CONFIG
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AS_CASE([$host_cpu-$host_os], [arm*-*hf], [arm_32=yes], [arm_32=no])
+AM_CONDITIONAL([ARM_32], [test "$arm_32" = yes])
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 # Debian 12's versions are the oldest that are tested.

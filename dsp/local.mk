@@ -14,6 +14,7 @@ include dsp/stages/echo/local.mk
 include dsp/analysis/local.mk
 include dsp/filters/local.mk
 include dsp/kernels/local.mk
+include dsp/kernels/arm.mk
 include dsp/parameters/local.mk
 include dsp/interface/local.mk
 

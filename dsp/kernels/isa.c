@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/auxv.h>
 
 static enum gj_isa supported(void)
 {
@@ -12,6 +13,9 @@ static enum gj_isa supported(void)
         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
         return GJ_ISA_AVX512;
     return GJ_ISA_AVX2;
+#elif defined(GJ_OPTIONAL_NEON)
+    const unsigned long needed = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4;
+    return (getauxval(AT_HWCAP) & needed) == needed ? GJ_ISA_NEON : GJ_ISA_BASELINE;
 #else
     return GJ_ISA_BASELINE;
 #endif
@@ -30,7 +34,9 @@ enum gj_isa gj_isa_best(void)
 const char *gj_isa_name(enum gj_isa isa)
 {
 #ifdef __aarch64__
-    static const char *const names[] = {"neon", "avx2", "avx512"};
+    static const char *const names[] = {"neon"};
+#elif defined(GJ_OPTIONAL_NEON)
+    static const char *const names[] = {"baseline", "neon"};
 #else
     static const char *const names[] = {"baseline", "avx2", "avx512"};
 #endif

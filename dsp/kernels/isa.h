@@ -7,8 +7,9 @@
 #include "dsp/base/realtime.h"
 
 enum gj_isa {
-    GJ_ISA_BASELINE, // SSE2 or NEON
+    GJ_ISA_BASELINE, // SSE2, or NEON on 64-bit ARM
     GJ_ISA_AVX2,
+    GJ_ISA_NEON = GJ_ISA_AVX2, // on 32-bit ARM
     GJ_ISA_AVX512,
 };
 
@@ -25,6 +26,14 @@ const char *gj_isa_name(enum gj_isa isa);
     { \
         const struct family *const all[] = {&family##_baseline, &family##_avx2, &family##_avx512}; \
         return all[isa]; \
+    }
+#elif defined(__arm__) && defined(__ARM_PCS_VFP)
+#define GJ_OPTIONAL_NEON
+#define GJ_DECLARE_KERNELS(family) \
+    extern const struct family family##_baseline, family##_neon; \
+    static inline const struct family *family##_for(enum gj_isa isa) \
+    { \
+        return isa == GJ_ISA_NEON ? &family##_neon : &family##_baseline; \
     }
 #else
 #define GJ_DECLARE_KERNELS(family) \

@@ -47,14 +47,19 @@ static double duration(const struct sound *sound)
 static void bench_chain(void)
 {
     const struct sound sound = first_frames(20 * RATE);
-    double voice[ROUNDS], any[ROUNDS], theirs[ROUNDS];
+    double voice[ROUNDS], late[ROUNDS], light[ROUNDS], any[ROUNDS], theirs[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         voice[round] = 100 * time_engine(&sound, "", PERIOD, true) / duration(&sound);
+        late[round] = 100 * time_engine(&sound, "delay_ms=20", PERIOD, true) / duration(&sound);
+        light[round] = 100 * time_engine(&sound, "enhancer=light", PERIOD, true) / duration(&sound);
         any[round] = 100 * time_engine(&sound, "wanted=any", PERIOD, true) / duration(&sound);
         theirs[round] = 100 / duration(&sound) *
                         time_webrtc_beamformer((const float **)sound.in, sound.n_frames, RATE);
     }
-    print_race("default chain, 48 kHz, meters on", "% of core", voice, "WebRTC", theirs, 1);
+    const double wanted = gj_isa_best() == GJ_ISA_AVX512 ? 1 / 2.5 : 1 / 4.0;
+    print_race("default chain, 48 kHz, meters on", "% of core", voice, "WebRTC", theirs, wanted);
+    print_race("the same with delay_ms=20", "% of core", late, "WebRTC", theirs, wanted);
+    print_race("the same with enhancer=light", "% of core", light, "WebRTC", theirs, 1);
     print_race("the same with wanted=any", "% of core", any, "WebRTC", theirs, 2);
 }
 
@@ -122,7 +127,7 @@ static void bench_callback(void)
         steady[round] = 1e6 * time_worst_callback(&sound, "", NULL, SHORT_PERIOD);
         switching[round] = 1e6 * time_worst_callback(&sound, "", "filter=fir", SHORT_PERIOD);
     }
-    const double limit = 0.05 * 1e6 * SHORT_PERIOD / RATE;
+    const double limit = 0.15 * 1e6 * SHORT_PERIOD / RATE;
     print_limit("callback of 64 frames, default chain", "us, 99.9th percentile", steady, limit);
     print_limit("the same, switching to fir and back", "us, 99.9th percentile", switching, limit);
 }

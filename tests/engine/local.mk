@@ -2,6 +2,7 @@ ENGINE_TESTS = \
 	tests/engine/test_array_texts \
 	tests/engine/test_controls \
 	tests/engine/test_enhancer \
+	tests/engine/test_enhancer_kernels \
 	tests/engine/test_faults \
 	tests/engine/test_handover \
 	tests/engine/test_kernels \
@@ -28,6 +29,7 @@ ENGINE_TEST_LIBS = libenginerig.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 tests_engine_test_array_texts_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_controls_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_enhancer_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_enhancer_kernels_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_faults_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_handover_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_kernels_LDADD = $(ENGINE_TEST_LIBS)

@@ -120,11 +120,174 @@ static void weights_whose_shapes_do_not_fit_are_refused(void **state)
     }
 }
 
+static struct gj_scene noisy_scene(int rate, double seconds)
+{
+    const struct gj_source talker = rig_talker(rate, 0), noise = rig_noise(50);
+    struct gj_scene_setup setup = rig_room(rate, seconds, &talker, &noise);
+    setup.tjr_db = 10;
+    return rig_build(&setup);
+}
+
+static struct gj_settings delayed(double delay_ms)
+{
+    struct gj_settings settings = gj_settings_default();
+    settings.delay_ms = delay_ms;
+    return settings;
+}
+
+// Within 0.5 ms.
+static double best_lag_ms(const float *before, const float *after, size_t n_frames, int rate)
+{
+    int best = 0;
+    double highest = 0;
+    for (int lag = -rate / 2000; lag <= rate / 2000; lag++) {
+        double fit = 0;
+        for (size_t i = 64; i < n_frames - 64; i++)
+            fit += (before[i] - before[i - 1]) * (after[i + lag] - after[i + lag - 1]);
+        best = fit > highest ? lag : best;
+        highest = fmax(highest, fit);
+    }
+    return 1000.0 * best / rate;
+}
+
+static void the_voice_has_the_stated_delay_and_any_block_size_gives_it(void **state)
+{
+    (void)state;
+    static const int rates[] = {8000, 44100, 96000};
+    static const double delays_ms[] = {4.95, 12, 16.5, 20};
+    for (size_t r = 0; r < sizeof rates / sizeof rates[0]; r++) {
+        const struct gj_scene scene = noisy_scene(rates[r], 1.5);
+        for (size_t d = 0; d < sizeof delays_ms / sizeof delays_ms[0]; d++) {
+            const struct gj_settings settings = delayed(delays_ms[d]);
+            const struct take usual = take_whole(&scene, &settings);
+            // A minimum-phase filter that cuts the treble delays the rest a little.
+            assert_near(best_lag_ms(usual.dry, usual.out, scene.n_frames, rates[r]), 0, 0.05);
+            assert_near(take_level_db(&usual, 0.3, 1.5), 0, 3);
+            struct take odd = take_start(&scene, &settings);
+            odd.block = 37;
+            take_play_to(&odd, INFINITY);
+            assert_memory_equal(odd.out, usual.out, scene.n_frames * sizeof(float));
+        }
+    }
+}
+
+// With no talker, both paths hold the same. The guard clips only the main one.
+static void the_slaved_path_is_exact(void **state)
+{
+    (void)state;
+    const struct gj_scene scene = noisy_scene(48000, 1);
+    for (int mic = 0; mic < 2; mic++) {
+        for (size_t i = 0; i < scene.n_frames; i++) {
+            scene.noise[mic].samples[i] += scene.talker[mic].samples[i];
+            scene.talker[mic].samples[i] = 0;
+        }
+    }
+    for (int delay_ms = 4; delay_ms <= 20; delay_ms += 16) {
+        struct gj_settings settings = delayed(delay_ms);
+        settings.protect = false;
+        const struct take take = take_whole(&scene, &settings);
+        assert_at_least(rig_peak(take.out, scene.n_frames), 1e-3);
+        assert_memory_equal(take.out, take.noise_out, scene.n_frames * sizeof(float));
+    }
+}
+
+static void the_floor_is_the_deepest_cut(void **state)
+{
+    (void)state;
+    const struct gj_source noise = rig_noise(50);
+    const struct gj_scene_setup setup = rig_room(48000, 2.5, NULL, &noise);
+    const struct gj_scene scene = rig_build(&setup);
+    for (int i = 0; i < 4; i++) {
+        struct gj_settings settings = rig_settings("sum");
+        settings.delay_ms = i % 2 ? 20 : 4.95;
+        settings.postfilter_db = i / 2 ? 30 : 10;
+        const struct take take = take_whole(&scene, &settings);
+        assert_between(take_level_db(&take, 1.5, 2.5) + settings.postfilter_db, -0.2, 2);
+    }
+}
+
+// The eighth difference, which leaves next to nothing under 8 kHz at 48 kHz.
+static double treble_db(const float *samples, size_t n_frames)
+{
+    static const double taps[] = {1, -8, 28, -56, 70, -56, 28, -8, 1};
+    double energy = 1e-30;
+    for (size_t i = 0; i + 8 < n_frames; i++) {
+        double value = 0;
+        for (size_t k = 0; k <= 8; k++)
+            value += taps[k] * samples[i + k];
+        energy += value * value;
+    }
+    return 10 * log10(energy);
+}
+
+static void hiss_above_the_voice_falls_while_it_speaks(void **state)
+{
+    (void)state;
+    const struct gj_source talker = rig_talker(48000, 0);
+    struct gj_scene_setup setup = rig_room(48000, 4, &talker, NULL);
+    setup.sensor_snr_db = 25;
+    const struct gj_scene scene = rig_build(&setup);
+    for (int delay_ms = 4; delay_ms <= 20; delay_ms += 16) {
+        const struct gj_settings settings = delayed(delay_ms);
+        const struct take take = take_whole(&scene, &settings);
+        assert_at_most(treble_db(take.noise_out + 96000, 96000),
+                       treble_db(take.noise_dry + 96000, 96000) - 20);
+    }
+}
+
+static void a_voice_s_own_treble_is_kept(void **state)
+{
+    (void)state;
+    const struct gj_source talker = rig_talker(48000, 0);
+    const struct gj_scene_setup setup = rig_room(48000, 4, &talker, NULL);
+    const struct gj_scene scene = rig_build(&setup);
+    // The recording ends at 8 kHz, so its mirror image under 24 kHz stands in.
+    for (int mic = 0; mic < 2; mic++) {
+        float *samples = scene.talker[mic].samples;
+        for (size_t i = scene.n_frames - 1; i > 1; i--)
+            samples[i] +=
+                (i % 2 ? 1.0F : -1.0F) * (samples[i] - 2 * samples[i - 1] + samples[i - 2]);
+    }
+    const struct take take = take_whole(&scene, NULL);
+    assert_near(treble_db(take.out + 48000, 144000), treble_db(take.dry + 48000, 144000), 3);
+}
+
+// A click would be a step, which has treble that the voice lacks.
+static void changing_between_its_outputs_does_not_click(void **state)
+{
+    (void)state;
+    const struct gj_source talker = rig_talker(48000, 0);
+    struct gj_scene_setup setup = rig_room(48000, 3, &talker, NULL);
+    setup.sensor_snr_db = 200;
+    const struct gj_scene scene = rig_build(&setup);
+    static const double delays_ms[] = {20, 17, 4.95, 20, 20, 20, 20, 20, 12, 20};
+    struct take take = take_start(&scene, NULL);
+    for (size_t turn = 0; turn < sizeof delays_ms / sizeof delays_ms[0]; turn++) {
+        take_play_to(&take, 0.5 + 0.2113 * (double)turn);
+        struct gj_settings settings = delayed(delays_ms[turn]);
+        settings.enhancer = turn == 4 ? GJ_ENHANCER_LIGHT : GJ_ENHANCER_FULL;
+        settings.postfilter_db = turn == 6 ? 0 : settings.postfilter_db;
+        take_change(&take, &settings);
+    }
+    take_play_to(&take, INFINITY);
+    const struct take steady = take_whole(&scene, NULL);
+    assert_at_most(
+        treble_db(take.out, scene.n_frames),
+        fmax(treble_db(steady.out, scene.n_frames), treble_db(take.dry, scene.n_frames)) + 3);
+    assert_near(take_level_db(&take, 0.5, 3), 0, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(it_gives_the_sound_of_the_trained_model),
         RIG_TEST(weights_whose_shapes_do_not_fit_are_refused),
+        RIG_TEST(the_voice_has_the_stated_delay_and_any_block_size_gives_it),
+        RIG_TEST(the_slaved_path_is_exact),
+        RIG_TEST(the_floor_is_the_deepest_cut),
+        RIG_TEST(hiss_above_the_voice_falls_while_it_speaks),
+        RIG_TEST(a_voice_s_own_treble_is_kept),
+        RIG_TEST(changing_between_its_outputs_does_not_click),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,16 +26,20 @@ check-long: check-rls-hour
 check-rls-hour: tests/filters/test_stability
 	tests/filters/test_stability 60
 
-# The kernels' tests, compiled for NEON and run under emulation.
-ARM_CC = aarch64-linux-gnu-gcc
-ARM_RUN = qemu-aarch64
-ARM_TESTS = $(wildcard $(srcdir)/tests/*/test_*kernels.c)
-ARM_FILES = $(filter %.c,$(KERNEL_SOURCES)) dsp/kernels/isa.c dsp/base/arena.c tests/support/check.c
+# The kernels' tests, compiled for 64-bit and 32-bit ARM and run under emulation.
+ARM_FLAGS = -O2 -D_GNU_SOURCE -I$(abs_srcdir) -I$(abs_srcdir)/tests/filters/cross
+ARM_KERNELS = $(addprefix $(abs_srcdir)/,$(filter %.c,$(KERNEL_SOURCES)))
+ARM_FILES = $(addprefix $(abs_srcdir)/,dsp/kernels/isa.c dsp/base/arena.c tests/support/check.c)
 EXTRA_DIST += tests/filters/cross/cmocka.h
-CLEANFILES += test-arm
 check-arm:
-	@set -e; for test in $(ARM_TESTS); do \
-		$(ARM_CC) -O2 -static -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/tests/filters/cross \
-			$(libbaseline_a_CFLAGS) -o test-arm $$test $(addprefix $(srcdir)/,$(ARM_FILES)) -lm; \
-		$(ARM_RUN) ./test-arm; \
-	done
+	@set -e; for target in aarch64-linux-gnu arm-linux-gnueabihf; do \
+		rm -rf arm-objects; mkdir -p arm-objects/baseline arm-objects/neon; \
+		cc="$$target-gcc $(ARM_FLAGS)"; \
+		(cd arm-objects/baseline && $$cc $(libbaseline_a_CFLAGS) -c $(ARM_KERNELS)); \
+		test $$target = aarch64-linux-gnu || \
+			(cd arm-objects/neon && $$cc $(NEON_CFLAGS) -c $(ARM_KERNELS)); \
+		for test in $(abs_srcdir)/tests/*/test_*kernels.c; do \
+			$$cc -static -o arm-objects/test $$test $(ARM_FILES) arm-objects/*/*.o -lm; \
+			qemu-$${target%%-*} arm-objects/test; \
+		done; \
+	done; rm -r arm-objects
