@@ -1,4 +1,4 @@
-// libgjbeam: one or two microphones in, one clean voice out. library.md is its manual.
+// libgjbeam: one to eight microphones in, one clean voice out. library.md is its manual.
 //
 // Threads: one thread calls gjbeam_process, and meanwhile one other may call the rest. Instances
 // share nothing. A function that returns int gives 0 on success; otherwise nothing has changed, and
@@ -25,13 +25,24 @@ typedef struct gjbeam gjbeam;
 // Such as "1.2.3".
 const char *gjbeam_version(void);
 
-// `rate` is in Hz, from 8000 to 192000. NULL on failure.
+// For a pair, or for one microphone. `rate` is in Hz, from 8000 to 192000. NULL on failure.
 gjbeam *gjbeam_create(double rate);
+
+// For microphones placed as `array` says: a device such as "respeaker-usb", "line:4:3",
+// "ring:6:9.3", or "X,Y/X,Y/..." in cm. With NULL it is gjbeam_create.
+gjbeam *gjbeam_create_array(double rate, const char *array);
+
+// How many the array has, or 2 without one.
+size_t gjbeam_microphones(const gjbeam *beam) GJBEAM_NONBLOCKING;
+
+// Which of a source's channels, from 0, is the first microphone; the others follow it. Some devices
+// also send mixes of their own. -1 if there are too few.
+int gjbeam_first_channel(gjbeam *beam, int channels);
 
 // Once gjbeam_process has returned for the last time. Accepts NULL.
 void gjbeam_destroy(gjbeam *beam);
 
-// Why the last call failed, in words for the user. With NULL, why gjbeam_create can fail.
+// Why the last call failed, in words for the user. With NULL, why this thread could not create one.
 const char *gjbeam_error(const gjbeam *beam);
 
 // Audio
@@ -47,6 +58,10 @@ void gjbeam_process(gjbeam *beam, const float *in_1, const float *in_2, float *o
 void gjbeam_process_with_speakers(gjbeam *beam, const float *in_1, const float *in_2,
                                   const float *speaker_1, const float *speaker_2, float *out,
                                   size_t frames) GJBEAM_NONBLOCKING;
+
+// The same, with a buffer in `in` for each of gjbeam_microphones. `speakers` is NULL, or two feeds.
+void gjbeam_process_array(gjbeam *beam, const float *const *in, const float *const *speakers,
+                          float *out, size_t frames) GJBEAM_NONBLOCKING;
 
 // The frames by which the output lags the input. Realtime-safe, on any thread.
 size_t gjbeam_delay(const gjbeam *beam) GJBEAM_NONBLOCKING;

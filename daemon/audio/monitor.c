@@ -214,6 +214,10 @@ void monitor_follow_pipeline(struct monitor *monitor)
     gj_meters_destroy(monitor->meters);
     monitor->pipeline = tuner_pipeline(monitor->setup.tuner);
     monitor->meters = monitor->pipeline ? gj_meters_create(monitor->pipeline->rate) : NULL;
+    if (monitor->pipeline) {
+        const struct gj_geometry *geometry = &gj_driver_report(monitor->pipeline->driver)->geometry;
+        server_set_array(monitor->setup.server, geometry->count > 2 ? geometry : NULL);
+    }
     monitor->frames_seen = monitor->busy_ns_seen = monitor->not_tapped_seen = 0;
     monitor->resets_seen = 0;
     monitor->aim_asked_s = -INFINITY; // the new engine knows of no aiming

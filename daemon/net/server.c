@@ -122,6 +122,11 @@ bool server_wants_audio(const struct server *server)
     return gj_feed_has_listener(&server->feed);
 }
 
+void server_set_array(struct server *server, const struct gj_geometry *array)
+{
+    gj_control_set_array(&server->control, array);
+}
+
 void server_publish_meters(struct server *server, const struct gj_meter_reading *reading)
 {
     gj_feed_publish_meters(&server->feed, reading);

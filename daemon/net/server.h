@@ -49,6 +49,9 @@ void server_refresh(struct server *server);
 bool server_wants_meters(const struct server *server);
 bool server_wants_audio(const struct server *server);
 
+// The microphones' places, whenever they change; NULL for a pair, or for one.
+void server_set_array(struct server *server, const struct gj_geometry *array);
+
 // About 30 times a second, while audio runs. A reading with no one to take it is only kept for OSC
 // queries; a few a second are enough for that.
 void server_publish_meters(struct server *server, const struct gj_meter_reading *reading);

@@ -2,6 +2,8 @@
 // or a stopped audio thread fills nothing up. The audio thread then gives the engine its orders.
 #include "dsp/interface/driver.h"
 
+#include "dsp/parameters/value_set.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -14,8 +16,7 @@ struct letter {
 
 struct gj_driver {
     struct gj_engine *engine;
-    double rate;
-    int n_paths;
+    bool round;
 
     // The audio thread may still be reading the letter that it took last, but not the one before.
     struct letter letters[2];
@@ -27,6 +28,14 @@ struct gj_driver {
     int n_replaced; // cancellers that have a successor and are not yet freed
 };
 
+static struct gj_settings fitted(const struct gj_driver *driver, const struct gj_settings *wanted)
+{
+    struct gj_settings settings = *wanted;
+    if (!driver->round)
+        gj_settings_fold_beam(&settings);
+    return settings;
+}
+
 struct gj_driver *gj_driver_create(const struct gj_engine_setup *setup, struct gj_error *error)
 {
     struct gj_driver *driver = calloc(1, sizeof *driver);
@@ -34,15 +43,16 @@ struct gj_driver *gj_driver_create(const struct gj_engine_setup *setup, struct g
         gj_fail(error, "out of memory");
         return NULL;
     }
-    driver->engine = gj_engine_create(setup, error);
+    driver->round = setup->geometry && gj_geometry_extent(setup->geometry).round;
+    driver->newest = &driver->letters[0];
+    driver->newest->settings = fitted(driver, setup->settings);
+    struct gj_engine_setup own = *setup;
+    own.settings = &driver->newest->settings;
+    driver->engine = gj_engine_create(&own, error);
     if (!driver->engine) {
         free(driver);
         return NULL;
     }
-    driver->rate = setup->rate;
-    driver->n_paths = setup->n_paths;
-    driver->newest = &driver->letters[0];
-    driver->newest->settings = *setup->settings;
     return driver;
 }
 
@@ -98,17 +108,18 @@ static struct letter *open_letter(struct gj_driver *driver)
 bool gj_driver_set(struct gj_driver *driver, const struct gj_settings *settings,
                    const struct gj_weights *weights, struct gj_error *error)
 {
+    const struct gj_settings next = fitted(driver, settings);
     struct gj_canceller *canceller = NULL;
-    if (gj_settings_need_rebuild(&driver->newest->settings, settings)) {
+    if (gj_settings_need_rebuild(&driver->newest->settings, &next)) {
         gj_driver_tidy(driver);
-        canceller = gj_canceller_create(driver->rate, driver->n_paths, settings, weights, error);
+        canceller = gj_engine_create_canceller(driver->engine, &next, weights, error);
         if (!canceller)
             return false;
         driver->n_replaced++;
     }
     struct letter *letter = open_letter(driver);
     struct gj_canceller *never_run = canceller ? letter->canceller : NULL;
-    *letter = (struct letter){*settings, canceller ? canceller : letter->canceller};
+    *letter = (struct letter){next, canceller ? canceller : letter->canceller};
     driver->mailbox = letter;
     if (never_run)
         free_replaced(driver, never_run);

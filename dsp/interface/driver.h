@@ -1,5 +1,6 @@
-// An engine, driven by settings alone: the driver builds, hands over and frees its cancellers. The
-// library, the daemon and the file tool all run the engine through it.
+// An engine, driven by settings alone: the driver builds, hands over and frees its cancellers, and
+// folds a beam that reaches further than the microphones do. The library, the daemon and the file
+// tool all run the engine through it.
 //
 // The audio thread calls gj_driver_process. Nothing waits for it, and it waits for nothing.
 #pragma once

@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Why this thread could not create an instance.
+static _Thread_local struct gj_error creation_error;
+
 const char *gjbeam_version(void)
 {
     return PACKAGE_VERSION;
@@ -17,28 +20,57 @@ const char *gjbeam_version(void)
 static struct gj_driver *create_driver(gjbeam *beam, const struct gj_settings *settings,
                                        const struct gj_calibration *calibration)
 {
-    const struct gj_engine_setup setup = {.rate = beam->rate,
-                                          .n_paths = 1,
-                                          .limiter = true,
-                                          .settings = settings,
-                                          .calibration = calibration};
+    const struct gj_engine_setup setup = {
+        .rate = beam->rate,
+        .n_paths = 1,
+        .limiter = true,
+        .settings = settings,
+        .calibration = calibration,
+        .geometry = beam->array.geometry.count ? &beam->array.geometry : NULL};
     return gj_driver_create(&setup, &beam->error);
+}
+
+static bool start(gjbeam *beam, double rate, const char *array)
+{
+    if (!(rate >= GJ_MIN_RATE && rate <= GJ_MAX_RATE))
+        return gj_fail(&beam->error, "the sample rate must be from %d to %d Hz, not %g",
+                       GJ_MIN_RATE, GJ_MAX_RATE, rate);
+    if (array && !gj_array_parse(array, &beam->array, &beam->error))
+        return false;
+    beam->rate = rate;
+    beam->values = gj_values_default();
+    beam->values.round = array && gj_geometry_extent(&beam->array.geometry).round;
+    const struct gj_settings settings = gj_values_settings(&beam->values);
+    beam->delay = gj_settings_delay_frames(&settings, rate);
+    beam->unstarted = beam->driver = create_driver(beam, &settings, NULL);
+    return beam->driver;
+}
+
+gjbeam *gjbeam_create_array(double rate, const char *array)
+{
+    gjbeam *beam = calloc(1, sizeof *beam);
+    if (beam && start(beam, rate, array))
+        return beam;
+    creation_error = beam ? beam->error : (struct gj_error){"out of memory"};
+    free(beam);
+    return NULL;
 }
 
 gjbeam *gjbeam_create(double rate)
 {
-    gjbeam *beam = rate >= GJ_MIN_RATE && rate <= GJ_MAX_RATE ? calloc(1, sizeof *beam) : NULL;
-    if (!beam)
-        return NULL;
-    beam->rate = rate;
-    beam->values = gj_values_default();
-    const struct gj_settings settings = gj_values_settings(&beam->values);
-    beam->delay = gj_settings_delay_frames(&settings, rate);
-    beam->unstarted = beam->driver = create_driver(beam, &settings, NULL);
-    if (beam->driver)
-        return beam;
-    free(beam);
-    return NULL;
+    return gjbeam_create_array(rate, NULL);
+}
+
+GJ_REALTIME size_t gjbeam_microphones(const gjbeam *beam)
+{
+    return beam->array.geometry.count ? beam->array.geometry.count : 2;
+}
+
+int gjbeam_first_channel(gjbeam *beam, int channels)
+{
+    struct gj_array array = beam->array;
+    array.geometry.count = (int)gjbeam_microphones(beam);
+    return gj_array_first_channel(&array, channels, &beam->error);
 }
 
 void gjbeam_destroy(gjbeam *beam)
@@ -52,24 +84,33 @@ void gjbeam_destroy(gjbeam *beam)
 
 const char *gjbeam_error(const gjbeam *beam)
 {
-    _Static_assert(GJ_MIN_RATE == 8000 && GJ_MAX_RATE == 192000, "as the text says");
-    return beam ? beam->error.text
-                : "the sample rate is not from 8000 to 192000 Hz, or there is no memory left";
+    return beam ? beam->error.text : creation_error.text;
+}
+
+GJ_REALTIME void gjbeam_process_array(gjbeam *beam, const float *const *in,
+                                      const float *const *speakers, float *out, size_t frames)
+{
+    if (!beam->running)
+        beam->running = atomic_exchange(&beam->unstarted, NULL);
+    struct gj_buffers buffers = {.out = out};
+    for (size_t i = 0; in && i < gjbeam_microphones(beam); i++)
+        buffers.in[i] = in[i];
+    for (size_t i = 0; speakers && i < 2; i++)
+        buffers.speakers[i] = speakers[i];
+    // An array does without any of its microphones, but a pair only without its second.
+    if (out && !buffers.in[0] && gjbeam_microphones(beam) <= 2) {
+        buffers.in[0] = buffers.in[1] ? buffers.in[1] : memset(out, 0, frames * sizeof *out);
+        buffers.in[1] = NULL;
+    }
+    gj_driver_process(beam->running, &buffers, out ? frames : 0);
 }
 
 GJ_REALTIME void gjbeam_process_with_speakers(gjbeam *beam, const float *in_1, const float *in_2,
                                               const float *speaker_1, const float *speaker_2,
                                               float *out, size_t frames)
 {
-    if (!beam->running)
-        beam->running = atomic_exchange(&beam->unstarted, NULL);
-    if (!out)
-        frames = 0;
-    else if (!in_1 && !in_2)
-        in_1 = memset(out, 0, frames * sizeof *out);
-    const struct gj_buffers buffers[] = {
-        {{in_1 ? in_1 : in_2, in_1 ? in_2 : NULL}, out, .speakers = {speaker_1, speaker_2}}};
-    gj_driver_process(beam->running, buffers, frames);
+    const float *const in[GJ_MOST_MICROPHONES] = {in_1, in_2};
+    gjbeam_process_array(beam, in, (const float *const[]){speaker_1, speaker_2}, out, frames);
 }
 
 GJ_REALTIME void gjbeam_process(gjbeam *beam, const float *in_1, const float *in_2, float *out,

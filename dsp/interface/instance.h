@@ -3,6 +3,7 @@
 
 #include "dsp/gjbeam.h"
 #include "dsp/interface/driver.h"
+#include "dsp/parameters/arrays.h"
 #include "dsp/parameters/value_set.h"
 
 #include <stdatomic.h>
@@ -12,6 +13,7 @@ struct gjbeam {
     struct gj_driver *_Atomic unstarted;
     struct gj_driver *running; // the audio thread's
     atomic_size_t delay;
+    struct gj_array array; // never changes; has no microphones for a pair, or for one
 
     // The other thread's.
     struct gj_driver *driver;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/base/bands.h"
+#include "dsp/base/buffers.h"
 
 #include <stdbool.h>
 
@@ -16,7 +17,7 @@ struct gj_level {
 struct gj_meter_figures {
     double mse_db;    // the output's power, in dB of full scale
     double mse_share; // the same over the sum's power: below 1 when something was removed
-    struct gj_level in[2], out;
+    struct gj_level in[GJ_MOST_MICROPHONES], out;
     // The gain in talker-to-noise ratio over the last seconds. It reads 0 above the Nyquist
     // frequency, while bypassed or muted, and unless the noise is apart: then only the engine's
     // report has an estimate.

@@ -92,8 +92,8 @@ int gjbeam_describe(const gjbeam *beam, size_t index, struct gjbeam_parameter *p
         .default_value = gj_values_default_number(&values, row, rate),
     };
     if (gj_parameter_is_numeric(row)) {
-        const struct gj_range range =
-            gj_range_of(row, values.globals.filter, gj_values_filter_rate(&values, rate));
+        const struct gj_range range = gj_range_of(
+            row, values.globals.filter, gj_values_filter_rate(&values, rate), values.round);
         parameter->least = range.least;
         parameter->most = range.most;
     }

@@ -19,7 +19,7 @@ struct sorted_assignments {
 static bool choose_filter(const struct gj_given *given, int *filter, struct gj_error *error)
 {
     double index;
-    if (!gj_decode_number(filter_row, NULL, 0, given, &index, error))
+    if (!gj_decode_number(filter_row, NULL, 0, false, given, &index, error))
         return false;
     *filter = (int)index;
     return true;
@@ -78,7 +78,7 @@ static bool means_off(const struct gj_given *given, const struct gj_parameter *p
     double number;
     if (parameter->type == GJ_TEXT)
         return given->kind == GJ_GIVEN_TEXT && !*given->text;
-    return gj_decode_number(parameter, gj_filters[filter], 0, given, &number, &ignored) &&
+    return gj_decode_number(parameter, gj_filters[filter], 0, false, given, &number, &ignored) &&
            number == 0;
 }
 
@@ -95,7 +95,8 @@ static bool store(struct gj_values *values, const struct gj_parameter *parameter
             return false;
         gj_values_store_text(values, parameter, filter, text);
     } else {
-        if (!gj_decode_number(parameter, gj_filters[filter], 0, given, &number, error))
+        if (!gj_decode_number(parameter, gj_filters[filter], 0, values->round, given, &number,
+                              error))
             return false;
         gj_values_store(values, parameter, filter, number);
     }
@@ -116,7 +117,7 @@ static bool store_lambda(struct gj_tuning *tuning, const struct gj_tuning *befor
         return true;
 
     double lambda;
-    if (!gj_decode_number(lambda_row, filter, filter_rate, given_lambda, &lambda, error))
+    if (!gj_decode_number(lambda_row, filter, filter_rate, false, given_lambda, &lambda, error))
         return false;
     const double memory_ms = gj_memory_of_lambda(lambda, filter_rate);
     const double slack_ms = 1e-4 * tuning->memory_ms;

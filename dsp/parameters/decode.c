@@ -186,14 +186,14 @@ static bool decode_in_range(const struct gj_range *range, const struct gj_filter
 }
 
 bool gj_decode_number(const struct gj_parameter *parameter, const struct gj_filter *filter,
-                      double filter_rate, const struct gj_given *given, double *number,
+                      double filter_rate, bool round, const struct gj_given *given, double *number,
                       struct gj_error *error)
 {
     if (parameter->type == GJ_SWITCH)
         return decode_switch(parameter, given, number, error);
     if (parameter->type == GJ_CHOICE)
         return decode_choice(parameter, filter, given, number, error);
-    const struct gj_range range = gj_range_of(parameter, filter, filter_rate);
+    const struct gj_range range = gj_range_of(parameter, filter, filter_rate, round);
     if (given->kind == GJ_GIVEN_FADER)
         return decode_fader(&range, given, number, error);
     return decode_in_range(&range, filter, given, number, error);

@@ -18,7 +18,7 @@ struct gj_given {
 
 // Any type but text. A switch gives 0 or 1, and a choice its index.
 bool gj_decode_number(const struct gj_parameter *parameter, const struct gj_filter *filter,
-                      double filter_rate, const struct gj_given *given, double *number,
+                      double filter_rate, bool round, const struct gj_given *given, double *number,
                       struct gj_error *error);
 
 bool gj_decode_text(const struct gj_parameter *parameter, const struct gj_given *given,

@@ -168,8 +168,9 @@ const struct gj_parameter gj_parameters[] = {
         .name = "steer_deg",
         .label = "Steering",
         .unit = "°",
-        .help = "The middle of the beam: 0 is straight ahead, and positive is toward in_2.",
-        .flags = GJ_PARAMETER_PLACEMENT,
+        .help = "The middle of the beam: 0 is straight ahead, and positive is toward in_2. It "
+                "reaches ±180 where the microphones are not in a line.",
+        .flags = GJ_PARAMETER_PLACEMENT | GJ_PARAMETER_GOES_ROUND,
         .least = -90,
         .most = 90,
         GLOBAL(steer_deg),
@@ -179,10 +180,11 @@ const struct gj_parameter gj_parameters[] = {
         .label = "Beam width",
         .unit = "°",
         .help = "The whole width of the beam, around the steering. The talker is followed within "
-                "it, and at 180 every voice is kept.",
-        .flags = GJ_PARAMETER_PLACEMENT,
+                "it, and at its widest every voice is kept: 180, or 360 where the microphones are "
+                "not in a line.",
+        .flags = GJ_PARAMETER_PLACEMENT | GJ_PARAMETER_GOES_ROUND,
         .least = GJ_MIN_WIDTH_DEG,
-        .most = GJ_MAX_WIDTH_DEG,
+        .most = 180,
         GLOBAL(width_deg),
     },
     {

@@ -25,6 +25,7 @@ enum gj_parameter_flag {
     GJ_PARAMETER_OFF_ELSEWHERE = 1 << 4, // a filter without it still accepts "off"
     GJ_PARAMETER_NAMES_FILE = 1 << 5,    // out of OSC's reach
     GJ_PARAMETER_ZERO_IS_OFF = 1 << 6,   // outside its range, and at the foot of its fader
+    GJ_PARAMETER_GOES_ROUND = 1 << 7,    // an angle, which reaches twice as far on a round array
 };
 
 struct gj_parameter {

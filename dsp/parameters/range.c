@@ -33,7 +33,7 @@ static double bound(const struct gj_parameter *parameter, const struct gj_tuning
 }
 
 struct gj_range gj_range_of(const struct gj_parameter *parameter, const struct gj_filter *filter,
-                            double filter_rate)
+                            double filter_rate, bool round)
 {
     struct gj_range range = {
         .parameter = parameter,
@@ -41,6 +41,10 @@ struct gj_range gj_range_of(const struct gj_parameter *parameter, const struct g
         .most = parameter->tunable ? bound(parameter, &filter->most) : parameter->most,
         .filter_rate = filter_rate,
     };
+    if (round && parameter->flags & GJ_PARAMETER_GOES_ROUND) {
+        range.least *= range.least < 0 ? 2 : 1;
+        range.most *= 2;
+    }
     range.fader_least = range.least > 0 ? range.least : range.most * LOG_FADER_SPAN;
     range.fader_most = range.most;
     if (is_lambda(&range)) {

@@ -11,8 +11,9 @@ struct gj_range {
     double filter_rate;
 };
 
+// `round` is whether the microphones tell front from back.
 struct gj_range gj_range_of(const struct gj_parameter *parameter, const struct gj_filter *filter,
-                            double filter_rate);
+                            double filter_rate, bool round);
 
 // `position` is from 0 to 1.
 double gj_range_value_at(const struct gj_range *range, double position);

@@ -2,6 +2,7 @@
 
 #include "dsp/parameters/range.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -29,6 +30,21 @@ struct gj_settings gj_values_settings(const struct gj_values *values)
     struct gj_settings settings = values->globals;
     settings.tuning = values->tunings[gj_values_filter(values)];
     return settings;
+}
+
+void gj_settings_fold_beam(struct gj_settings *settings)
+{
+    if (fabs(settings->steer_deg) > 90)
+        settings->steer_deg = copysign(180, settings->steer_deg) - settings->steer_deg;
+    settings->width_deg = fmin(settings->width_deg, 180);
+}
+
+static double acting_angle(const struct gj_values *values, const struct gj_parameter *parameter)
+{
+    struct gj_values acting = *values;
+    if (!values->round)
+        gj_settings_fold_beam(&acting.globals);
+    return gj_values_stored(&acting, parameter, 0);
 }
 
 double gj_values_filter_rate(const struct gj_values *values, double rate)
@@ -97,6 +113,8 @@ bool gj_values_alike(const struct gj_values *a, const struct gj_values *b,
 double gj_values_number(const struct gj_values *values, const struct gj_parameter *parameter,
                         double rate)
 {
+    if (parameter->flags & GJ_PARAMETER_GOES_ROUND)
+        return acting_angle(values, parameter);
     const double number = gj_values_stored(values, parameter, gj_values_filter(values));
     if (parameter == lambda_row)
         return gj_lambda_of_memory(number, gj_values_filter_rate(values, rate));
@@ -121,9 +139,13 @@ gj_parameter_set gj_values_differences(const struct gj_values *before, double ra
     gj_parameter_set differences = 0;
     for (size_t i = 0; i < gj_parameter_count; i++) {
         const struct gj_parameter *parameter = &gj_parameters[i];
+        // An angle's place on its fader changes with its range.
+        const bool alike = parameter->flags & GJ_PARAMETER_GOES_ROUND
+                               ? before->round == after->round && acting_angle(before, parameter) ==
+                                                                      acting_angle(after, parameter)
+                               : gj_values_alike(before, after, parameter, filter);
         if (gj_parameter_applies(parameter, gj_filters[filter]) &&
-            ((switched && parameter->tunable) ||
-             !gj_values_alike(before, after, parameter, filter)))
+            ((switched && parameter->tunable) || !alike))
             differences |= gj_parameter_bit(parameter);
     }
     if (gj_values_number(before, lambda_row, rate_before) !=

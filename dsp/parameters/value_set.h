@@ -11,19 +11,26 @@ struct gj_values {
     struct gj_settings globals;               // its `tuning` is not used
     struct gj_tuning tunings[GJ_MAX_FILTERS]; // in the order of gj_filters
     bool bypass_is_held;                      // for a comparison, and so not to be saved
+    // The microphones tell front from back, so angles may be set all the way round. Not saved.
+    // Angles are kept as they were given, since such microphones may come back, and are read as
+    // they act.
+    bool round;
 };
 
 struct gj_values gj_values_default(void);
 
-// What the engine is to run.
+// What the driver is to run.
 struct gj_settings gj_values_settings(const struct gj_values *values);
+
+// Brings the beam within the reach of microphones in a line, which hear behind as in front.
+GJ_REALTIME void gj_settings_fold_beam(struct gj_settings *settings);
 
 // The running filter's place, its tuning, and the rate in Hz at which it works.
 size_t gj_values_filter(const struct gj_values *values);
 struct gj_tuning *gj_values_tuning(struct gj_values *values);
 double gj_values_filter_rate(const struct gj_values *values, double rate);
 
-// The running filter's value. Not for text.
+// The running filter's value, as it acts. Not for text.
 double gj_values_number(const struct gj_values *values, const struct gj_parameter *parameter,
                         double rate);
 

@@ -55,6 +55,16 @@ bool gj_values_apply(struct gj_values *values, const json_t *change, double rate
     return applied;
 }
 
+bool gj_values_apply_stored(struct gj_values *values, const json_t *change, double rate,
+                            struct gj_error *error)
+{
+    const bool round = values->round;
+    values->round = true;
+    const bool applied = gj_values_apply(values, change, rate, error);
+    values->round = round;
+    return applied;
+}
+
 bool gj_values_add_named(json_t *to, const struct gj_values *values, const char *key, double rate,
                          struct gj_error *error)
 {
@@ -86,7 +96,7 @@ static void name_target(char *name, size_t size, int filter, const struct gj_par
 json_t *gj_change_canonical(const json_t *change, double rate, struct gj_error *error)
 {
     struct gj_values values = gj_values_default();
-    if (!gj_values_apply(&values, change, rate, error))
+    if (!gj_values_apply_stored(&values, change, rate, error))
         return NULL;
     json_t *all = json_object(), *canonical = json_object();
     gj_values_collect(all, &values, NULL, 0);

@@ -14,9 +14,9 @@ static void step(struct gj_control *control, const json_t *params, struct gj_rep
     const double elapsed_s = control->observer.now_s() - ramp->start_s;
     ramp->running = elapsed_s < ramp->length_s;
     control->proposal = (struct gj_proposal){.values = control->values};
-    gj_values_store(
-        &control->proposal.values, &gj_parameters[row], ramp->filter,
-        gj_ramp_value(ramp, row, ramp->running ? elapsed_s / ramp->length_s : 1, control->rate));
+    gj_values_store(&control->proposal.values, &gj_parameters[row], ramp->filter,
+                    gj_ramp_value(ramp, row, ramp->running ? elapsed_s / ramp->length_s : 1,
+                                  control->rate, control->values.round));
     gj_reply_commit_proposal(reply, false);
 }
 
@@ -77,7 +77,9 @@ static bool start_ramp(struct gj_control *control, const json_t *params, struct 
         .running = true,
         .stepping = control->ramps[row].stepping,
         .filter = filter,
-        .from = gj_values_stored(&control->values, &gj_parameters[row], filter),
+        .from = target.parameter->tunable
+                    ? gj_values_stored(&control->values, &gj_parameters[row], filter)
+                    : gj_values_number(&control->values, target.parameter, control->rate),
         .to = gj_values_stored(&end, &gj_parameters[row], filter),
         .start_s = control->observer.now_s(),
         .length_s = length_s,

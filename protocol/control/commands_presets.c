@@ -41,7 +41,7 @@ static json_t *find_preset(struct gj_control *control, const json_t *params, str
 static void load_preset(struct gj_control *control, const json_t *params, struct gj_reply *reply)
 {
     json_t *change = find_preset(control, params, reply);
-    if (change && gj_reply_propose(reply, change)) {
+    if (change && gj_reply_propose_stored(reply, change)) {
         gj_text_trim(control->proposal.preset, GJ_PRESET_NAME_SIZE, gj_params_text(params, "name"));
         gj_reply_commit_proposal(reply, true);
     }

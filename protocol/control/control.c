@@ -36,6 +36,20 @@ void gj_control_read_rate(struct gj_control *control)
         adopt(control, &control->values, rate);
 }
 
+static bool is_round(const struct gj_control *control)
+{
+    return control->array.count > 0 && gj_geometry_extent(&control->array).round;
+}
+
+void gj_control_set_array(struct gj_control *control, const struct gj_geometry *array)
+{
+    control->array = array ? *array : (struct gj_geometry){0};
+    struct gj_values values = control->values;
+    values.round = is_round(control);
+    adopt(control, &values, control->rate);
+    control->observer.provider_changed(control->observer.context);
+}
+
 void gj_control_set_token(struct gj_control *control, const struct gj_token *token)
 {
     if (gj_token_matches(&control->token, token->text))
@@ -226,7 +240,8 @@ struct gj_reply *gj_reply_announced(struct gj_reply *reply)
 
 static void adopt_proposal(struct gj_control *control)
 {
-    const struct gj_proposal *proposal = &control->proposal;
+    struct gj_proposal *proposal = &control->proposal;
+    proposal->values.round = is_round(control); // the array may have changed meanwhile
     for (size_t i = 0; i < gj_parameter_count; i++)
         control->ramps[i].running &= !(proposal->overruled_ramps >> i & 1);
     adopt(control, &proposal->values, control->rate);
@@ -263,13 +278,14 @@ static bool check_weights(const struct gj_values *before, const struct gj_values
     return true;
 }
 
-bool gj_reply_propose(struct gj_reply *reply, const json_t *change)
+static bool propose(struct gj_reply *reply, const json_t *change, bool stored)
 {
     struct gj_control *control = reply->control;
     struct gj_proposal *proposal = &control->proposal;
     struct gj_error error;
     *proposal = (struct gj_proposal){.values = control->values};
-    if (!gj_values_apply(&proposal->values, change, control->rate, &error) ||
+    if (!(stored ? gj_values_apply_stored : gj_values_apply)(&proposal->values, change,
+                                                             control->rate, &error) ||
         !check_weights(&control->values, &proposal->values, &error)) {
         gj_reply_invalid(reply, error.text);
         return false;
@@ -279,6 +295,16 @@ bool gj_reply_propose(struct gj_reply *reply, const json_t *change)
     if (proposal->overruled_ramps & gj_parameter_bit(gj_parameter_find("bypass", &error)))
         proposal->values.bypass_is_held = false;
     return true;
+}
+
+bool gj_reply_propose(struct gj_reply *reply, const json_t *change)
+{
+    return propose(reply, change, false);
+}
+
+bool gj_reply_propose_stored(struct gj_reply *reply, const json_t *change)
+{
+    return propose(reply, change, true);
 }
 
 void gj_reply_commit_proposal(struct gj_reply *reply, bool answer_values)

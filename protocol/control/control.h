@@ -4,6 +4,7 @@
 // the turn queue behind it, so each sees the outcome of the one before. Control thread only.
 #pragma once
 
+#include "dsp/base/geometry.h"
 #include "protocol/control/presets.h"
 #include "protocol/control/provider.h"
 #include "protocol/control/ramps.h"
@@ -92,6 +93,7 @@ struct gj_control {
     struct gj_control_observer observer;
     struct gj_values values;
     double rate;
+    struct gj_geometry array; // with no microphones for a pair, or for one
     struct gj_token token;
     struct gj_tickets tickets;
     struct gj_ramp ramps[GJ_MAX_PARAMETERS];
@@ -118,6 +120,9 @@ void gj_control_read_rate(struct gj_control *control);
 // Takes a step of each ramp, as an ordinary change. False once none is running.
 bool gj_control_advance_ramps(struct gj_control *control);
 
+// NULL for a pair, or for one microphone. The angles' ranges follow it.
+void gj_control_set_array(struct gj_control *control, const struct gj_geometry *array);
+
 void gj_control_set_token(struct gj_control *control, const struct gj_token *token);
 
 // Whether `params` is an object that holds no other names than `members`.
@@ -133,6 +138,9 @@ struct gj_reply *gj_reply_announced(struct gj_reply *reply);
 
 // Makes the control's proposal of a change. False, with the reply refused, if it is not valid.
 bool gj_reply_propose(struct gj_reply *reply, const json_t *change);
+
+// The same for a preset's change.
+bool gj_reply_propose_stored(struct gj_reply *reply, const json_t *change);
 
 // Has the provider commit it, and then answers, with the values if `answer_values` is set.
 void gj_reply_commit_proposal(struct gj_reply *reply, bool answer_values);

@@ -75,8 +75,8 @@ json_t *gj_describe_parameter(const struct gj_parameter *parameter, const struct
 
     json_object_set_new(entry, "default", default_of(parameter, values, rate));
     if (gj_parameter_is_numeric(parameter)) {
-        const struct gj_range range =
-            gj_range_of(parameter, settings.filter, gj_values_filter_rate(values, rate));
+        const struct gj_range range = gj_range_of(
+            parameter, settings.filter, gj_values_filter_rate(values, rate), values->round);
         add_range(entry, &range);
     } else if (parameter->type != GJ_SWITCH) {
         json_object_set_new(entry, "choices", choices_of(parameter, settings.filter, weights));

@@ -9,6 +9,8 @@
 #define METER(member, n) .name = #member, .offset = AT(member), .count = (n)
 #define NUMBERS(member, n, digits) METER(member, n), .decimals = (digits)
 #define FLAGS(member, n) METER(member, n), .is_flag = true
+#define GROWS_TO(n, length) .most = (n), .count_offset = AT(length)
+#define PER_INPUT GROWS_TO(GJ_MOST_MICROPHONES, n_inputs)
 #define KNOWN_IF(flag, why_not) .known_offset = AT(flag), .why_unknown = (why_not)
 
 const struct gj_meter gj_meter_table[GJ_METER_COUNT] = {
@@ -21,9 +23,9 @@ const struct gj_meter gj_meter_table[GJ_METER_COUNT] = {
     {NUMBERS(weighted_gain_db, 1, 2), KNOWN_IF(gain_known, "the gain is not known now"),
      .help = "That gain, weighted for intelligibility."},
     {FLAGS(gain_exact, 1), .help = "The gains are measured, as in the demo, and not estimated."},
-    {NUMBERS(input_db, 2, 1), .help = "The inputs' RMS levels in dBFS."},
-    {NUMBERS(input_peak_db, 2, 1), .help = "The inputs' peak levels in dBFS."},
-    {FLAGS(input_clip, 2), .help = "That input clips."},
+    {NUMBERS(input_db, 2, 1), PER_INPUT, .help = "The inputs' RMS levels in dBFS."},
+    {NUMBERS(input_peak_db, 2, 1), PER_INPUT, .help = "The inputs' peak levels in dBFS."},
+    {FLAGS(input_clip, 2), PER_INPUT, .help = "That input clips."},
     {NUMBERS(output_db, 1, 1), .help = "The output's RMS level in dBFS."},
     {NUMBERS(output_peak_db, 1, 1), .help = "The output's peak level in dBFS."},
     {FLAGS(output_clip, 1), .help = "The output is at full scale."},
@@ -37,8 +39,9 @@ const struct gj_meter gj_meter_table[GJ_METER_COUNT] = {
      .help = "How much of the loudspeakers' echo is removed, in dB."},
     {NUMBERS(leveller_db, 1, 1), .help = "The leveller's gain in dB; 0 while it is off."},
     {NUMBERS(load, 1, 4), .help = "The share of each period that the callback takes."},
-    {NUMBERS(beam_db, GJ_METER_BEAM_POINTS, 1),
-     .help = "The beam's gain in dB over the speech band, from -90 to 90 degrees."},
+    {NUMBERS(beam_db, GJ_METER_BEAM_POINTS, 1), GROWS_TO(GJ_METER_CIRCLE_POINTS, n_beam_points),
+     .help = "The beam's gain in dB over the speech band, in steps of 5 degrees from -90 to 90, or "
+             "on a round array from -180 to 180."},
 };
 
 struct gj_meter_reading gj_meter_reading_make(const struct gj_meter_figures *figures,
@@ -50,9 +53,8 @@ struct gj_meter_reading gj_meter_reading_make(const struct gj_meter_figures *fig
         .weighted_gain_db = figures->gain_is_exact ? (float)figures->gain_db : report->gain_db,
         .gain_exact = figures->gain_is_exact,
         .gain_known = figures->gain_is_exact || report->gain_known,
-        .input_db = {(float)figures->in[0].rms_db, (float)figures->in[1].rms_db},
-        .input_peak_db = {(float)figures->in[0].peak_db, (float)figures->in[1].peak_db},
-        .input_clip = {figures->in[0].clipped, figures->in[1].clipped},
+        .n_inputs = report->geometry.count,
+        .n_beam_points = report->round ? GJ_METER_CIRCLE_POINTS : GJ_METER_BEAM_POINTS,
         .output_db = (float)figures->out.rms_db,
         .output_peak_db = (float)figures->out.peak_db,
         .output_clip = figures->out.clipped,
@@ -70,9 +72,13 @@ struct gj_meter_reading gj_meter_reading_make(const struct gj_meter_figures *fig
     for (int band = 0; band < GJ_METER_BANDS; band++)
         reading.band_gain_db[band] = figures->gain_is_exact ? (float)figures->band_gain_db[band]
                                                             : report->band_gain_db[band];
-    for (int i = 0; i < GJ_METER_BEAM_POINTS; i++)
-        reading.beam_db[i] =
-            (float)gj_report_beam_db(report, -90 + 180.0 * i / (GJ_METER_BEAM_POINTS - 1));
+    for (int i = 0; i < GJ_MOST_MICROPHONES; i++) {
+        reading.input_db[i] = (float)figures->in[i].rms_db;
+        reading.input_peak_db[i] = (float)figures->in[i].peak_db;
+        reading.input_clip[i] = figures->in[i].clipped;
+    }
+    for (int i = 0; i < reading.n_beam_points; i++)
+        reading.beam_db[i] = (float)gj_report_beam_db(report, 5 * i - (report->round ? 180 : 90));
     return reading;
 }
 
@@ -86,7 +92,8 @@ json_t *gj_meter_values(const struct gj_meter *meter, const struct gj_meter_read
     const void *field = (const char *)reading + meter->offset;
     const double scale = pow(10, meter->decimals);
     json_t *values = json_array();
-    for (int i = 0; i < meter->count; i++)
+    const int grown = meter->most ? *(const int *)((const char *)reading + meter->count_offset) : 0;
+    for (int i = 0; i < meter->count || i < grown; i++)
         json_array_append_new(values, meter->is_flag
                                           ? json_boolean(((const bool *)field)[i])
                                           : json_real(tidy(((const float *)field)[i], scale)));

@@ -79,7 +79,7 @@ static void thaw_unless_trained(json_t *change)
     struct gj_values values = gj_values_default();
     struct gj_error ignored;
     if (json_is_true(json_object_get(change, "freeze")) &&
-        gj_values_apply(&values, change, GJ_MAX_RATE, &ignored) &&
+        gj_values_apply_stored(&values, change, GJ_MAX_RATE, &ignored) &&
         !gj_values_tuning(&values)->weights[0])
         json_object_set_new(change, "freeze", json_false());
 }
@@ -121,7 +121,7 @@ bool gj_preset_load(struct gj_values *values, const json_t *saved, const char *n
                     struct gj_error *error)
 {
     json_t *change = gj_preset_find(saved, name, error);
-    const bool loaded = change && gj_values_apply(values, change, rate, error);
+    const bool loaded = change && gj_values_apply_stored(values, change, rate, error);
     json_decref(change);
     return loaded;
 }
@@ -219,7 +219,7 @@ bool gj_presets_check(const json_t *saved, struct gj_error *error)
         struct gj_values values = gj_values_default();
         if (!gj_preset_name(clean, name, error))
             return false;
-        if (!gj_values_apply(&values, change, GJ_MAX_RATE, error))
+        if (!gj_values_apply_stored(&values, change, GJ_MAX_RATE, error))
             return gj_fail(error, "in the preset '%s': %s", clean, error->text);
     }
     return true;

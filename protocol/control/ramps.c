@@ -29,11 +29,13 @@ gj_parameter_set gj_ramps_overruled(const struct gj_ramp *ramps, const json_t *c
     return overruled;
 }
 
-double gj_ramp_value(const struct gj_ramp *ramp, size_t row, double progress, double rate)
+double gj_ramp_value(const struct gj_ramp *ramp, size_t row, double progress, double rate,
+                     bool round)
 {
     if (progress >= 1 || ramp->from == ramp->to)
         return ramp->to;
-    const struct gj_range range = gj_range_of(&gj_parameters[row], gj_filters[ramp->filter], rate);
+    const struct gj_range range =
+        gj_range_of(&gj_parameters[row], gj_filters[ramp->filter], rate, round);
     const double first = gj_range_position_of(&range, ramp->from);
     const double last = gj_range_position_of(&range, ramp->to);
     return gj_range_value_at(&range, first + progress * (last - first));

@@ -23,7 +23,8 @@ size_t gj_ramp_row(const struct gj_parameter *parameter);
 size_t gj_ramp_filter(const struct gj_target *target, const struct gj_values *values);
 
 // `progress` runs from 0 to 1.
-double gj_ramp_value(const struct gj_ramp *ramp, size_t row, double progress, double rate);
+double gj_ramp_value(const struct gj_ramp *ramp, size_t row, double progress, double rate,
+                     bool round);
 
 // The parameters that the change names, less those of a filter other than their ramp's.
 gj_parameter_set gj_ramps_overruled(const struct gj_ramp *ramps, const json_t *change,

@@ -29,7 +29,7 @@ json_t *gj_values_get(const struct gj_values *values, const struct gj_parameter 
 {
     if (!gj_parameter_applies(parameter, values->globals.filter))
         return NULL;
-    if (parameter == lambda_row)
+    if (parameter == lambda_row || parameter->flags & GJ_PARAMETER_GOES_ROUND)
         return json_real(gj_values_number(values, parameter, rate));
     return stored_json(values, parameter, gj_values_filter(values));
 }

@@ -13,6 +13,10 @@
 bool gj_values_apply(struct gj_values *values, const json_t *change, double rate,
                      struct gj_error *error);
 
+// The same for a preset or saved settings, whose angles may have been set on any microphones.
+bool gj_values_apply_stored(struct gj_values *values, const json_t *change, double rate,
+                            struct gj_error *error);
+
 // Adds "NAME=VALUE" to a change, in place of any earlier value. Checks the name alone.
 bool gj_change_add_text(json_t *change, const char *assignment, struct gj_error *error);
 

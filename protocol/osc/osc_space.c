@@ -124,8 +124,9 @@ static json_t *read_parameter(const struct gj_control *control, const struct gj_
     const double number = gj_values_number(values, node->parameter, control->rate);
     if (node->kind == GJ_OSC_INDEX)
         return json_pack("[i]", (int)number);
-    const struct gj_range range = gj_range_of(node->parameter, values->globals.filter,
-                                              gj_values_filter_rate(values, control->rate));
+    const struct gj_range range =
+        gj_range_of(node->parameter, values->globals.filter,
+                    gj_values_filter_rate(values, control->rate), values->round);
     return json_pack("[f]", gj_range_position_of(&range, number));
 }
 

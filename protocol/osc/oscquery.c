@@ -41,9 +41,10 @@ static json_t *type_of(const struct gj_osc_node *node, const json_t *value)
         return json_stringn(&parameter_types[node->parameter->type], 1);
     case GJ_OSC_FADER:
         return json_string("f");
-    case GJ_OSC_METER:
-        return node->meter->is_flag ? repeated('T', 'T', node->meter->count)
-                                    : repeated('f', 'f', node->meter->count);
+    case GJ_OSC_METER: {
+        const size_t count = value ? json_array_size(value) : (size_t)node->meter->count;
+        return node->meter->is_flag ? repeated('T', 'T', count) : repeated('f', 'f', count);
+    }
     case GJ_OSC_PRESETS:
         return repeated('s', 's', json_array_size(value));
     case GJ_OSC_CHECKS:

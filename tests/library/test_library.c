@@ -340,6 +340,28 @@ static void the_leveller_is_switched_off_by_the_word(void **state)
     assert_int_not_equal(gjbeam_set(beam, "level_lufs", "on"), 0);
 }
 
+static void an_array_is_described_and_heard(void **state)
+{
+    (void)state;
+    assert_null(gjbeam_create_array(RATE, "ring:9:10"));
+    assert_non_null(strstr(gjbeam_error(NULL), "8"));
+    assert_int_not_equal(gjbeam_set(beam, "steer_deg", "150"), 0);
+    assert_int_equal(gjbeam_first_channel(beam, 2), 0);
+    gjbeam_destroy(beam);
+
+    beam = gjbeam_create_array(RATE, "respeaker-usb");
+    assert_int_equal(gjbeam_microphones(beam), 4);
+    assert_int_equal(gjbeam_first_channel(beam, 6), 1);
+    assert_int_equal(gjbeam_first_channel(beam, 3), -1);
+    set("steer_deg", "150");
+    set("wanted", "any");
+    gjbeam_process_array(beam, (const float *[]){front, front, front, front}, NULL, out, LENGTH);
+    assert_true(out[LENGTH - 1] != 0);
+    set("filter", "sum");
+    gjbeam_process_array(beam, (const float *[]){front, front, front, NULL}, NULL, out, LENGTH);
+    assert_true(out[LENGTH - 1] != 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -348,6 +370,7 @@ int main(void)
         TEST(the_newest_value_wins_while_the_audio_is_stopped),
         TEST(an_input_that_is_null_is_not_there),
         TEST(the_leveller_is_switched_off_by_the_word),
+        TEST(an_array_is_described_and_heard),
         TEST(a_refusal_says_why_and_changes_nothing),
         TEST(every_filter_describes_its_parameters),
         TEST(presets_load_and_keep_the_placement),

@@ -14,8 +14,10 @@ static void print_meters(void)
         printf("| `%s`", meter->name);
         if (meter->osc_name)
             printf(", by OSC `%s`", meter->osc_name);
-        printf(" | %d%s | %s |\n", meter->count, meter->why_unknown ? ", or not known" : "",
-               meter->help);
+        printf(" | %d", meter->count);
+        if (meter->most)
+            printf(", or up to %d", meter->most);
+        printf("%s | %s |\n", meter->why_unknown ? ", or not known" : "", meter->help);
     }
 }
 

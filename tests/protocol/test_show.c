@@ -18,6 +18,45 @@ static json_t *states(void)
     return sent();
 }
 
+static void use_array(struct gj_geometry array)
+{
+    gj_control_set_array(&provider->control, &array);
+}
+
+static void angles_go_round_only_where_the_microphones_do(void **state)
+{
+    (void)state;
+    assert_contains(reason(tell("/gjbeam/steer_deg", "[150]")), "from -90 to 90");
+    use_array(gj_geometry_line(4, 0.03));
+    assert_contains(reason(tell("/gjbeam/width_deg", "[181]")), "from 10 to 180");
+    use_array(gj_geometry_ring(4, 0.06));
+    assert_contains(reason(tell("/gjbeam/steer_deg", "[181]")), "from -180 to 180");
+    tell("/gjbeam/steer_deg", "[150]");
+    tell("/gjbeam/fader/width_deg", "[1]");
+    tell("/gjbeam/preset/save", "['behind']");
+    assert_json(current(), "{'steer_deg': 150, 'width_deg': 360}");
+
+    // A pair stands in for a while, and hears behind as in front.
+    gj_control_set_array(&provider->control, NULL);
+    assert_json(current(), "{'steer_deg': 30, 'width_deg': 180}");
+    tell("/gjbeam/steer_deg", "[0]");
+    assert_json(tell("/gjbeam/preset", "['behind']"), "[]");
+    assert_json(current(), "{'steer_deg': 30, 'width_deg': 180}");
+    use_array(gj_geometry_ring(4, 0.06));
+    assert_json(current(), "{'steer_deg': 150, 'width_deg': 360}");
+}
+
+static void meters_grow_with_the_array(void **state)
+{
+    (void)state;
+    const struct gj_report report = {.geometry = gj_geometry_ring(6, 0.09), .round = true};
+    const struct gj_meter_figures figures = {.in[5] = {-20, -3, true}};
+    const struct gj_meter_reading reading = gj_meter_reading_make(&figures, &report, 0);
+    const json_t *meters = keep_json(gj_meter_reading_to_json(&reading));
+    assert_json(meters, "{'input_db': [0, 0, 0, 0, 0, -20]}");
+    assert_int_equal(json_array_size(json_object_get(meters, "beam_db")), 73);
+}
+
 static void talking_is_sent_once_at_each_start_and_end(void **state)
 {
     (void)state;
@@ -87,9 +126,9 @@ static void every_number_fades_through_valid_values(void **state)
                 if (node->kind != GJ_OSC_FADE ||
                     !gj_parameter_applies(node->parameter, gj_filters[filter]))
                     continue;
-                const struct gj_range range =
-                    gj_range_of(node->parameter, gj_filters[filter],
-                                gj_values_filter_rate(&provider->control.values, provider->rate));
+                const struct gj_range range = gj_range_of(
+                    node->parameter, gj_filters[filter],
+                    gj_values_filter_rate(&provider->control.values, provider->rate), false);
                 char arguments[64];
                 snprintf(arguments, sizeof arguments, "['%.17g', 1]",
                          gj_range_value_at(&range, position));
@@ -164,6 +203,8 @@ static void a_prefix_moves_every_address(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(angles_go_round_only_where_the_microphones_do),
+        TEST(meters_grow_with_the_array),
         TEST(talking_is_sent_once_at_each_start_and_end),
         TEST(checks_and_the_preset_come_by_query_and_on_change),
         TEST(a_fade_follows_the_fader_and_ends_on_its_value),

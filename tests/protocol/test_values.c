@@ -196,7 +196,7 @@ static void a_thousands_mark_never_becomes_a_decimal_point(void **state)
 static void check_fader(const struct gj_parameter *parameter)
 {
     const struct gj_range range =
-        gj_range_of(parameter, values.globals.filter, gj_values_filter_rate(&values, RATE));
+        gj_range_of(parameter, values.globals.filter, gj_values_filter_rate(&values, RATE), false);
     double last = -1;
     for (int step = 0; step <= 20; step++) {
         apply_json(keep_json(json_pack("{s{sf}}", parameter->name, "fader", step / 20.0)));
