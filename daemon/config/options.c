@@ -206,7 +206,7 @@ const struct option_row option_rows[] = {
      "the saved tuning, wiring and calibration alone"},
     {"scene", "NAME", OPTION_IN_FILE, set_scene,
      "the demo, starting with that scene: rival, cafe,\n"
-     "keyboard, walking or loudspeaker"},
+     "keyboard, walking, loudspeaker or office"},
     {"lan", NULL, OPTION_IN_FILE, set_lan,
      "open the page, not OSC, to the network, unless --http\n"
      "gives an address"},
