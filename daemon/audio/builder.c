@@ -94,7 +94,9 @@ struct pipeline *builder_make_pipeline(const struct build_target *target,
                                           .limiter = true,
                                           .settings = settings,
                                           .weights = weights,
-                                          .calibration = calibration};
+                                          .calibration = calibration,
+                                          .geometry =
+                                              target->geometry.count ? &target->geometry : NULL};
     struct pipeline *pipeline = pipeline_create(&setup, error);
     gj_weights_destroy(weights);
     return pipeline;

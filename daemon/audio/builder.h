@@ -8,6 +8,7 @@ struct build_target {
     const char *state_dir;
     int rate, period;
     bool demo;
+    struct gj_geometry geometry; // of no microphones for a pair, or for one
 };
 
 // Whether the settings are light enough. Quick, once anything has been built.

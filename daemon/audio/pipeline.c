@@ -3,10 +3,16 @@
 #include "lab/scene/demo.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 // The control thread empties the tap five times a second, but a busy machine can hold it up.
 static const double tap_s = 2.7;
+
+GJ_REALTIME static bool is_tapped(const struct pipeline *pipeline, int channel)
+{
+    return channel < pipeline->n_inputs || channel >= TAP_OUT;
+}
 
 struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_error *error)
 {
@@ -18,9 +24,13 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
         return NULL;
     }
     pipeline->rate = (int)setup->rate;
+    if (setup->geometry)
+        pipeline->geometry = *setup->geometry;
+    pipeline->n_inputs = MAX(2, pipeline->geometry.count);
     pipeline->n_channels = demo ? N_TAP_CHANNELS : TAP_SLAVE_DRY;
     for (int c = 0; c < pipeline->n_channels; c++)
-        gj_ring_init(&pipeline->tap[c], &arena, (size_t)(tap_s * setup->rate), sizeof(float));
+        if (is_tapped(pipeline, c))
+            gj_ring_init(&pipeline->tap[c], &arena, (size_t)(tap_s * setup->rate), sizeof(float));
     pipeline->arena = arena;
 
     if (arena.failed)
@@ -54,7 +64,8 @@ GJ_REALTIME static void write_tap(struct pipeline *pipeline, size_t n_frames)
         return;
     }
     for (int c = 0; c < pipeline->n_channels; c++)
-        gj_ring_write(&pipeline->tap[c], pipeline->block.channels[c], n_frames);
+        if (is_tapped(pipeline, c))
+            gj_ring_write(&pipeline->tap[c], pipeline->block.channels[c], n_frames);
 }
 
 bool pipeline_read_tap(struct pipeline *pipeline, struct tap_block *block)
@@ -62,7 +73,8 @@ bool pipeline_read_tap(struct pipeline *pipeline, struct tap_block *block)
     const size_t readable = gj_ring_readable(last_ring(pipeline));
     block->n_frames = readable < TAP_BLOCK_FRAMES ? readable : TAP_BLOCK_FRAMES;
     for (int c = 0; c < pipeline->n_channels; c++)
-        gj_ring_read(&pipeline->tap[c], block->channels[c], block->n_frames);
+        if (is_tapped(pipeline, c))
+            gj_ring_read(&pipeline->tap[c], block->channels[c], block->n_frames);
     return block->n_frames > 0;
 }
 
@@ -101,7 +113,9 @@ void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
          .dry = own[TAP_SLAVE_DRY],
          .cleaned = own[TAP_SLAVE_CLEANED]},
     };
-    if (!pipeline->demo && !ports->in[1])
+    for (int i = 2; i < pipeline->n_inputs; i++)
+        paths[GJ_PATH_MAIN].in[i] = own[TAP_IN_1 + i];
+    if (!pipeline->demo && !pipeline->geometry.count && !ports->in[1])
         paths[GJ_PATH_MAIN].in[1] = NULL;
     for (int i = 0; i < 2; i++)
         if (pipeline->demo ? i == 0 : ports->speakers[i] != NULL)
@@ -111,10 +125,10 @@ void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
         const size_t n = n_frames - done < TAP_BLOCK_FRAMES ? n_frames - done : TAP_BLOCK_FRAMES;
         if (pipeline->demo)
             gj_demo_play(pipeline->demo, &scene, n);
-        for (int i = 0; i < 2 && !pipeline->demo; i++) {
+        for (int i = 0; i < pipeline->n_inputs && !pipeline->demo; i++)
             copy_in(own[TAP_IN_1 + i], ports->in[i], done, n);
+        for (int i = 0; i < 2 && !pipeline->demo; i++)
             copy_in(own[TAP_SPEAKER_1 + i], ports->speakers[i], done, n);
-        }
         gj_driver_process(pipeline->driver, paths, n);
         memcpy(ports->out + done, own[TAP_OUT], n * sizeof(float));
         memcpy(ports->noise + done, own[TAP_NOISE], n * sizeof(float));

@@ -8,8 +8,8 @@
 // The last two carry the demo's slaved path, the noise alone.
 enum tap_channel {
     TAP_IN_1,
-    TAP_IN_2,
-    TAP_OUT,
+    TAP_IN_2, // and so on, of which a pipeline fills its `n_inputs`
+    TAP_OUT = GJ_MOST_MICROPHONES,
     TAP_NOISE,
     TAP_DRY,
     TAP_CLEANED,
@@ -29,6 +29,8 @@ struct tap_block {
 
 struct pipeline {
     int rate;
+    struct gj_geometry geometry; // of no microphones, unless it runs an array
+    int n_inputs;                // at least two
     struct gj_driver *driver;
     struct gj_demo *demo; // or NULL
 
@@ -51,7 +53,8 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
 // Once the audio thread has left. Accepts NULL.
 void pipeline_destroy(struct pipeline *pipeline);
 
-// `ports` has one input or both, both outputs and no `dry`.
+// `ports` has its first input, both outputs and no `dry`. An array's missing input is silence, and
+// a pair's makes it one microphone.
 GJ_REALTIME void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
                                   size_t n_frames);
 
