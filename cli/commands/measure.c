@@ -20,6 +20,7 @@ struct measurement {
     struct channel_choice channels;
     double skip_s; // NaN for the default
     int rate;
+    struct channel_choice fitted; // to the scene
     int64_t n_frames;
 
     size_t n_runs;
@@ -47,8 +48,8 @@ static bool open_parts(const struct measurement *measurement, struct audio_in pa
             n_microphones = channels->n_microphones;
     }
     return n_microphones == channels->n_microphones ||
-           gj_fail(error, "of %s and %s, one is mono and the other is not", parts[PART_TALKER].name,
-                   parts[PART_NOISE].name);
+           gj_fail(error, "%s and %s differ in their number of microphones",
+                   parts[PART_TALKER].name, parts[PART_NOISE].name);
 }
 
 static void close_parts(struct audio_in parts[N_PARTS])
@@ -61,11 +62,12 @@ static bool feed(struct gj_trial *trial, struct audio_in parts[N_PARTS],
                  const struct channel_choice *channels, int64_t n_frames, struct gj_error *error)
 {
     const int n_microphones = channels->n_microphones;
-    float samples[MOST_MICROPHONES + MOST_PICKED][BLOCK_FRAMES];
-    float *const talker[MOST_MICROPHONES] = {samples[0], n_microphones > 1 ? samples[1] : NULL};
-    float *rest[MOST_PICKED];
+    float samples[GJ_MOST_MICROPHONES + MOST_PICKED][BLOCK_FRAMES];
+    float *talker[GJ_MOST_MICROPHONES] = {0}, *rest[MOST_PICKED];
+    for (int i = 0; i < n_microphones; i++)
+        talker[i] = samples[i];
     for (int i = 0; i < MOST_PICKED; i++)
-        rest[i] = samples[MOST_MICROPHONES + i];
+        rest[i] = samples[GJ_MOST_MICROPHONES + i];
     const struct gj_buffers noise = buffers_of_channels(channels, rest, 0, NULL);
     for (long count; (count = audio_in_read(&parts[PART_TALKER], channels->picked, n_microphones,
                                             talker, BLOCK_FRAMES, error));) {
@@ -88,7 +90,8 @@ static void run_filter(void *context, size_t index)
         return;
     const double started_s = gj_thread_cpu_s();
     const struct gj_trial_setup setup = {measurement->rate, &tuning->settings, tuning->weights,
-                                         measurement->skip_s};
+                                         measurement->skip_s,
+                                         geometry_of_channels(&measurement->fitted)};
     struct gj_trial *trial = gj_trial_create(&setup, &run->error);
     struct audio_in parts[N_PARTS] = {0};
     struct channel_choice channels = {0};
@@ -124,7 +127,7 @@ static bool check_alike(const struct audio_in parts[N_PARTS], struct gj_error *e
 static bool inspect_scene(struct measurement *measurement, struct gj_error *error)
 {
     struct audio_in parts[N_PARTS] = {0};
-    const bool opened = open_parts(measurement, parts, &(struct channel_choice){0}, error) &&
+    const bool opened = open_parts(measurement, parts, &measurement->fitted, error) &&
                         count_frames(&parts[PART_TALKER], error) &&
                         count_frames(&parts[PART_NOISE], error) && check_alike(parts, error);
     measurement->rate = parts[0].rate;
@@ -206,7 +209,7 @@ static enum status run(struct call *call)
 {
     struct measurement measurement = {.skip_s = NAN};
     struct tuning_request request = {0};
-    const char *channels = NULL, *speakers = NULL;
+    const char *array = NULL, *channels = NULL, *speakers = NULL;
     bool compare = false, json = false;
     const struct option_spec options[] = {
         PRESET_OPTION(&request),
@@ -216,6 +219,7 @@ static enum status run(struct call *call)
         {"skip", "S",
          "learn for this long before measuring (default 4, or a quarter of a shorter scene)",
          .number = &measurement.skip_s, .most = 86400},
+        ARRAY_OPTION(&array),
         CHANNELS_OPTION(&channels),
         SPEAKERS_OPTION(&speakers),
         {"json", NULL, "print the figures as JSON", .flag = &json},
@@ -223,13 +227,14 @@ static enum status run(struct call *call)
     };
     struct gj_error *error = &call->error;
     if (!parse_options(call, options) ||
-        !parse_channels(channels, speakers, &measurement.channels, error))
+        !parse_array_channels(array, channels, speakers, &measurement.channels, error))
         return STATUS_USAGE;
     request.state_dir = call->state_dir;
     char named[N_PARTS][PATH_MAX];
     if (!find_parts(call, named, measurement.paths) || !inspect_scene(&measurement, error))
         return STATUS_FAILED;
 
+    request.geometry = geometry_of_channels(&measurement.fitted);
     const bool tuned = compare ? tune_every_filter(&measurement, request, error)
                                : tune_one_filter(&measurement, &request, error);
     enum status status = STATUS_OK;
@@ -254,7 +259,7 @@ const struct command measure_command = {
     .most_operands = 2,
     .description =
         "SCENE is a mixture from `gjbeam simulate`, whose parts lie beside it. TALKER and\n"
-        "NOISE are recordings of each alone, by one or two microphones. The engine learns\n"
+        "NOISE are recordings of each alone, by the same microphones. The engine learns\n"
         "from their sum while the noise passes through a slaved copy, which tells the two\n"
         "apart at the output. Every change is against the plain sum of the microphones.\n"
         "A loudspeaker's echo is part of the noise, whose file also holds its feed.\n",

@@ -91,7 +91,7 @@ static bool apply_preset(struct gj_values *values, const struct tuning_request *
     if (!request->preset)
         return true;
     json_t *change = find_preset(request, rate, error);
-    const bool applied = change && gj_values_apply(values, change, rate, error);
+    const bool applied = change && gj_values_apply_stored(values, change, rate, error);
     json_decref(change);
     return applied;
 }
@@ -150,6 +150,7 @@ bool tuning_resolve(struct tuning *tuning, const struct tuning_request *request,
 {
     *tuning = (struct tuning){0};
     struct gj_values values = gj_values_default();
+    values.round = request->geometry && gj_geometry_extent(request->geometry).round;
     if (request->can_wait)
         values.globals.delay_ms = GJ_MAX_DELAY_MS;
     if (!apply_preset(&values, request, rate, error))
@@ -166,6 +167,8 @@ bool tuning_resolve(struct tuning *tuning, const struct tuning_request *request,
     if (!gj_values_apply_texts(&values, rest.items, rest.count, rate, error))
         return false;
     tuning->settings = gj_values_settings(&values);
+    if (!values.round)
+        gj_settings_fold_beam(&tuning->settings);
     if (tuning->weights || !tuning->settings.tuning.weights[0])
         return true;
     tuning->weights = load_weights(tuning->settings.tuning.weights, request->state_dir, error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "dsp/base/geometry.h"
 #include "dsp/filters/adapter/weights.h"
 
 #include <limits.h>
@@ -9,8 +10,9 @@
 struct tuning_request {
     const char *preset; // a name or a file; NULL for none
     struct text_list assignments;
-    const char *state_dir; // NULL for the daemon's usual one
-    bool can_wait;         // so the delay is the longest, unless the preset or a setting gives one
+    const char *state_dir;              // NULL for the daemon's usual one
+    const struct gj_geometry *geometry; // NULL for a pair
+    bool can_wait; // so the delay is the longest, unless the preset or a setting gives one
 };
 
 // Rows for a command's table of options.

@@ -43,7 +43,8 @@ struct audio_shape {
     bool raw;            // bare samples, whatever the name
     bool keep_lossless;  // where the kind of file has a choice
     const char *comment; // or NULL
-    int microphones[2];  // the source's channels that this sound replaces
+    const int *microphones; // the source's channels that this sound replaces
+    int n_microphones;
 };
 
 struct audio_format {

@@ -2,20 +2,29 @@
 #pragma once
 
 #include "cli/files/audio_in.h"
-#include "dsp/base/buffers.h"
+#include "dsp/parameters/arrays.h"
 
-enum { MOST_MICROPHONES = 2, MOST_FEEDS = 2, MOST_PICKED = MOST_MICROPHONES + MOST_FEEDS };
+enum { MOST_FEEDS = 2, MOST_PICKED = GJ_MOST_MICROPHONES + MOST_FEEDS };
 
 struct channel_choice {
     int picked[MOST_PICKED]; // counted from 0: the microphones, and then the feeds
     int count, n_microphones;
     bool microphones_given, feeds_given; // otherwise the file decides
+    struct gj_array array;               // of no microphones, if none is given
 };
 
 // Rows for a command's table of options.
 #define CHANNELS_OPTION(value) \
     { \
-        "channels", "A[,B]", "the microphones in a wider file (default 1,2)", .text = (value) \
+        "channels", "A[,B]...", "the microphones in a wider file (default 1,2, or the array's)", \
+            .text = (value) \
+    }
+#define ARRAY_OPTION(value) \
+    { \
+        "array", "ARRAY", \
+            "where the microphones are: a device such as respeaker-usb, line:COUNT:PITCH, " \
+            "ring:COUNT:DIAMETER or X,Y[,Z]/X,Y[,Z]/... in cm", \
+            .text = (value) \
     }
 #define SPEAKERS_OPTION(value) \
     { \
@@ -25,12 +34,19 @@ struct channel_choice {
             .text = (value) \
     }
 
-// The values of --channels and --speakers, either of which may be NULL.
+// The values of --array, --channels and --speakers, any of which may be NULL.
+bool parse_array_channels(const char *array, const char *microphones, const char *speakers,
+                          struct channel_choice *choice, struct gj_error *error);
+
+// The same with no array.
 bool parse_channels(const char *microphones, const char *speakers, struct channel_choice *choice,
                     struct gj_error *error);
 
 // The value of --raw-in, which may be NULL.
 bool parse_raw_layout(const char *text, struct raw_layout *raw, struct gj_error *error);
+
+// NULL for a pair or one microphone that was given none.
+const struct gj_geometry *geometry_of_channels(const struct channel_choice *choice);
 
 // The engine's buffers for the picked channels' samples, from frame `at` on.
 struct gj_buffers buffers_of_channels(const struct channel_choice *choice, float *const *samples,

@@ -38,7 +38,7 @@ static int keep_from_source(struct ffmpeg *encoder, const struct encoding *encod
         return 0;
     }
     const struct track_plan plan = {contents, kind, kind == file_kind_of(source->path),
-                                    encoding->shape->microphones};
+                                    encoding->shape->microphones, encoding->shape->n_microphones};
     return add_tracks(encoder, &plan, left_out);
 }
 

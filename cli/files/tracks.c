@@ -20,8 +20,10 @@ static bool is_replaced(const struct track_plan *plan, const struct track *track
     const struct contents *source = plan->source;
     if (source->n_joined == 1)
         return track == source->sound;
-    return track == source->sound + plan->microphones[0] ||
-           track == source->sound + plan->microphones[1];
+    for (int i = 0; i < plan->n_microphones; i++)
+        if (track == source->sound + plan->microphones[i])
+            return true;
+    return false;
 }
 
 // FFmpeg writes the time code and the chapters anew from their tags.

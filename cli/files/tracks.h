@@ -9,7 +9,8 @@ struct track_plan {
     const struct contents *source;
     const struct file_kind *kind; // the output's
     bool is_same_kind;
-    const int *microphones; // two channels, or one twice, whose tracks the cleaned sound replaces
+    const int *microphones; // the channels whose tracks the cleaned sound replaces
+    int n_microphones;
 };
 
 // Maps the cleaned sound, FFmpeg's input 0, and the tracks of input 1. Returns the cleaned sound's

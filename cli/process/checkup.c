@@ -54,6 +54,7 @@ static struct sighting *sighting_of(struct checkup *checkup, const struct gj_fin
 static void note(struct checkup *checkup, struct gj_symptoms symptoms, double n_frames)
 {
     symptoms.recorded = true;
+    symptoms.n_microphones = checkup->n_microphones;
     symptoms.unconnected[1] = checkup->n_microphones == 1;
     const struct gj_diagnosis diagnosis = gj_diagnose(&symptoms);
     for (int i = 0; i < diagnosis.count; i++) {
@@ -85,12 +86,14 @@ void checkup_take(struct checkup *checkup, const struct gj_buffers *buffers, siz
 bool checkup_finish(struct checkup *checkup, const struct gj_report *report)
 {
     const double silence = pow(10, GJ_SILENCE_DB / 20);
-    const float *peak = checkup->in_peak;
+    struct gj_symptoms symptoms = {.report = report};
+    float loudest = 0;
+    for (int i = 0; i < checkup->n_microphones; i++) {
+        symptoms.silent[i] = checkup->in_peak[i] < silence;
+        loudest = fmaxf(loudest, checkup->in_peak[i]);
+    }
     checkup->n_frames = 0;
-    note(checkup,
-         (struct gj_symptoms){.report = report, .silent = {peak[0] < silence, peak[1] < silence}},
-         INFINITY);
-    const float loudest = fmaxf(peak[0], peak[1]);
+    note(checkup, symptoms, INFINITY);
     return loudest < silence || checkup->out_peak > VANISHED * fminf(loudest, 1);
 }
 

@@ -13,13 +13,13 @@ struct checkup {
     bool limited; // the output goes through the limiter
 
     size_t n_frames;
-    float in_peak[2], out_peak;
+    float in_peak[GJ_MOST_MICROPHONES], out_peak;
     struct sighting {
         struct gj_finding finding;
         size_t first_frame;
         double n_frames;
         bool printed;
-    } sightings[2 * GJ_MOST_FINDINGS];
+    } sightings[3 * GJ_MOST_FINDINGS];
     int n_sightings;
 };
 

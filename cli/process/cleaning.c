@@ -163,10 +163,9 @@ static bool finish(struct cleaning *cleaning)
         checkup_say(checkup, GJ_SEVERITY_WARNING, "muted",
                     "The output is silent, because mute is on");
     if (!heard && !muted)
-        return gj_fail(cleaning->error, "the result for %s is silent%s", cleaning->in.name,
-                       cleaning->channels.n_microphones > 1
-                           ? ", since its two channels cancel each other"
-                           : "");
+        return gj_fail(
+            cleaning->error, "the result for %s is silent%s", cleaning->in.name,
+            cleaning->channels.n_microphones > 1 ? ", since its channels cancel each other" : "");
     return audio_out_commit(&cleaning->out, cleaning->error);
 }
 
@@ -188,7 +187,8 @@ static bool open_output(struct cleaning *cleaning)
         .raw = request->raw_out,
         .keep_lossless =
             audio_format_bits(in->format) && file_kind_of(job->input) == file_kind_of(job->output),
-        .microphones = {channels->picked[0], channels->picked[channels->n_microphones - 1]},
+        .microphones = channels->picked,
+        .n_microphones = channels->n_microphones,
     };
     cleaning->mastering =
         (struct mastering){&cleaning->out, in->rate, .target_lufs = request->target_lufs};
@@ -209,6 +209,7 @@ static enum status run(struct cleaning *cleaning)
         !check_spares_recording(cleaning->job->output, in, request->reading.raw.samples, error))
         return STATUS_USAGE;
     struct tuning_request tuning = request->tuning;
+    tuning.geometry = geometry_of_channels(&cleaning->channels);
     tuning.can_wait = !has_deadline(cleaning);
     if (!tuning_resolve(&cleaning->tuning, &tuning, in->rate, error))
         return STATUS_USAGE;
@@ -219,7 +220,8 @@ static enum status run(struct cleaning *cleaning)
                                           .n_paths = 1,
                                           .limiter = request->keep_delay || !has_headroom,
                                           .settings = &cleaning->tuning.settings,
-                                          .weights = cleaning->tuning.weights};
+                                          .weights = cleaning->tuning.weights,
+                                          .geometry = tuning.geometry};
     cleaning->driver = gj_driver_create(&setup, error);
     if (!cleaning->driver)
         return STATUS_USAGE;

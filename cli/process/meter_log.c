@@ -42,15 +42,15 @@ bool meter_log_take(struct meter_log *log, const struct gj_buffers *buffers, siz
                     const struct gj_report *report, double busy_s, struct gj_error *error)
 {
     const struct gj_settings *settings = log->settings;
-    const struct gj_meter_block block = {
+    struct gj_meter_block block = {
         .n_frames = n_frames,
-        .in = {buffers->in[0], buffers->in[1]},
         .dry = buffers->dry,
         .out = buffers->out,
         .cleaned = buffers->cleaned,
         .muted = settings->mute,
         .bypassed = settings->bypass,
     };
+    memcpy(block.in, buffers->in, sizeof block.in);
     gj_meters_feed(log->meters, &block);
     log->n_frames += n_frames;
     log->busy_s += busy_s;

@@ -70,7 +70,7 @@ static enum status run(struct call *call)
 {
     struct process process = {0};
     struct cleaning_request *request = &process.request;
-    const char *channels = NULL, *speakers = NULL, *raw_in = NULL;
+    const char *array = NULL, *channels = NULL, *speakers = NULL, *raw_in = NULL;
     int n_threads = 0;
     const struct option_spec options[] = {
         PRESET_OPTION(&request->tuning),
@@ -79,6 +79,7 @@ static enum status run(struct call *call)
          .flag = &request->keep_delay},
         {"stream", "N", "the sound track to clean, from 1 (default: the one that players play)",
          .integer = &request->reading.stream, .least = 1, .most = 1000},
+        ARRAY_OPTION(&array),
         CHANNELS_OPTION(&channels),
         SPEAKERS_OPTION(&speakers),
         {"loudness", "LUFS", "bring OUT to this loudness, with its true peaks under -1 dB",
@@ -99,11 +100,11 @@ static enum status run(struct call *call)
         {0},
     };
     if (!parse_options(call, options) ||
-        !parse_channels(channels, speakers, &request->channels, &call->error) ||
+        !parse_array_channels(array, channels, speakers, &request->channels, &call->error) ||
         !parse_raw_layout(raw_in, &request->reading.raw, &call->error))
         return STATUS_USAGE;
     request->tuning.state_dir = call->state_dir;
-    request->reading.folds_surround = !channels && !speakers;
+    request->reading.folds_surround = !array && !channels && !speakers;
     const size_t n_inputs = call->n_operands - 1;
     const bool planned =
         batch_plan(&process.batch, call->operands, n_inputs, call->operands[n_inputs],
@@ -121,7 +122,7 @@ const struct command process_command = {
     .least_operands = 2,
     .most_operands = ANY_NUMBER,
     .description =
-        "Runs a recording of one or two microphones through the same engine and checks as\n"
+        "Runs a recording of 1 to 8 microphones through the same engine and checks as\n"
         "gjbeamd. OUT is mono, as long as IN and in step with it, and keeps its tags and\n"
         "its picture; the ending picks the kind of file. \"-\" is a pipe. If OUT is a\n"
         "folder, each IN keeps its name there and all cores are used; an IN may then be a\n"
@@ -129,6 +130,7 @@ const struct command process_command = {
     .examples = "gjbeam process meeting.wav clean.wav\n"
                 "gjbeam process talk.mp4 clean.mp4\n"
                 "gjbeam process --preset podcast --loudness -19 takes/ cleaned/\n"
+                "gjbeam process --array respeaker-usb six-channels.wav clean.wav\n"
                 "gjbeam process --speakers 3,4 call.wav clean.wav\n"
                 "gjbeam process --channels 3,4 --set postfilter_db=6 desk.flac clean.flac\n"
                 "arecord -f dat | gjbeam process --meters meters.jsonl - - | aplay\n",

@@ -111,7 +111,8 @@ bool textbook_add_weights(struct tuning *tuning, struct gj_error *error)
 bool textbook_measure(const struct tuning *tuning, const struct gj_scene *scene, double skip_s,
                       struct gj_trial_result *result, struct gj_error *error)
 {
-    const struct gj_trial_setup setup = {scene->rate, &tuning->settings, tuning->weights, skip_s};
+    const struct gj_trial_setup setup = {scene->rate, &tuning->settings, tuning->weights, skip_s,
+                                         NULL};
     struct gj_trial *trial = gj_trial_create(&setup, error);
     if (!trial)
         return false;

@@ -18,9 +18,11 @@ extern const char *const gj_severity_names[GJ_SEVERITIES];
 struct gj_symptoms {
     const struct gj_report *report; // or NULL
     bool recorded;                  // the sound comes from a file, which changes the advice
-    bool unconnected[2];            // nothing feeds that input, and the caller says so itself
-    bool silent[2];                 // it peaks under GJ_SILENCE_DB
-    bool clipping[2];
+    int n_microphones;              // matters only for an array of three or more
+    bool
+        unconnected[GJ_MOST_MICROPHONES]; // nothing feeds that input, and the caller says so itself
+    bool silent[GJ_MOST_MICROPHONES];     // it peaks under GJ_SILENCE_DB
+    bool clipping[GJ_MOST_MICROPHONES];
     bool output_limited;
     bool beam_is_empty;    // no voice has been heard inside it for a while
     bool gains_were_apart; // that check is showing, and so stays until the gains are well matched
@@ -33,7 +35,7 @@ struct gj_finding {
     const char *advice;
 };
 
-enum { GJ_MOST_FINDINGS = 12 };
+enum { GJ_MOST_FINDINGS = 2 * GJ_MOST_MICROPHONES + 8 };
 
 // In no order of severity. No id comes twice.
 struct gj_diagnosis {

@@ -19,7 +19,7 @@ static const double FLOOR = 1e-12;  // GJ_METER_FLOOR_DB as a power
 static const double CEILING = 1e6;  // stands in for anything louder, or not finite
 
 // Measured in every block.
-enum { IN_1, IN_2, OUT, DRY, CLEANED, N_LEVELS };
+enum { FIRST_IN, OUT = FIRST_IN + GJ_MOST_MICROPHONES, DRY, CLEANED, N_LEVELS };
 
 // Measured in bands. The noise is taken out of the mixture, which leaves the talker.
 enum { MIXTURE_IN, MIXTURE_OUT, NOISE_IN, NOISE_OUT, N_SPECTRA };
@@ -64,8 +64,10 @@ struct gj_meters *gj_meters_create(double rate)
     meters->rate = rate;
     meters->period = (size_t)(PERIOD_S * rate);
     const struct gj_level silent = {GJ_METER_FLOOR_DB, GJ_METER_FLOOR_DB, false};
-    meters->reading = (struct gj_meter_figures){
-        .mse_db = GJ_METER_FLOOR_DB, .mse_share = 1, .in = {silent, silent}, .out = silent};
+    meters->reading =
+        (struct gj_meter_figures){.mse_db = GJ_METER_FLOOR_DB, .mse_share = 1, .out = silent};
+    for (int i = 0; i < GJ_MOST_MICROPHONES; i++)
+        meters->reading.in[i] = silent;
     return meters;
 }
 
@@ -90,8 +92,10 @@ static double power_db(double power)
 
 static void feed_levels(struct gj_meters *meters, const struct gj_meter_block *block)
 {
-    const float *const signals[N_LEVELS] = {block->in[0], block->in[1], block->out, block->dry,
-                                            block->muted ? block->dry : block->cleaned};
+    const float *signals[N_LEVELS] = {[OUT] = block->out,
+                                      [DRY] = block->dry,
+                                      [CLEANED] = block->muted ? block->dry : block->cleaned};
+    memcpy(signals + FIRST_IN, block->in, sizeof block->in);
     for (int i = 0; i < N_LEVELS; i++)
         if (signals[i])
             meters->energy[i] += meters->kernels->dot(signals[i], signals[i], block->n_frames);
@@ -168,10 +172,9 @@ static void read_levels(struct gj_meters *meters)
         meters->energy[i] = 0;
     }
     struct gj_meter_figures *reading = &meters->reading;
-    struct gj_level *const levels[] = {&reading->in[0], &reading->in[1], &reading->out};
     for (int i = 0; i <= OUT; i++) {
         const double peak = meters->peak[i];
-        *levels[i] =
+        *(i == OUT ? &reading->out : &reading->in[i - FIRST_IN]) =
             (struct gj_level){power_db(power[i]), power_db(peak * peak), peak >= GJ_CLIPPED};
         meters->peak[i] = 0;
     }

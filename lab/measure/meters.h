@@ -8,9 +8,9 @@
 #define GJ_METER_FLOOR_DB (-120.0)
 
 struct gj_meter_block {
-    size_t n_frames;    // any number
-    const float *in[2]; // the second may be NULL
-    const float *dry;   // the engine's delayed sum
+    size_t n_frames;                      // any number
+    const float *in[GJ_MOST_MICROPHONES]; // NULL for those that are not there
+    const float *dry;                     // the engine's delayed sum
     const float *out;
     const float *cleaned; // `out` before the leveller, gain_db and mute
     // The slaved path's `dry` and `cleaned` where it carries the noise alone; otherwise NULL.

@@ -19,9 +19,10 @@ struct gj_trial {
     struct gj_engine *engine;
     struct gj_band_analyser *analyser;
     double rate;
+    int n_microphones;
     size_t n_to_skip, n_measured;
 
-    float mixture[2][BLOCK_FRAMES];
+    float mixture[GJ_MOST_MICROPHONES][BLOCK_FRAMES];
     float signals[N_SPECTRA][BLOCK_FRAMES];
     float ones[BLOCK_FRAMES];
     double energy[N_SPECTRA];
@@ -43,8 +44,11 @@ static bool make_parts(struct gj_trial *trial, const struct gj_trial_setup *setu
         trial->frames[i] = GJ_TAKE(&trial->arena, float, trial->frame_size);
     if (trial->arena.failed)
         return gj_fail(error, "out of memory");
-    const struct gj_engine_setup engine = {
-        .rate = setup->rate, .n_paths = 2, .settings = setup->settings, .weights = setup->weights};
+    const struct gj_engine_setup engine = {.rate = setup->rate,
+                                           .n_paths = 2,
+                                           .settings = setup->settings,
+                                           .weights = setup->weights,
+                                           .geometry = setup->geometry};
     trial->engine = gj_engine_create(&engine, error);
     return trial->engine != NULL;
 }
@@ -60,6 +64,7 @@ struct gj_trial *gj_trial_create(const struct gj_trial_setup *setup, struct gj_e
     trial->arena = arena;
     trial->kernels = gj_array_kernels_for(gj_isa_best());
     trial->rate = setup->rate;
+    trial->n_microphones = setup->geometry ? setup->geometry->count : 2;
     trial->n_to_skip = (size_t)round(setup->skip_s * setup->rate);
     for (int i = 0; i < BLOCK_FRAMES; i++)
         trial->ones[i] = 1;
@@ -78,21 +83,22 @@ void gj_trial_destroy(struct gj_trial *trial)
     gj_arena_free(trial->arena);
 }
 
-static void run_engine(struct gj_trial *trial, const float *const talker[2],
-                       const float *const noise[2], const float *const speakers[2], size_t count)
+static void run_engine(struct gj_trial *trial, const float *const *talker,
+                       const float *const *noise, const float *const speakers[2], size_t count)
 {
-    for (int mic = 0; mic < 2 && talker[mic]; mic++) {
-        memcpy(trial->mixture[mic], talker[mic], count * sizeof(float));
-        trial->kernels->add_scaled(trial->mixture[mic], noise[mic], 1, count);
-    }
     float(*signals)[BLOCK_FRAMES] = trial->signals;
-    const struct gj_buffers paths[] = {
-        {{trial->mixture[0], talker[1] ? trial->mixture[1] : NULL},
-         signals[TALKER_OUT],
+    struct gj_buffers paths[] = {
+        {.out = signals[TALKER_OUT],
          .dry = signals[TALKER_IN],
          .speakers = {speakers[0], speakers[1]}},
-        {{noise[0], noise[1]}, signals[NOISE_OUT], .dry = signals[NOISE_IN]},
+        {.out = signals[NOISE_OUT], .dry = signals[NOISE_IN]},
     };
+    for (int mic = 0; mic < trial->n_microphones && talker[mic]; mic++) {
+        memcpy(trial->mixture[mic], talker[mic], count * sizeof(float));
+        trial->kernels->add_scaled(trial->mixture[mic], noise[mic], 1, count);
+        paths[GJ_PATH_MAIN].in[mic] = trial->mixture[mic];
+        paths[GJ_PATH_SLAVE].in[mic] = noise[mic];
+    }
     gj_engine_process(trial->engine, paths, count);
     trial->kernels->add_scaled(signals[TALKER_IN], signals[NOISE_IN], -1, count);
     trial->kernels->add_scaled(signals[TALKER_OUT], signals[NOISE_OUT], -1, count);
@@ -116,10 +122,10 @@ static double energy(const struct gj_trial *trial, const float *samples, size_t 
     return trial->kernels->dot(samples, samples, count);
 }
 
-static void measure(struct gj_trial *trial, const float *const talker[2],
-                    const float *const noise[2], size_t count)
+static void measure(struct gj_trial *trial, const float *const *talker, const float *const *noise,
+                    size_t count)
 {
-    for (int mic = 0; mic < 2 && talker[mic]; mic++) {
+    for (int mic = 0; mic < trial->n_microphones && talker[mic]; mic++) {
         trial->talker_at_microphones += energy(trial, talker[mic], count);
         trial->noise_at_microphones += energy(trial, noise[mic], count);
     }
@@ -146,15 +152,18 @@ static const float *from_frame(const float *samples, size_t frame)
     return samples ? samples + frame : NULL;
 }
 
-void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const talker[2],
-                                 const float *const noise[2], const float *const speakers[2],
+void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const *talker,
+                                 const float *const *noise, const float *const speakers[2],
                                  size_t n_frames)
 {
     for (size_t done = 0, count; done < n_frames; done += count) {
         count = trial->n_to_skip ? trial->n_to_skip : trial->frame_size - trial->n_framed;
         count = MIN(count, MIN(BLOCK_FRAMES, n_frames - done));
-        const float *const talker_now[2] = {talker[0] + done, from_frame(talker[1], done)};
-        const float *const noise_now[2] = {noise[0] + done, from_frame(noise[1], done)};
+        const float *talker_now[GJ_MOST_MICROPHONES] = {0}, *noise_now[GJ_MOST_MICROPHONES] = {0};
+        for (int mic = 0; mic < trial->n_microphones; mic++) {
+            talker_now[mic] = from_frame(talker[mic], done);
+            noise_now[mic] = from_frame(noise[mic], done);
+        }
         const float *const speakers_now[2] = {from_frame(speakers[0], done),
                                               from_frame(speakers[1], done)};
         run_engine(trial, talker_now, noise_now, speakers_now, count);

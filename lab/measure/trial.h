@@ -6,6 +6,7 @@
 #pragma once
 
 #include "dsp/base/bands.h"
+#include "dsp/base/geometry.h"
 #include "dsp/filters/canceller.h"
 
 #include <math.h>
@@ -14,8 +15,9 @@
 struct gj_trial_setup {
     double rate;
     const struct gj_settings *settings;
-    const struct gj_weights *weights; // or NULL
-    double skip_s;                    // the engine learns from this much before it is measured
+    const struct gj_weights *weights;   // or NULL
+    double skip_s;                      // the engine learns from this much before it is measured
+    const struct gj_geometry *geometry; // NULL for a pair, or one microphone
 };
 
 // Changes are from the plain sum of the microphones to the output. A figure that needs a talker or
@@ -39,10 +41,10 @@ struct gj_trial *gj_trial_create(const struct gj_trial_setup *setup, struct gj_e
 // Accepts NULL.
 void gj_trial_destroy(struct gj_trial *trial);
 
-// The noise holds the echo of what the loudspeakers are sent. A feed may be NULL, and so may
-// the second microphone, of both the talker and the noise.
-void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const talker[2],
-                                 const float *const noise[2], const float *const speakers[2],
+// The noise holds the echo of what the loudspeakers are sent. A feed may be NULL. Each part has
+// the geometry's microphones, or else two, of which the second may be NULL in both.
+void gj_trial_feed_with_speakers(struct gj_trial *trial, const float *const *talker,
+                                 const float *const *noise, const float *const speakers[2],
                                  size_t n_frames);
 
 // The same with no loudspeakers.

@@ -11,6 +11,7 @@ tests_tools_test_meters_LDADD = $(TEST_LIBS) $(LAB_LIBS)
 tests_tools_test_scene_LDADD = $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 TOOLS_JS_TESTS = \
+	tests/tools/arrays.test.js \
 	tests/tools/assistants.test.js \
 	tests/tools/checks.test.js \
 	tests/tools/files.test.js \

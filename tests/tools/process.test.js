@@ -65,8 +65,8 @@ test('--channels picks the microphones from a wider file', (t) => {
     bench.succeeds(`gjbeam process in.wav out.wav --channels ${one} ${PLAIN_SUM}`);
     assertSamples(bench.read('out.wav').channels[0], right, 1e-6);
   }
-  for (const pair of ['', '0,1', '1,2,3', '1.5,2'])
-    bench.fails(`gjbeam process in.wav x.wav --channels=${pair}`, 2, /one or two channels/);
+  for (const pair of ['', '0,1', '1,2,3,4,5,6,7,8,9', '1.5,2'])
+    bench.fails(`gjbeam process in.wav x.wav --channels=${pair}`, 2, /1 to 8 channels/);
 });
 
 test('the samples keep their format unless --format says otherwise', (t) => {

@@ -69,6 +69,26 @@ static void the_room_is_described(void **state)
     assert_non_null(strstr(say(empty, (struct gj_report){.outside = {true, true, 44}}), "kept"));
 }
 
+static void each_input_of_an_array_is_judged_by_itself(void **state)
+{
+    (void)state;
+    const struct gj_symptoms symptoms = {
+        .n_microphones = 8, .clipping[7] = true, .unconnected[5] = true};
+    const struct gj_report report = {.inputs = {[1] = {GJ_INPUT_REVERSED},
+                                                {GJ_INPUT_DEAD},
+                                                {GJ_INPUT_COPIED, 0},
+                                                {GJ_INPUT_UNRELATED},
+                                                {GJ_INPUT_DEAD}}};
+    assert_string_equal(
+        say(symptoms, report),
+        "input_3_silent: Microphone 3 is silent.|"
+        "input_4_left_out: Input 4 carries the same signal as input 1, and is left out.|"
+        "input_5_left_out: Input 5 carries some other sound than the rest, or comes late, and is "
+        "left out.|"
+        "input_8_clipping: Microphone 8 is clipping.|"
+        "reversed: Microphone 2 has reversed polarity, which is being corrected.|");
+}
+
 static void gains_near_the_limit_do_not_flicker(void **state)
 {
     (void)state;
@@ -84,6 +104,7 @@ int main(void)
         cmocka_unit_test(a_missing_microphone_is_named_once_and_hides_the_faults_of_a_pair),
         cmocka_unit_test(a_channel_that_goes_on_alone_is_named_with_the_cause),
         cmocka_unit_test(the_room_is_described),
+        cmocka_unit_test(each_input_of_an_array_is_judged_by_itself),
         cmocka_unit_test(gains_near_the_limit_do_not_flicker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
