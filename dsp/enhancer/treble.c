@@ -10,6 +10,9 @@ enum { BINS = GJ_ENHANCER_BINS, TOP = 3 * BINS / 4 };
 #define MOST_RISE 4.0F       // of one frame over the floor, so that a click counts for little
 #define OVERSUBTRACTION 1.6F // a pool's power varies by about a quarter
 
+// At minimum phase, a deep cut here turns the phase of the voice below, so it must not flutter.
+#define LEAST_WIENER_GAIN 0.15F
+
 void gj_treble_init(struct gj_treble *treble, struct gj_arena *arena, size_t bins)
 {
     const size_t pools = bins > BINS ? (bins - BINS) / GJ_POOL_BINS : 0;
@@ -55,7 +58,7 @@ void gj_treble_gains(const struct gj_treble *treble, const float *power, const f
     const float kept = kept_of_top(treble, power, gains);
     for (size_t pool = 0; pool < treble->pools; pool++) {
         const float noise = treble->noise[pool] / (treble->power[pool] + GJ_TINY_POWER);
-        const float gain = kept * gj_larger(0, 1 - OVERSUBTRACTION * noise);
+        const float gain = kept * gj_larger(LEAST_WIENER_GAIN, 1 - OVERSUBTRACTION * noise);
         for (int k = 0; k < GJ_POOL_BINS; k++)
             above[pool * GJ_POOL_BINS + k] = gain;
     }

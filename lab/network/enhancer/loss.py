@@ -8,6 +8,7 @@ from .signals import HOP, SIZE, TARGET, Signals, hops_given, power
 
 LOST = 1.5  # how much more a lost talker counts than noise that is left
 DIP_DB = 2.5  # by which the talker's weighted level may fall in a second at no further cost
+CLEAN = 3e-4  # of the talker's power: an error that is not worth lowering
 SEGMENT = 24  # frames of 16 ms in ESTOI
 
 # `now` has no say in its phase, so only `late` is held to the waveform.
@@ -15,11 +16,13 @@ WEIGHTS = {
     "now": 12,
     "late": 16,
     "phase": 5,
-    "snr": -0.03,
-    "estoi_now": -1.4,
-    "estoi_late": -1.6,
-    "dip_now": 0.03,
-    "dip_late": 0.03,
+    "snr": -0.02,
+    "estoi_now": -2.6,
+    "estoi_late": -2.2,
+    "dip_now": 0.05,
+    "dip_late": 0.04,
+    "bands_now": -0.02,
+    "bands_late": -0.02,
 }
 
 
@@ -68,14 +71,21 @@ class Loss:
         self.tilts = [(1 + (steps / 1500) ** 2) ** 0.75 for steps in (hz, hz[:: SIZE // HOP])]
         self.signals, self.spectral_errors, self.estoi = signals, spectral_errors, estoi
 
-    def dips(self, taps: Tensor, passed: Tensor, gains: Tensor) -> Tensor:
-        """The dB beyond DIP_DB that each output takes off the talker, where they speak."""
-        talker = power(self.signals.spectra(taps[:, TARGET]))[:, 2:]
-        kept = torch.stack([gains[:, :-1].square(), passed[:, 1:]]) * talker
-        before, after = (x.mean(-2) @ self.thirds[:BINS] + 0.3 for x in (talker, kept))
-        speaking = (taps[:, TARGET].square().mean(1) / 0.25).clamp(max=1)
-        beyond = (10 * (before / after).log10() @ self.importance - DIP_DB).relu()
-        return (speaking * beyond).mean(1)
+    def weighted_db(self, above: Tensor, below: Tensor) -> Tensor:
+        """The ratio of two powers over a stretch, in third octaves weighted for intelligibility."""
+        above, below = (x.mean(-2)[..., :BINS] @ self.thirds[:BINS] + 1e-5 for x in (above, below))
+        return 10 * (above / below).log10() @ self.importance
+
+    def dips_and_ratio(
+        self, taps: Tensor, parts: Tensor, passed: Tensor, gains: Tensor
+    ) -> list[Tensor]:
+        """The dB beyond DIP_DB that each output takes off the talker, and the SNR after `now`."""
+        re, im = (part[:, 2:] for part in self.signals.spectra(taps[:, TARGET]))
+        talker, noise = power((re, im)), power((parts[:, 0, 0, 1:] - re, parts[:, 0, 1, 1:] - im))
+        now = gains[:, :-1].square()
+        kept = [now * talker, passed[:, 1:] * talker]
+        dips = [(self.weighted_db(talker, part) - DIP_DB).relu() for part in kept]
+        return [*dips, self.weighted_db(kept[0], now * (noise + CLEAN * talker))]
 
     def __call__(self, taps: Tensor, outputs: Tensor, parts: Tensor) -> dict[str, Tensor]:
         filtered, passed, gains = self.signals.decode(outputs, parts)
@@ -92,8 +102,12 @@ class Loss:
         errors = errors + 0.25 * self.spectral_errors(short[0], short[1], short[2], self.tilts[1])
         thirds = [z.square().flatten(-2) @ self.thirds.repeat_interleave(2, 0) for z in long]
         scores = self.estoi(torch.stack(thirds[:2]), thirds[2])
-        snr = -10 * ((late - target).square().mean(1) + 5e-4).log10().mean()
-        terms = [*errors, snr, *scores, *self.dips(taps, passed, gains)]
+        snr = -10 * ((late - target).square().mean(1) + CLEAN).log10().mean()
+        talker, error = (power((z[..., 0], z[..., 1])) for z in (long[2], long[1] - long[2]))
+        in_speech = self.dips_and_ratio(taps, parts, passed, gains)
+        in_speech.append(self.weighted_db(talker, error + CLEAN * talker))
+        speaking = (target.square().mean(1) / 0.25).clamp(max=1)
+        terms = [*errors, snr, *scores, *((speaking * term).mean() for term in in_speech)]
         losses = dict(zip(WEIGHTS, terms, strict=True))
         total = torch.stack([WEIGHTS[name] * term for name, term in losses.items()]).sum()
         return {"loss": total, **losses}
