@@ -1,13 +1,14 @@
-"""One or two microphones in, one clean voice out: libgjbeam for NumPy arrays.
+"""One to eight microphones in, one clean voice out: libgjbeam for NumPy arrays.
 
     voice = gjbeam.clean(samples, 48000, width_deg=90)      # a whole recording
 
     with gjbeam.Beam(48000, preset="calls") as beam:        # a stream
         voice = beam.process(block)
 
-Samples have the shape (frames,) or (frames, channels). Floats have full scale at 1, and 16- and
-32-bit integers at their limits. What comes back is float32, of the shape (frames,). The
-parameters are those of parameters.md. A wrong name or value raises ValueError.
+Samples have the shape (frames,) or (frames, channels); more than two channels need `array`, such
+as "ring:4:6.5". Floats have full scale at 1, and 16- and 32-bit integers at their limits.
+What comes back is float32, of the shape (frames,).
+The parameters are those of parameters.md. A wrong name or value raises ValueError.
 """
 
 import ctypes
@@ -26,15 +27,18 @@ __all__ = ["Beam", "clean", "presets"]
 _Floats = NDArray[np.float32]
 _Value = str | float
 
+_MOST_CHANNELS = 16  # of a device: its microphones, and what else it sends
 _REHEARSAL_S = 20
 _REST_S = 0.2  # for the filters to let go of the rehearsal's last sound
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
-    "create": (c_void_p, c_double),
+    "create_array": (c_void_p, c_double, c_char_p),
+    "microphones": (c_size_t, c_void_p),
+    "first_channel": (c_int, c_void_p, c_int),
     "destroy": (None, c_void_p),
     "error": (c_char_p, c_void_p),
-    "process_with_speakers": (None, *[c_void_p] * 6, c_size_t),
+    "process_array": (None, *[c_void_p] * 4, c_size_t),
     "delay": (c_size_t, c_void_p),
     "reset": (None, c_void_p),
     "set": (c_int, c_void_p, c_char_p, c_char_p),
@@ -71,15 +75,15 @@ def _encode(value: _Value) -> bytes:
     return text.encode()
 
 
-def _channels(samples: ArrayLike, what: str) -> list[_Floats]:
+def _channels(samples: ArrayLike, what: str, most: int) -> list[_Floats]:
     array = np.asarray(samples)
     if array.ndim == 1:
         array = array[:, np.newaxis]
-    if array.ndim != 2 or array.shape[1] not in (1, 2):
-        hint = "; transpose it" if array.ndim == 2 and array.shape[0] in (1, 2) else ""
+    if array.ndim != 2 or not 1 <= array.shape[1] <= most:
+        hint = "; transpose it" if array.ndim == 2 and array.shape[0] <= most else ""
         raise ValueError(
-            f"{what} must have the shape (frames,), (frames, 1) or (frames, 2), "
-            f"not {array.shape}{hint}"
+            f"{what} must have the shape (frames,) or (frames, channels), with up to {most} "
+            f"channels, not {array.shape}{hint}"
         )
     if array.dtype.kind == "i" and array.itemsize in (2, 4):
         array = array.astype(np.float32) / np.float32(2 ** (8 * array.itemsize - 1))
@@ -88,15 +92,9 @@ def _channels(samples: ArrayLike, what: str) -> list[_Floats]:
     return [np.require(channel, np.float32, ["C", "A"]) for channel in array.T]
 
 
-def _inputs(samples: ArrayLike, speakers: ArrayLike | None) -> list[_Floats | None]:
-    """The two microphones and the two feeds, with None for those that are not there."""
-    microphones = _channels(samples, "the samples")
-    feeds = [] if speakers is None else _channels(speakers, "the speakers' samples")
-    if feeds and len(feeds[0]) != len(microphones[0]):
-        raise ValueError(
-            f"the speakers have {len(feeds[0])} frames, and the microphones {len(microphones[0])}"
-        )
-    return [*[*microphones, None][:2], *[*feeds, None, None][:2]]
+def _addresses(channels: list[_Floats], count: int) -> "ctypes.Array[c_void_p]":
+    """Those past the last channel are NULL."""
+    return (c_void_p * count)(*(channel.ctypes.data for channel in channels))
 
 
 def presets() -> dict[str, str]:
@@ -113,13 +111,16 @@ class Beam:
         rate: float,
         /,
         *,
+        array: str | None = None,
         preset: str | None = None,
         calibration: str | None = None,
         **parameters: _Value,
     ) -> None:
-        self._handle = _lib.gjbeam_create(rate)
+        self._handle = _lib.gjbeam_create_array(rate, None if array is None else _encode(array))
         if not self._handle:
-            raise ValueError(_lib.gjbeam_error(None).decode())
+            raise ValueError(_lib.gjbeam_error(None).decode(errors="replace"))
+        self._has_array = array is not None
+        self._n_microphones: int = _lib.gjbeam_microphones(self._handle)
         self._destroy = weakref.finalize(self, _lib.gjbeam_destroy, self._handle)
         # A daemon thread may still be processing when the program exits.
         self._destroy.atexit = False  # type: ignore[misc, unused-ignore]
@@ -144,7 +145,7 @@ class Beam:
 
     def process(self, samples: ArrayLike, speakers: ArrayLike | None = None) -> _Floats:
         """Cleans the next block, `delay` frames late. `speakers` is what the loudspeakers play."""
-        return self._process(_inputs(samples, speakers))
+        return self._process(*self._inputs(samples, speakers))
 
     @property
     def delay(self) -> int:
@@ -201,11 +202,30 @@ class Beam:
                 raise self._refusal()
             return str(answer.decode())
 
-    def _process(self, inputs: list[_Floats | None]) -> _Floats:
-        out = np.empty_like(inputs[0], dtype=np.float32)
-        addresses = [None if channel is None else channel.ctypes.data for channel in inputs]
+    def _inputs(
+        self, samples: ArrayLike, speakers: ArrayLike | None
+    ) -> tuple[list[_Floats], list[_Floats]]:
+        if self._has_array:
+            channels = _channels(samples, "the samples", _MOST_CHANNELS)
+            with self._control:
+                if (first := _lib.gjbeam_first_channel(self._open(), len(channels))) < 0:
+                    raise self._refusal()
+            microphones = channels[first : first + self._n_microphones]
+        else:
+            microphones = _channels(samples, "without an array, the samples", 2)
+        feeds = [] if speakers is None else _channels(speakers, "the speakers' samples", 2)
+        if feeds and len(feeds[0]) != len(microphones[0]):
+            raise ValueError(
+                f"the speakers have {len(feeds[0])} frames, "
+                f"and the microphones {len(microphones[0])}"
+            )
+        return microphones, feeds
+
+    def _process(self, microphones: list[_Floats], feeds: list[_Floats]) -> _Floats:
+        out = np.empty_like(microphones[0])
+        inputs = _addresses(microphones, self._n_microphones), _addresses(feeds, 2)
         with self._audio:
-            _lib.gjbeam_process_with_speakers(self._open(), *addresses, out.ctypes.data, len(out))
+            _lib.gjbeam_process_array(self._open(), *inputs, out.ctypes.data, len(out))
         return out
 
 
@@ -215,6 +235,7 @@ def clean(
     /,
     *,
     speakers: ArrayLike | None = None,
+    array: str | None = None,
     preset: str | None = None,
     calibration: str | None = None,
     **parameters: _Value,
@@ -223,11 +244,12 @@ def clean(
 
     The engine first hears the opening once, so that the first sentence is as clean as later ones.
     """
-    inputs = _inputs(samples, speakers)
+    with Beam(rate, array=array, preset=preset, calibration=calibration, **parameters) as beam:
+        inputs = beam._inputs(samples, speakers)
 
-    def part(end: int | None, n_silent: int) -> list[_Floats | None]:
-        return [None if x is None else np.pad(x[:end], (0, n_silent)) for x in inputs]
+        def play(end: int | None, n_silent: int) -> _Floats:
+            parts = ([np.pad(x[:end], (0, n_silent)) for x in channels] for channels in inputs)
+            return beam._process(*parts)
 
-    with Beam(rate, preset=preset, calibration=calibration, **parameters) as beam:
-        beam._process(part(round(_REHEARSAL_S * rate), round(_REST_S * rate)))
-        return beam._process(part(None, beam.delay))[beam.delay :]
+        play(round(_REHEARSAL_S * rate), round(_REST_S * rate))
+        return play(None, beam.delay)[beam.delay :]

@@ -65,6 +65,20 @@ class Module(unittest.TestCase):
         gjbeam.Beam(16000, calibration=saved).reset()
         self.assertIn("calls", gjbeam.presets())
 
+    def test_a_devices_other_channels_are_no_microphones(self) -> None:
+        ring = np.column_stack([PAIR, PAIR[:, ::-1] / 2])[:RATE]
+        hiss = np.random.default_rng(2).normal(0, 0.3, (RATE, 1))
+        voices = [
+            gjbeam.Beam(RATE, array="respeaker-usb", steer_deg=120).process(samples)
+            for samples in (ring, np.hstack([hiss, ring, hiss]))
+        ]
+        self.assertTrue(voices[0].any())
+        assert_array_equal(*voices)
+        with self.assertRaisesRegex(ValueError, "4"):
+            gjbeam.clean(PAIR, RATE, array="ring:4:6")
+        with self.assertRaisesRegex(ValueError, "without an array"):
+            gjbeam.clean(ring, RATE)
+
     def test_bad_input_is_refused_with_the_cause(self) -> None:
         beam = gjbeam.Beam(RATE)
         for error, cause, call in (
