@@ -15,6 +15,9 @@ export let description = { filter: '', filter_rate: 0, filters: [], parameters: 
 /** @param {string} name */
 export const parameter = (name) => description.parameters.find((each) => each.name === name);
 
+/** Whether the microphones tell front from back. */
+export const isRound = () => (parameter('steer_deg')?.max ?? 90) > 90;
+
 /**
  * Naming the filter keeps a change from spilling into one that someone else switches to.
  * @type {(name: string, filter?: string) => string}

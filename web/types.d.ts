@@ -25,6 +25,7 @@ interface Parameter {
 interface Description {
   filter: string;
   filter_rate: number;
+  array_cm?: number[][] | null;
   filters: { name: string; summary: string }[];
   parameters: Parameter[];
 }

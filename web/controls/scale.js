@@ -15,7 +15,7 @@ export function scaleOf({ scale, type, min, max, fader_min, zero_is_off }) {
 /** @type {(min: number, max: number, whole: boolean) => Scale} */
 function linear(min, max, whole) {
   const span = max - min || 1;
-  const step = whole ? 1 : 10 ** Math.floor(Math.log10(span / 30));
+  const step = whole ? 1 : 10 ** Math.floor(Math.log10(span / 37));
   return {
     steps: Math.round(span / step),
     position: (value) => (value - min) / span,

@@ -44,14 +44,33 @@ export function levellerText(meters) {
   return `Leveller ${meters.leveller_db >= 0.5 ? '+' : ''}${fixed(meters.leveller_db)} dB`;
 }
 
-/** @type {(parent: HTMLElement) => (meters: Meters | null, withText: boolean) => void} */
-export function createLevels(parent) {
-  const inputs = [level(parent, 'In 1'), level(parent, 'In 2')];
-  const output = level(parent, 'Out');
-  const leveller = parent.appendChild(html('p', { class: 'leveller' }));
+/**
+ * @param {HTMLElement} parent
+ * @param {number} [room] for so many inputs; more than that share one meter, for the loudest
+ * @returns {(meters: Meters | null, withText: boolean) => void}
+ */
+export function createLevels(parent, room = Infinity) {
+  const leveller = html('p', { class: 'leveller' });
+  /** @type {ReturnType<typeof level>[]} the inputs, and last the output */
+  let rows = [];
+
+  /** @param {number} count */
+  function build(count) {
+    parent.replaceChildren();
+    const names = Array.from({ length: count }, (_, i) => (count > 1 ? `In ${i + 1}` : 'In'));
+    rows = [...names, 'Out'].map((name) => level(parent, name));
+    parent.append(leveller);
+  }
+
+  build(2);
   return (meters, withText) => {
     if (withText) setText(leveller, levellerText(meters));
-    inputs.forEach((show, i) => show(meters?.input_peak_db[i], meters?.input_clip[i], withText));
-    output(meters?.output_peak_db, meters?.output_clip, withText);
+    if (!meters) return rows.forEach((show) => show(undefined, false, true));
+    const shared = meters.input_peak_db.length > room;
+    const peaks = shared ? [Math.max(...meters.input_peak_db)] : meters.input_peak_db;
+    const clips = shared ? [meters.input_clip.includes(true)] : meters.input_clip;
+    if (rows.length !== peaks.length + 1) build(peaks.length);
+    const [allPeaks, allClips] = [[...peaks, meters.output_peak_db], [...clips, meters.output_clip]];
+    rows.forEach((show, i) => show(allPeaks[i], allClips[i], withText));
   };
 }

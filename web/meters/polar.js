@@ -1,4 +1,4 @@
-// The beam's gain by direction, seen from above with the talker at the top.
+// The beam's gain by direction, seen from above with 0 degrees at the top.
 
 import { byId, svg } from '../dom.js';
 import { clamp, fixed } from '../format.js';
@@ -17,30 +17,60 @@ const point = (deg, r) => [
   -r * Math.cos((deg * Math.PI) / 180),
 ];
 
-export function drawGrid() {
+let reachDeg = 90;
+
+/** @type {(fromDeg: number, toDeg: number, r: number) => string} in halves, so that it can close */
+function arc(fromDeg, toDeg, r) {
+  const to = (/** @type {number} */ deg) => `A${r} ${r} 0 0 1 ${point(deg, r)}`;
+  return `${point(fromDeg, r)}${to((fromDeg + toDeg) / 2)}${to(toDeg)}`;
+}
+
+/** @param {boolean} round */
+export function drawGrid(round) {
+  reachDeg = round ? 180 : 90;
+  byId('polar').setAttribute('viewBox', `-172 -172 344 ${round ? 344 : 190}`);
   const grid = byId('grid');
+  grid.replaceChildren();
   for (const db of [TOP_DB, 0, -10, -20]) {
     const r = radius(db);
-    grid.append(svg('path', { d: `M${-r} 0A${r} ${r} 0 0 1 ${r} 0` }));
+    grid.append(svg('path', { d: `M${arc(-reachDeg, reachDeg, r)}` }));
     if (db < TOP_DB) grid.append(svg('text', { x: r, y: 17 }, db ? fixed(db) : '0 dB'));
   }
-  for (let deg = -90; deg <= 90; deg += 30) {
+  for (let deg = round ? -150 : -90; deg <= reachDeg; deg += 30) {
     const [x, y] = point(deg, RADIUS + LABEL_GAP);
     grid.append(svg('path', { d: `M0 0L${point(deg, RADIUS)}` }));
     grid.append(svg('text', { x, y: y + 4 }, `${fixed(deg)}°`));
   }
 }
 
-/** @param {number[]} gainsDb in equal steps from -90 to 90 degrees */
-export function drawLobe(gainsDb) {
-  const points = gainsDb.map((db, i) => point(-90 + (180 * i) / (gainsDb.length - 1), radius(db)));
-  byId('lobe').setAttribute('d', `M0 0 ${points.join(' ')}Z`);
+/** @param {number[][]} places X points up, and Y to the right */
+export function drawMicrophones(places) {
+  const middle = [0, 1].map((i) => places.reduce((sum, at) => sum + at[i], 0) / places.length);
+  const offsets = places.map(([x, y]) => [y - middle[1], middle[0] - x]);
+  const furthest = Math.max(...offsets.map(([x, y]) => Math.hypot(x, y)), 1e-3);
+  const scale = (places.length > 2 ? 22 : 10) / furthest;
+  const marks = offsets.flatMap(([x, y], i) => {
+    const [cx, cy] = [x * scale, y * scale];
+    const label = svg('text', { x: cx, y: cy + (cy < -1 ? -8 : 17) }, `${i + 1}`);
+    return [svg('circle', { cx, cy, r: places.length > 4 ? 2.5 : 4 }), ...(i < 2 ? [label] : [])];
+  });
+  byId('microphones').replaceChildren(...marks);
 }
 
-/** @type {(fromDeg: number, toDeg: number) => void} */
-export function drawSector(fromDeg, toDeg) {
-  const [from, to] = [fromDeg, toDeg].map((deg) => point(clamp(deg, -90, 90), RADIUS));
-  byId('sector').setAttribute('d', `M0 0L${from}A${RADIUS} ${RADIUS} 0 0 1 ${to}Z`);
+/** @param {number[]} gainsDb in equal steps from one end of the plot to the other */
+export function drawLobe(gainsDb) {
+  const degAt = (/** @type {number} */ i) => reachDeg * ((2 * i) / (gainsDb.length - 1) - 1);
+  const points = gainsDb.map((db, i) => point(degAt(i), radius(db)));
+  const start = reachDeg > 90 && points.length > 0 ? '' : '0 0 ';
+  byId('lobe').setAttribute('d', `M${start}${points.join(' ')}Z`);
+}
+
+/** @type {(middleDeg: number, widthDeg: number) => void} */
+export function drawSector(middleDeg, widthDeg) {
+  // At its widest the beam keeps every voice, wherever it points.
+  const [middle, limit] = [widthDeg >= 2 * reachDeg ? 0 : middleDeg, reachDeg > 90 ? 360 : 90];
+  const [from, to] = [-1, 1].map((side) => clamp(middle + (side * widthDeg) / 2, -limit, limit));
+  byId('sector').setAttribute('d', `M0 0L${arc(from, to, RADIUS)}Z`);
 }
 
 /** @type {(id: 'steer' | 'noise' | 'voice', deg: number | null) => void} */
@@ -59,7 +89,7 @@ function placeOf({ clientX, clientY }) {
 /** @param {PointerEvent} event */
 export function angleAt(event) {
   const { x, y } = placeOf(event);
-  return clamp(Math.round((Math.atan2(x, -y) * 180) / Math.PI), -90, 90);
+  return clamp(Math.round((Math.atan2(x, -y) * 180) / Math.PI), -reachDeg, reachDeg);
 }
 
 /** @param {PointerEvent} event not on the microphones, where it would give no clear angle */

@@ -6,18 +6,26 @@ import { byId, setText } from '../dom.js';
 import { on } from '../events.js';
 import { fixed } from '../format.js';
 import { complain } from '../messages.js';
-import { angleAt, drawGrid, drawLobe, drawSector, isOnPlot, pointNeedle } from '../meters/polar.js';
+import {
+  angleAt,
+  drawGrid,
+  drawLobe,
+  drawMicrophones,
+  drawSector,
+  isOnPlot,
+  pointNeedle,
+} from '../meters/polar.js';
 import { whileShown } from '../meters/readings.js';
-import { get, set } from '../settings.js';
+import { get, isRound, set } from '../settings.js';
 import { offerRemedies, showChecks } from './checks.js';
 
 export const BEAM_PARAMETERS = ['wanted', 'width_deg', 'steer_deg', 'spacing_cm'];
 const BEAM_CHECKS = ['voice_outside', 'not_a_pair'];
+const PAIR = [-1, 1].map((y) => [0, y]);
 const AHEAD_DEG = 2; // a drag this near straight ahead lands on it
 
 let turn = 0;
 
-drawGrid();
 createPanel(byId('beam-controls'), ({ name }) => BEAM_PARAMETERS.includes(name));
 offerRemedies(byId('beam-remedies'));
 
@@ -37,13 +45,20 @@ whileShown(byId('beam'), (meters, withText) => {
   setText(byId('voice-text'), whereIs('Talker', talkerDeg));
 });
 
-on('values', () => {
+function showBeam() {
   const [deg, width] = [Number(get('steer_deg') ?? 0), Number(get('width_deg') ?? 0)];
   pointNeedle('steer', deg);
-  // At its widest the beam keeps every voice, wherever it points.
-  if (width >= 180) drawSector(-90, 90);
-  else drawSector(deg - width / 2, deg + width / 2);
+  drawSector(deg, width);
   setText(byId('steer-text'), `Beam at ${fixed(deg)}°, ${fixed(width)}° wide`);
+}
+
+on('values', showBeam);
+on('describe', ({ array_cm }) => {
+  drawGrid(isRound());
+  drawMicrophones(array_cm ?? PAIR);
+  byId('mirror-note').hidden = isRound();
+  document.body.classList.toggle('array', Boolean(array_cm));
+  showBeam();
 });
 
 on('status', ({ checks, wiring }) => {

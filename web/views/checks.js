@@ -3,7 +3,7 @@
 import { html, icon, showList } from '../dom.js';
 import { on } from '../events.js';
 import { complain } from '../messages.js';
-import { get, set } from '../settings.js';
+import { get, parameter, set } from '../settings.js';
 
 const MARGIN_DEG = 10; // people sway
 
@@ -35,9 +35,10 @@ export function offerRemedies(parent, calls = isVoiceOutside) {
   const widen = html('button', { class: 'grow' }, 'Widen the beam');
   aim.onclick = () => set('steer_deg', Math.round(voiceDeg)).catch(complain);
   widen.onclick = () => {
-    const half = Math.abs(voiceDeg - Number(get('steer_deg'))) + MARGIN_DEG;
+    const apart = Math.abs(voiceDeg - Number(get('steer_deg')));
+    const half = Math.min(apart, 360 - apart) + MARGIN_DEG;
     const width = Math.max(10 * Math.ceil(half / 5), Number(get('width_deg')));
-    set('width_deg', Math.min(180, width)).catch(complain);
+    set('width_deg', Math.min(parameter('width_deg')?.max ?? width, width)).catch(complain);
   };
   parent.append(aim, widen);
 

@@ -9,7 +9,7 @@ import { ask, complain } from '../messages.js';
 /** @type {Record<string, string>} */
 const NOTES = {
   '': 'Hear the microphones, the cleaned voice, or what was taken out of it.',
-  input: 'The microphones as they are: a pair is left and right.',
+  input: 'The microphones as they are: the first two, left and right.',
   output: 'The cleaned voice, as it leaves gjbeam.',
   noise: 'What was removed. The less of the talker you hear in it, the better.',
 };

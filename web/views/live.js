@@ -15,7 +15,7 @@ import { isVoiceLost, offerRemedies, showChecks } from './checks.js';
 
 const trace = new Trace(byId('trace'));
 const showBands = createBands(byId('bands'));
-const showLevels = createLevels(byId('levels'));
+const showLevels = createLevels(byId('levels'), 2);
 /** @type {HTMLSelectElement} */
 const filter = byId('filter');
 
