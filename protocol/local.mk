@@ -9,6 +9,7 @@ libprotocol_a_SOURCES = \
 	protocol/control/control.c protocol/control/control.h \
 	protocol/control/describe.c protocol/control/describe.h \
 	protocol/control/provider.h \
+	protocol/control/lock.c protocol/control/lock.h \
 	protocol/control/meter_reading.c protocol/control/meter_reading.h \
 	protocol/control/metrics.c protocol/control/metrics.h \
 	protocol/control/port_names.c protocol/control/port_names.h \

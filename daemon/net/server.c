@@ -3,6 +3,7 @@
 #include "daemon/net/osc_socket.h"
 #include "daemon/net/site.h"
 #include "protocol/control/commands.h"
+#include "protocol/control/lock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,6 +130,7 @@ void server_set_array(struct server *server, const struct gj_geometry *array)
 
 void server_publish_meters(struct server *server, const struct gj_meter_reading *reading)
 {
+    gj_lock_note_talker(&server->control, reading);
     gj_feed_publish_meters(&server->feed, reading);
     gj_osc_space_keep_reading(&server->udp.osc.space, reading);
     gj_osc_publish_meters(&server->udp.osc.output);

@@ -304,6 +304,15 @@ const struct gj_parameter *gj_parameter_find(const char *name, struct gj_error *
     return NULL;
 }
 
+gj_parameter_set gj_parameters_flagged(enum gj_parameter_flag flag)
+{
+    gj_parameter_set flagged = 0;
+    for (size_t i = 0; i < gj_parameter_count; i++)
+        if (gj_parameters[i].flags & flag)
+            flagged |= gj_parameter_bit(&gj_parameters[i]);
+    return flagged;
+}
+
 bool gj_parameter_applies(const struct gj_parameter *parameter, const struct gj_filter *filter)
 {
     return !parameter->tunable || parameter->flags & GJ_PARAMETER_EVERY_FILTER ||

@@ -57,6 +57,8 @@ typedef uint64_t gj_parameter_set;
 // In any letter case. NULL, with a suggestion, if there is none of that name.
 const struct gj_parameter *gj_parameter_find(const char *name, struct gj_error *error);
 
+gj_parameter_set gj_parameters_flagged(enum gj_parameter_flag flag);
+
 // Whether the filter keeps a value for it. True of every global parameter.
 bool gj_parameter_applies(const struct gj_parameter *parameter, const struct gj_filter *filter);
 

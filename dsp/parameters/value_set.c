@@ -39,6 +39,17 @@ void gj_settings_fold_beam(struct gj_settings *settings)
     settings->width_deg = fmin(settings->width_deg, 180);
 }
 
+struct gj_values gj_values_unlocked(const struct gj_values *values)
+{
+    struct gj_values unlocked = *values;
+    if (values->free_beam.waiting) {
+        unlocked.globals.steer_deg = values->free_beam.steer_deg;
+        unlocked.globals.width_deg = values->free_beam.width_deg;
+    }
+    unlocked.free_beam.waiting = false;
+    return unlocked;
+}
+
 static double acting_angle(const struct gj_values *values, const struct gj_parameter *parameter)
 {
     struct gj_values acting = *values;

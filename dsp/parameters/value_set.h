@@ -11,6 +11,11 @@ struct gj_values {
     struct gj_settings globals;               // its `tuning` is not used
     struct gj_tuning tunings[GJ_MAX_FILTERS]; // in the order of gj_filters
     bool bypass_is_held;                      // for a comparison, and so not to be saved
+    // While the beam is locked on a talker: the beam to go back to, which is the one to be saved.
+    struct {
+        bool waiting;
+        double steer_deg, width_deg;
+    } free_beam;
     // The microphones tell front from back, so angles may be set all the way round. Not saved.
     // Angles are kept as they were given, since such microphones may come back, and are read as
     // they act.
@@ -24,6 +29,9 @@ struct gj_settings gj_values_settings(const struct gj_values *values);
 
 // Brings the beam within the reach of microphones in a line, which hear behind as in front.
 GJ_REALTIME void gj_settings_fold_beam(struct gj_settings *settings);
+
+// The values with the beam no longer locked.
+struct gj_values gj_values_unlocked(const struct gj_values *values);
 
 // The running filter's place, its tuning, and the rate in Hz at which it works.
 size_t gj_values_filter(const struct gj_values *values);

@@ -1,6 +1,7 @@
 #include "protocol/control/commands.h"
 
 #include "dsp/parameters/parse.h"
+#include "protocol/control/lock.h"
 
 // The value is worked out only now, so a step that had to wait is not stale.
 static void step(struct gj_control *control, const json_t *params, struct gj_reply *reply)
@@ -14,6 +15,8 @@ static void step(struct gj_control *control, const json_t *params, struct gj_rep
     const double elapsed_s = control->observer.now_s() - ramp->start_s;
     ramp->running = elapsed_s < ramp->length_s;
     control->proposal = (struct gj_proposal){.values = control->values};
+    control->proposal.values.free_beam.waiting &=
+        !(gj_parameters[row].flags & GJ_PARAMETER_GOES_ROUND);
     gj_values_store(&control->proposal.values, &gj_parameters[row], ramp->filter,
                     gj_ramp_value(ramp, row, ramp->running ? elapsed_s / ramp->length_s : 1,
                                   control->rate, control->values.round));
@@ -30,7 +33,7 @@ static void stepped(void *context, const struct gj_outcome *outcome)
 bool gj_control_advance_ramps(struct gj_control *control)
 {
     static const struct gj_command command = {.name = "fade", .turn = GJ_TURN_WRITES, .run = step};
-    bool any = false;
+    bool any = gj_lock_watch(control);
     for (size_t row = 0; row < gj_parameter_count; row++) {
         struct gj_ramp *ramp = &control->ramps[row];
         if (ramp->running && !ramp->stepping) {

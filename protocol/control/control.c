@@ -290,10 +290,12 @@ static bool propose(struct gj_reply *reply, const json_t *change, bool stored)
         gj_reply_invalid(reply, error.text);
         return false;
     }
-    // A value that someone gives takes the place of a fade, and of a hold.
+    // A value that someone gives takes the place of a fade, a hold and a lock.
     proposal->overruled_ramps = gj_ramps_overruled(control->ramps, change, &proposal->values);
     if (proposal->overruled_ramps & gj_parameter_bit(gj_parameter_find("bypass", &error)))
         proposal->values.bypass_is_held = false;
+    if (proposal->overruled_ramps & gj_parameters_flagged(GJ_PARAMETER_GOES_ROUND))
+        proposal->values.free_beam.waiting = false;
     return true;
 }
 

@@ -97,6 +97,10 @@ struct gj_control {
     struct gj_token token;
     struct gj_tickets tickets;
     struct gj_ramp ramps[GJ_MAX_PARAMETERS];
+    struct {
+        double talker_deg, talker_known_until_s;
+        double until_s; // 0 while there is none
+    } lock;
 
     struct gj_reply *turn;
     struct gj_proposal proposal; // by the holder of the turn
@@ -117,7 +121,7 @@ void gj_control_call(struct gj_control *control, const struct gj_call *call);
 // Reads the provider's sample rate again; lambda follows it.
 void gj_control_read_rate(struct gj_control *control);
 
-// Takes a step of each ramp, as an ordinary change. False once none is running.
+// Takes a step of each ramp, as an ordinary change, and times the lock. False once none is running.
 bool gj_control_advance_ramps(struct gj_control *control);
 
 // NULL for a pair, or for one microphone. The angles' ranges follow it.

@@ -3,6 +3,8 @@
 #include "dsp/base/bands.h"
 #include "dsp/parameters/range.h"
 
+#include <math.h>
+
 static const char *const type_names[] = {
     [GJ_NUMBER] = "number", [GJ_INTEGER] = "integer", [GJ_SWITCH] = "boolean",
     [GJ_CHOICE] = "choice", [GJ_TEXT] = "text",
@@ -98,4 +100,16 @@ json_t *gj_describe(const struct gj_values *values, double rate, const json_t *w
     return json_pack("{ss sf so so so}", "filter", values->globals.filter->name, "filter_rate",
                      gj_values_filter_rate(values, rate), "bands_hz", bands, "filters", filters,
                      "parameters", parameters);
+}
+
+json_t *gj_describe_array(const struct gj_geometry *array)
+{
+    json_t *places = array->count ? json_array() : json_null();
+    for (int i = 0; i < array->count; i++) {
+        json_t *place = json_array();
+        for (int axis = 0; axis < 3; axis++)
+            json_array_append_new(place, json_real(round(1e4 * array->places_m[i][axis]) / 100));
+        json_array_append_new(places, place);
+    }
+    return places;
 }

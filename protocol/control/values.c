@@ -77,9 +77,9 @@ void gj_values_collect(json_t *change, const struct gj_values *values, const str
 
 json_t *gj_values_to_json(const struct gj_values *values)
 {
-    const struct gj_values defaults = gj_values_default();
+    const struct gj_values defaults = gj_values_default(), unlocked = gj_values_unlocked(values);
     json_t *change = json_object();
-    gj_values_collect(change, values, &defaults, 0);
+    gj_values_collect(change, &unlocked, &defaults, 0);
     if (values->bypass_is_held)
         json_object_del(change, "bypass");
     return change;

@@ -1,6 +1,7 @@
 #include "protocol/osc/osc.h"
 
 #include "protocol/control/commands.h"
+#include "protocol/control/lock.h"
 #include "protocol/control/text.h"
 #include "protocol/osc/osc_packet.h"
 #include "protocol/osc/osc_pattern.h"
@@ -155,6 +156,14 @@ static bool is_release(const json_t *arguments)
     return read_number(json_array_get(arguments, 0), &number) && number == 0;
 }
 
+static bool press(const struct reading *reading, const struct gj_command *command,
+                  const struct gj_osc_node *node, const json_t *arguments)
+{
+    if (!is_release(arguments))
+        call_command(reading, command, json_object(), &node, 1, NO_QUERY);
+    return true;
+}
+
 // A new reference to the name that the argument gives, or NULL.
 static json_t *preset_name(const struct reading *reading, const struct gj_osc_node *node,
                            json_t *given)
@@ -230,11 +239,13 @@ static bool act(const struct reading *reading, const struct gj_osc_node *node,
     case GJ_OSC_PRESET_DELETE:
         return call_preset(reading, &gj_command_presets_delete, node, arguments, error);
     case GJ_OSC_RESET:
+        return press(reading, &gj_command_reset, node, arguments);
     case GJ_OSC_AIM:
-        if (!is_release(arguments))
-            call_command(reading, node->kind == GJ_OSC_AIM ? &gj_command_aim : &gj_command_reset,
-                         json_object(), &node, 1, NO_QUERY);
-        return true;
+        return press(reading, &gj_command_aim, node, arguments);
+    case GJ_OSC_LOCK:
+        return press(reading, &gj_command_lock, node, arguments);
+    case GJ_OSC_FREE:
+        return press(reading, &gj_command_free, node, arguments);
     case GJ_OSC_SUBSCRIBE:
     case GJ_OSC_UNSUBSCRIBE:
         return is_release(arguments) || change_lease(reading, node, arguments, error);

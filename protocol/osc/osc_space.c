@@ -28,6 +28,8 @@ static const struct {
     {"preset/delete", GJ_OSC_PRESET_DELETE, "Deletes the preset of this name."},
     {"reset", GJ_OSC_RESET, "Makes the filter and the calibration start afresh."},
     {"aim", GJ_OSC_AIM, "Listens for three seconds, and turns the beam to the voice."},
+    {"lock", GJ_OSC_LOCK, "Narrows the beam to whoever just spoke, for a minute at most."},
+    {"free", GJ_OSC_FREE, "Ends the lock, and brings back the beam as it was."},
     {"subscribe", GJ_OSC_SUBSCRIBE, "Sends changes and meters to this port for a minute."},
     {"unsubscribe", GJ_OSC_UNSUBSCRIBE, "Stops sending to this port."},
 };

@@ -26,6 +26,8 @@ enum gj_osc_kind {
     GJ_OSC_PRESET_DELETE,
     GJ_OSC_RESET,
     GJ_OSC_AIM,
+    GJ_OSC_LOCK,
+    GJ_OSC_FREE,
     GJ_OSC_SUBSCRIBE,
     GJ_OSC_UNSUBSCRIBE,
 };

@@ -62,6 +62,8 @@ static json_t *type_of(const struct gj_osc_node *node, const json_t *value)
         return json_string("i");
     case GJ_OSC_RESET:
     case GJ_OSC_AIM:
+    case GJ_OSC_LOCK:
+    case GJ_OSC_FREE:
         return json_string("N");
     default:
         return json_string("s");

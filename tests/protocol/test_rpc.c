@@ -203,7 +203,7 @@ static void names_never_become_paths(void **state)
     assert_json(ask("set", "{'fir.weights': '/etc/hostname'}"), invalid);
     assert_json(ask("recordings.delete", "{'name': '../token'}"), invalid);
     assert_json(ask("recordings.ticket", "{'name': './" FAKE_RECORDING "'}"), invalid);
-    assert_json(ask("wire", "{'inputs': ['a', 'b', 'c']}"), invalid);
+    assert_json(ask("wire", "{'inputs': ['1', '2', '3', '4', '5', '6', '7', '8', '9']}"), invalid);
     assert_json(ask("wire", "{'speakers': ['a', 'b', 'c']}"), invalid);
     assert_json(ask("wire", "{'microphone': 1}"), invalid);
     assert_json(ask("wire", "{'outputs': ['a\\nb']}"), invalid);

@@ -1,5 +1,6 @@
 // What a show needs of OSC: events, fades, and an address of its own for each daemon.
 #include "dsp/parameters/range.h"
+#include "protocol/control/lock.h"
 #include "tests/protocol/osc_sender.h"
 
 #include <stdio.h>
@@ -44,6 +45,43 @@ static void angles_go_round_only_where_the_microphones_do(void **state)
     assert_json(current(), "{'steer_deg': 30, 'width_deg': 180}");
     use_array(gj_geometry_ring(4, 0.06));
     assert_json(current(), "{'steer_deg': 150, 'width_deg': 360}");
+}
+
+static void lock_on(float deg)
+{
+    gj_lock_note_talker(&provider->control,
+                        &(struct gj_meter_reading){.talker_found = true, .talker_deg = deg});
+    assert_json(tell("/gjbeam/lock", "[]"), "[]");
+}
+
+static void the_beam_locks_on_the_last_talker_until_it_is_freed(void **state)
+{
+    (void)state;
+    static const char unlocked[] = "{'steer_deg': 10, 'width_deg': 360}";
+    use_array(gj_geometry_ring(4, 0.06));
+    tell("/gjbeam/steer_deg", "[10]");
+    tell("/gjbeam/width_deg", "[360]");
+    assert_contains(reason(tell("/gjbeam/lock", "[]")), "no talker");
+    lock_on(-135);
+    lock_on(-130);
+    assert_json(current(), "{'steer_deg': -130, 'width_deg': 70}");
+    assert_json(keep_json(gj_values_to_json(&provider->committed)), unlocked);
+    tell("/gjbeam/free", "[]");
+    assert_json(current(), unlocked);
+    assert_false(gj_control_advance_ramps(&provider->control));
+
+    lock_on(90);
+    fake_now_s += GJ_LOCK_S - 1;
+    assert_true(gj_control_advance_ramps(&provider->control));
+    assert_json(current(), "{'steer_deg': 90}");
+    fake_now_s += 1;
+    gj_control_advance_ramps(&provider->control);
+    assert_json(current(), unlocked);
+
+    lock_on(90);
+    tell("/gjbeam/width_deg", "[100]");
+    tell("/gjbeam/free", "[]");
+    assert_json(current(), "{'steer_deg': 90, 'width_deg': 100}");
 }
 
 static void meters_grow_with_the_array(void **state)
@@ -204,6 +242,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(angles_go_round_only_where_the_microphones_do),
+        TEST(the_beam_locks_on_the_last_talker_until_it_is_freed),
         TEST(meters_grow_with_the_array),
         TEST(talking_is_sent_once_at_each_start_and_end),
         TEST(checks_and_the_preset_come_by_query_and_on_change),
