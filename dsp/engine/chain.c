@@ -51,6 +51,7 @@ void gj_chain_retune(struct gj_chain *chain)
     gj_guard_retune(&chain->guard, settings->protect);
     gj_postfilter_retune(&chain->postfilter, settings, delays.postfilter);
     gj_output_retune(&chain->output, settings);
+    gj_feedback_retune(&chain->feedback, settings->feedback, chain->output.gain.to);
     steer_to_talker(chain);
 }
 
@@ -64,6 +65,8 @@ static void finish_fades(struct gj_chain *chain)
     gj_fir_settle(&chain->blocker.delay);
     gj_fir_settle(&chain->blocker.leak);
     gj_postfilter_settle(&chain->postfilter);
+    gj_fade_finish(&chain->feedback.plain);
+    gj_fade_finish(&chain->feedback.voice);
     gj_fade_finish(&chain->output.wet);
     gj_fade_finish(&chain->output.gain);
 }
@@ -81,7 +84,8 @@ void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
 
     // A float file may be scaled like integers, but a live sample that large is a fault.
     gj_inputs_init(&chain->inputs, arena, grid, setup->limiter ? 8 : 1e5F);
-    gj_echo_init(&chain->echo, arena, grid);
+    gj_feedback_init(&chain->feedback, arena, grid, 2);
+    gj_echo_init(&chain->echo, arena, grid, 2);
     gj_steer_init(&chain->steer, arena, grid, setup->n_paths);
     gj_blocker_init(&chain->blocker, arena, grid);
     gj_switcher_init(&chain->switcher, grid, branch_for(chain, canceller));
@@ -108,8 +112,10 @@ void gj_chain_reset(struct gj_chain *chain, enum gj_reset_cause cause)
 {
     if (cause == GJ_RESET_ASKED || !chain->settings.freeze)
         gj_analysis_reset(&chain->analysis);
-    if (cause == GJ_RESET_ASKED)
+    if (cause == GJ_RESET_ASKED) {
+        gj_feedback_reset(&chain->feedback);
         gj_echo_reset(&chain->echo);
+    }
     gj_resets_request(&chain->resets, cause, chain->switcher.running.canceller);
 }
 
@@ -119,7 +125,12 @@ bool gj_chain_needs_ticks(const struct gj_chain *chain)
            chain->switcher.leaving.canceller || chain->guard.share.to == 0 ||
            chain->resets.pending || chain->settings.postfilter_db > 0 ||
            gj_postfilter_busy(&chain->postfilter) || gj_echo_busy(&chain->echo) ||
-           gj_leveller_busy(&chain->output.leveller);
+           gj_leveller_busy(&chain->output.leveller) || gj_feedback_busy(&chain->feedback);
+}
+
+size_t gj_chain_most_frames(const struct gj_chain *chain)
+{
+    return gj_feedback_busy(&chain->feedback) ? chain->feedback.most_frames : GJ_MAX_CHUNK;
 }
 
 static void note_echo(struct gj_chain *chain, float echo[2][GJ_CHUNK_ROOM], bool echoing,
@@ -141,8 +152,8 @@ static void run_inputs(struct gj_chain *chain, const struct gj_buffers *paths, s
     const float *const *feeds = paths[GJ_PATH_MAIN].speakers;
     const float *const speakers[2] = {feeds[0] ? feeds[0] + offset : NULL,
                                       feeds[1] ? feeds[1] + offset : NULL};
-    float mics[2][GJ_CHUNK_ROOM], echo[2][GJ_CHUNK_ROOM];
-    bool echoing = false;
+    float mics[2][GJ_CHUNK_ROOM], echo[2][GJ_CHUNK_ROOM], feedback[2][GJ_CHUNK_ROOM];
+    bool echoing = false, looping = false;
     const bool lone = !paths[GJ_PATH_MAIN].in[1];
     if (lone != chain->analysis.lone) {
         gj_analysis_count_inputs(&chain->analysis, lone);
@@ -153,8 +164,12 @@ static void run_inputs(struct gj_chain *chain, const struct gj_buffers *paths, s
         gj_inputs_clean(&chain->inputs, path, in, mics, n_frames);
         for (int mic = 0; mic < 2 && echoing; mic++)
             chain->inputs.array->add_scaled(mics[mic], echo[mic], -1, n_frames);
-        if (path == GJ_PATH_MAIN)
+        for (int mic = 0; mic < 2 && looping; mic++)
+            chain->inputs.array->add_scaled(mics[mic], feedback[mic], -1, n_frames);
+        if (path == GJ_PATH_MAIN) {
+            looping = gj_feedback_cancel(&chain->feedback, mics, feedback, chain->phase, n_frames);
             echoing = gj_echo_run(&chain->echo, speakers, mics, echo, chain->phase, n_frames);
+        }
         gj_inputs_mend(&chain->inputs, mics, chain->steer.mics[path], n_frames);
     }
     note_echo(chain, echo, echoing, n_frames);
@@ -215,6 +230,7 @@ void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t
 
     for (int path = 0; path < chain->n_paths; path++)
         run_back(chain, path, &cancelled[path], &paths[path], offset, n_frames);
+    gj_feedback_play(&chain->feedback, paths[GJ_PATH_MAIN].out + offset, n_frames);
 
     gj_inputs_advance(&chain->inputs, n_frames);
     gj_steer_advance(&chain->steer, n_frames);
@@ -266,7 +282,9 @@ struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chai
     struct gj_enhancer_signals signals = {
         .ahead = gj_history_last(&chain->sum[GJ_PATH_MAIN], early - ahead),
         .echo = chain->echo_frames > 0 ? gj_history_last(&chain->removed_echo, unsteered) : NULL,
-        .feed = chain->echo.awake ? gj_history_last(feed, MIN(played, feed->length)) : NULL,
+        .feed = chain->echo.awake && !gj_echo_ignores_feed(&chain->echo)
+                    ? gj_history_last(feed, MIN(played, feed->length))
+                    : NULL,
         .keep_every_voice = chain->analysis.cues.single || chain->analysis.tracker.keep_every_voice,
     };
     for (int path = 0; path < chain->n_paths; path++)
@@ -281,6 +299,7 @@ struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chai
 bool gj_chain_tick(struct gj_chain *chain)
 {
     const size_t count = chain->grid.tick, tick = chain->phase / count;
+    gj_feedback_tick(&chain->feedback, tick, chain->settings.freeze);
     gj_echo_tick(&chain->echo, tick, chain->settings.freeze);
     analyse(chain, tick);
     if (tick % 2 == 0 && gj_postfilter_listens(&chain->postfilter)) {

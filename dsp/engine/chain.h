@@ -7,7 +7,7 @@
 #include "dsp/engine/resets.h"
 #include "dsp/engine/switcher.h"
 #include "dsp/stages/blocker.h"
-#include "dsp/stages/echo/echo.h"
+#include "dsp/stages/echo/feedback.h"
 #include "dsp/stages/guard.h"
 #include "dsp/stages/inputs.h"
 #include "dsp/stages/output.h"
@@ -21,6 +21,7 @@ struct gj_chain {
     size_t phase; // the clock: frames from the start of the hop
 
     struct gj_inputs inputs;
+    struct gj_feedback feedback;
     struct gj_echo echo;
     struct gj_steer steer;
     struct gj_history sum[GJ_MAX_PATHS], difference[GJ_MAX_PATHS];
@@ -53,7 +54,10 @@ GJ_REALTIME void gj_chain_reset(struct gj_chain *chain, enum gj_reset_cause caus
 // Whether anything that is heard depends on the ticks. The papers' plain filters do without them.
 GJ_REALTIME bool gj_chain_needs_ticks(const struct gj_chain *chain);
 
-// Up to GJ_MAX_CHUNK frames of the buffers, from frame `offset` on.
+// GJ_MAX_CHUNK, or less while the output comes back to the microphones.
+GJ_REALTIME size_t gj_chain_most_frames(const struct gj_chain *chain);
+
+// Up to that many frames of the buffers, from frame `offset` on.
 GJ_REALTIME void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t offset,
                               size_t n_frames, struct gj_handover *handover);
 

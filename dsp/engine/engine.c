@@ -106,7 +106,8 @@ static size_t run_chunk(struct gj_engine *engine, const struct gj_buffers *paths
     struct gj_chain *chain = &engine->chain;
     const bool ticking = watched || gj_chain_needs_ticks(chain);
     const size_t to_tick = chain->grid.tick - chain->phase % chain->grid.tick;
-    size_t count = n_frames < GJ_MAX_CHUNK ? n_frames : GJ_MAX_CHUNK;
+    const size_t most = gj_chain_most_frames(chain);
+    size_t count = n_frames < most ? n_frames : most;
     if (ticking && to_tick < count)
         count = to_tick;
 

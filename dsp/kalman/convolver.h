@@ -10,7 +10,8 @@
 #include "dsp/kernels/kalman.h"
 #include "dsp/kernels/signal.h"
 
-enum { GJ_MOST_PARTITIONS = 24, GJ_MOST_TIERS = 4, GJ_MOST_INPUTS = 2 };
+enum { GJ_MOST_PARTITIONS = 24, GJ_MOST_TIERS = 4 };
+enum { GJ_MOST_INPUTS = GJ_MOST_MICROPHONES - 1, GJ_MOST_OUTPUTS = GJ_MOST_MICROPHONES };
 
 struct gj_partitioning {
     int inputs, outputs;

@@ -32,6 +32,8 @@ void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
         .misalignment = GJ_TAKE(arena, float, bins[0]),
         .inverse = GJ_TAKE(arena, float, bins[0]),
     };
+    for (int in = 0; in < convolver->inputs; in++)
+        learner->gain[in] = gj_spectrum_take(arena, bins[0]);
     gj_process_noise_init(&learner->process_noise, arena, &convolver->grid, model->alertness);
     for (int i = 0; i < convolver->partitions; i++) {
         learner->share[i] = i == 0 ? 1 : model->tail * powf(model->decay, (float)i);
@@ -43,6 +45,8 @@ void gj_learner_init(struct gj_learner *learner, struct gj_arena *arena,
             learner->past[in][i] = gj_spectrum_take(arena, bins[0]);
             learner->covariance[in][i] = GJ_TAKE(arena, float, bins[i]);
         }
+        if (model->whitened)
+            learner->whitened[i] = gj_spectrum_take(arena, bins[i]);
         if (convolver->inputs == 2)
             learner->cross[i] = gj_spectrum_take(arena, bins[i]);
     }
@@ -107,6 +111,18 @@ void gj_learner_take_reference(struct gj_learner *learner, const struct gj_convo
                              reference_for(learner, convolver, in, 0), convolver->grid.bins);
 }
 
+void gj_learner_whiten(struct gj_learner *learner, const struct gj_convolver *convolver,
+                       struct gj_spectrum tap)
+{
+    for (int i = 0; i < convolver->partitions; i++) {
+        const size_t bins = convolver->bins[i];
+        gj_spectrum_copy(learner->whitened[i], reference_for(learner, convolver, 0, i), bins);
+        if (i + 1 < convolver->partitions)
+            convolver->transforms[0].kernels->add_product(
+                learner->whitened[i], tap, reference_for(learner, convolver, 0, i + 1), bins);
+    }
+}
+
 static struct gj_kalman_state state_of(const struct gj_learner *learner,
                                        const struct gj_convolver *convolver, int input,
                                        int partition)
@@ -118,12 +134,13 @@ static struct gj_kalman_state state_of(const struct gj_learner *learner,
         .prior = learner->prior[partition],
         .share = learner->share[partition],
         .bins = convolver->bins[partition],
+        .gain = learner->gain[input],
     };
 }
 
 struct partition {
-    struct gj_kalman_state states[GJ_MOST_INPUTS];
-    struct gj_spectrum references[GJ_MOST_INPUTS];
+    struct gj_kalman_state states[GJ_LEARNER_INPUTS];
+    struct gj_spectrum references[GJ_LEARNER_INPUTS];
 };
 
 static struct partition partition_at(const struct gj_learner *learner,
@@ -132,7 +149,9 @@ static struct partition partition_at(const struct gj_learner *learner,
     struct partition partition = {0};
     for (int in = 0; in < convolver->inputs; in++) {
         partition.states[in] = state_of(learner, convolver, in, index);
-        partition.references[in] = reference_for(learner, convolver, in, index);
+        partition.references[in] = learner->model.whitened
+                                       ? learner->whitened[index]
+                                       : reference_for(learner, convolver, in, index);
     }
     return partition;
 }
@@ -143,7 +162,7 @@ void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolve
     const struct gj_kalman_kernels *kernels = learner->kernels;
     const size_t bins = convolver->grid.bins;
     gj_process_noise_estimate(&learner->process_noise, &observations[watched],
-                              reference_for(learner, convolver, 0, 0));
+                              partition_at(learner, convolver, 0).references[0]);
 
     memset(learner->misalignment, 0, bins * sizeof(float));
     if (convolver->live_inputs == 2)
@@ -168,17 +187,22 @@ void gj_learner_update(struct gj_learner *learner, struct gj_convolver *convolve
         .process_noise = learner->process_noise.drift,
         .rates = learner->model.rates,
     };
-    for (int out = 0; out < convolver->outputs; out++)
+    for (int out = 0; out < convolver->outputs && out < GJ_KERNEL_OUTPUTS; out++)
         news.error[out] = observations[out].error;
     for (int i = 0; i < convolver->partitions; i++) {
         const struct partition at = partition_at(learner, convolver, i);
-        if (!learner->crossed) {
+        if (learner->crossed) {
+            kernels->correct_pair(at.states, learner->cross[i], &news, at.references);
+            // A deep voice makes the filter too sure of the modes, and the cross term more so.
+            gj_spectrum_clear(learner->cross[i], MODAL_BINS);
+        } else {
             kernels->correct(&at.states[0], &news, at.references[0]);
-            continue;
         }
-        kernels->correct_pair(at.states, learner->cross[i], &news, at.references);
-        // A deep voice makes the filter too sure of the modes, and the cross term more so.
-        gj_spectrum_clear(learner->cross[i], MODAL_BINS);
+        for (int in = 0; in < convolver->live_inputs; in++)
+            for (int out = GJ_KERNEL_OUTPUTS; out < convolver->outputs; out++)
+                convolver->transforms[0].kernels->add_product(
+                    convolver->weights[in][i][out], learner->gain[in], observations[out].error,
+                    convolver->bins[i]);
     }
 }
 

@@ -11,6 +11,8 @@
 #include "dsp/kalman/convolver.h"
 #include "dsp/kalman/process_noise.h"
 
+enum { GJ_LEARNER_INPUTS = 2 }; // at most
+
 // What is assumed of the weights. The first partition's power is about 1 in each bin.
 struct gj_state_model {
     float tail, decay; // the prior: partition i after it has tail * decay^i of that
@@ -18,16 +20,18 @@ struct gj_state_model {
     float margin; // neighbouring partitions and frames overlap, which the diagonal form ignores
     struct gj_kalman_rates rates;
     struct gj_alertness alertness;
+    bool whitened; // gj_learner_whiten comes before each update; for one input
 };
 
 struct gj_learner {
     const struct gj_kalman_kernels *kernels;
     struct gj_state_model model;
     float mu; // the share of each step that is taken; 1 at first
-    struct gj_spectrum past[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS]; // windowed frames: a ring
+    struct gj_spectrum past[GJ_LEARNER_INPUTS][GJ_MOST_PARTITIONS]; // windowed frames: a ring
+    struct gj_spectrum whitened[GJ_MOST_PARTITIONS];
     size_t frames;
-    float *covariance[GJ_MOST_INPUTS][GJ_MOST_PARTITIONS];
-    // Between two inputs, which then need two outputs. Inputs that sound alike show the filter only
+    float *covariance[GJ_LEARNER_INPUTS][GJ_MOST_PARTITIONS];
+    // Between two inputs. Inputs that sound alike show the filter only
     // one mix of their weights, and without this it would take both for known.
     struct gj_spectrum cross[GJ_MOST_PARTITIONS];
     bool crossed;                           // it is not all zero
@@ -35,6 +39,7 @@ struct gj_learner {
     const float *prior[GJ_MOST_PARTITIONS]; // by bin
     float *misalignment; // by bin: the power of the last error that the covariance accounted for
     float *inverse;
+    struct gj_spectrum gain[GJ_LEARNER_INPUTS]; // of the partition that is being corrected
     float *window;
     struct gj_process_noise process_noise;
 };
@@ -55,6 +60,11 @@ GJ_REALTIME void gj_learner_transform(const struct gj_learner *learner,
 GJ_REALTIME void gj_learner_take_reference(struct gj_learner *learner,
                                            const struct gj_convolver *convolver,
                                            const float *const *frames);
+
+// Adds `tap` times the frame before to each frame of the reference, for the next update alone. The
+// caller does the same to the error.
+GJ_REALTIME void gj_learner_whiten(struct gj_learner *learner, const struct gj_convolver *convolver,
+                                   struct gj_spectrum tap);
 
 // One observation for each output; the variance and the process noise come from the `watched` one.
 // Changes the convolver's weights, and leaves them to be trimmed.

@@ -1,11 +1,13 @@
 // The per-bin arithmetic of the echo canceller.
 #pragma once
 
+#include "dsp/base/buffers.h"
 #include "dsp/kernels/bins.h"
 
-// A frame at the two microphones, and the echo's estimate at a gain of 1.
+// A frame at the microphones, and the echo's estimate at a gain of 1. The kernels read the first
+// two.
 struct gj_echo_frame {
-    struct gj_spectrum heard[2], estimate[2];
+    struct gj_spectrum heard[GJ_MOST_MICROPHONES], estimate[GJ_MOST_MICROPHONES];
     const float *misalignment; // the power by which the estimate is expected to be wrong
     float *usual;              // the estimate's mean power
 };
@@ -24,7 +26,7 @@ struct gj_echo_fit {
 };
 
 struct gj_echo_innovation {
-    struct gj_spectrum error[2];
+    struct gj_spectrum error[GJ_MOST_MICROPHONES];
     float *recent, *mean; // their power
     float *variance;
 };

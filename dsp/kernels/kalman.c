@@ -58,10 +58,10 @@ filter_outputs(const struct gj_spectrum *totals, const struct gj_spectrum *weigh
 GJ_REALTIME static void filter(const struct gj_spectrum *totals, const struct gj_spectrum *weights,
                                int outputs, struct gj_spectrum frame, size_t count)
 {
-    if (outputs == 1)
-        filter_outputs(totals, weights, 1, frame, count);
-    else
-        filter_outputs(totals, weights, 2, frame, count);
+    for (int out = 0; out + 1 < outputs; out += 2)
+        filter_outputs(totals + out, weights + out, 2, frame, count);
+    if (outputs % 2)
+        filter_outputs(totals + outputs - 1, weights + outputs - 1, 1, frame, count);
 }
 
 GJ_REALTIME static void expect(float *expected, const float *covariance,
@@ -119,6 +119,8 @@ correct_outputs(const struct gj_kalman_state *state, const struct gj_kalman_news
         float power = step(first, n.error[0], k, gain, x_re, x_im);
         if (outputs == 2)
             power = 0.5F * (power + step(last, n.error[1], k, gain, x_re, x_im));
+        s.gain.re[k] = gain * x_re;
+        s.gain.im[k] = -gain * x_im;
         const float left = covariance * (1 - n.rates.learned * gain * (x_re * x_re + x_im * x_im));
         s.covariance[k] = gj_smaller(grown(&s, &n, k, left, power), bound(&s, k, power));
     }
@@ -153,15 +155,16 @@ GJ_REALTIME static void expect_pair(float *expected, const struct gj_kalman_stat
 // Rounding must not make the covariance of a pair indefinite.
 #define CROSS_KEPT 0.999998F
 
-GJ_REALTIME static void correct_pair(const struct gj_kalman_state states[2],
-                                     struct gj_spectrum cross, const struct gj_kalman_news *news,
-                                     const struct gj_spectrum references[2])
+static inline __attribute__((always_inline)) void
+correct_pair_outputs(const struct gj_kalman_state states[2], struct gj_spectrum cross,
+                     const struct gj_kalman_news *news, const struct gj_spectrum references[2],
+                     const int outputs)
 {
     const struct gj_kalman_state s = states[0], t = states[1];
     const struct gj_kalman_news n = *news;
     const struct gj_spectrum x = references[0], y = references[1];
-    const struct gj_spectrum s_first = s.weights[0], s_last = s.weights[1];
-    const struct gj_spectrum t_first = t.weights[0], t_last = t.weights[1];
+    const struct gj_spectrum s_first = s.weights[0], s_last = s.weights[outputs - 1];
+    const struct gj_spectrum t_first = t.weights[0], t_last = t.weights[outputs - 1];
 #pragma omp simd
     for (size_t k = 0; k < s.bins; k++) {
         const float p = s.covariance[k], q = t.covariance[k], inverse = n.inverse[k];
@@ -171,10 +174,16 @@ GJ_REALTIME static void correct_pair(const struct gj_kalman_state states[2],
         const float u_im = p * x.im[k] + c_re * y.im[k] - c_im * y.re[k];
         const float v_re = q * y.re[k] + c_re * x.re[k] - c_im * x.im[k];
         const float v_im = q * y.im[k] + c_re * x.im[k] + c_im * x.re[k];
-        const float s_power = 0.5F * (step(s_first, n.error[0], k, inverse, u_re, u_im) +
-                                      step(s_last, n.error[1], k, inverse, u_re, u_im));
-        const float t_power = 0.5F * (step(t_first, n.error[0], k, inverse, v_re, v_im) +
-                                      step(t_last, n.error[1], k, inverse, v_re, v_im));
+        float s_power = step(s_first, n.error[0], k, inverse, u_re, u_im);
+        float t_power = step(t_first, n.error[0], k, inverse, v_re, v_im);
+        if (outputs == 2) {
+            s_power = 0.5F * (s_power + step(s_last, n.error[1], k, inverse, u_re, u_im));
+            t_power = 0.5F * (t_power + step(t_last, n.error[1], k, inverse, v_re, v_im));
+        }
+        s.gain.re[k] = inverse * u_re;
+        s.gain.im[k] = -inverse * u_im;
+        t.gain.re[k] = inverse * v_re;
+        t.gain.im[k] = -inverse * v_im;
         const float fall = n.rates.learned * inverse;
         const float p_grown =
             grown(&s, &n, k, p - fall * u_re * u_re - fall * u_im * u_im, s_power);
@@ -189,6 +198,16 @@ GJ_REALTIME static void correct_pair(const struct gj_kalman_state states[2],
         cross.re[k] = kept * (c_re - fall * u_re * v_re - fall * u_im * v_im);
         cross.im[k] = kept * (c_im - fall * u_re * v_im + fall * u_im * v_re);
     }
+}
+
+GJ_REALTIME static void correct_pair(const struct gj_kalman_state states[2],
+                                     struct gj_spectrum cross, const struct gj_kalman_news *news,
+                                     const struct gj_spectrum references[2])
+{
+    if (states[0].outputs == 1)
+        correct_pair_outputs(states, cross, news, references, 1);
+    else
+        correct_pair_outputs(states, cross, news, references, 2);
 }
 
 GJ_REALTIME static void predict(const struct gj_kalman_state *state, const float *transition)

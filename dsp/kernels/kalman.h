@@ -3,7 +3,8 @@
 
 #include "dsp/base/observation.h"
 
-enum { GJ_MOST_OUTPUTS = 2 };
+// A correction moves the weights of this many outputs itself.
+enum { GJ_KERNEL_OUTPUTS = 2 };
 
 // Running sums of the error times the reference.
 struct gj_correlation {
@@ -24,6 +25,7 @@ struct gj_kalman_state {
     const float *prior; // by bin, times `share`
     float share;
     size_t bins;
+    struct gj_spectrum gain; // the correction leaves the Kalman gain here, for further outputs
 };
 
 // How the error covariance changes in a hop.
@@ -34,7 +36,7 @@ struct gj_kalman_rates {
 };
 
 struct gj_kalman_news {
-    struct gj_spectrum error[GJ_MOST_OUTPUTS];
+    struct gj_spectrum error[GJ_KERNEL_OUTPUTS];
     const float *inverse;       // step size over the innovation's expected power
     const float *process_noise; // as a share of the prior
     struct gj_kalman_rates rates;
@@ -56,7 +58,7 @@ struct gj_kalman_kernels {
     // The measurement update, and the process noise of one hop.
     GJ_REALTIME void (*correct)(const struct gj_kalman_state *state,
                                 const struct gj_kalman_news *news, struct gj_spectrum reference);
-    // The same two for a partition of two inputs and two outputs. `cross` is the covariance of the
+    // The same two for a partition of two inputs. `cross` is the covariance of the
     // first input's error with the second's.
     GJ_REALTIME void (*expect_pair)(float *expected, const struct gj_kalman_state states[2],
                                     struct gj_spectrum cross,

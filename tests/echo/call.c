@@ -157,7 +157,7 @@ struct call_stage call_stage_create(const struct call *call)
     const struct gj_grid grid = gj_grid_for(call->rate);
     stage.echo = GJ_TAKE(&stage.arena, struct gj_echo, 1);
     if (stage.echo)
-        gj_echo_init(stage.echo, &stage.arena, &grid);
+        gj_echo_init(stage.echo, &stage.arena, &grid, 2);
     need(!stage.arena.failed || gj_fail(&error, "out of memory"));
     for (int mic = 0; mic < 2; mic++) {
         stage.out[mic] = silence(call->n_frames);

@@ -1,6 +1,7 @@
 ECHO_TESTS = \
 	tests/echo/test_cancelling \
 	tests/echo/test_convolver \
+	tests/echo/test_feedback \
 	tests/echo/test_kernels \
 	tests/echo/test_late_feed \
 	tests/echo/test_safety
@@ -13,6 +14,7 @@ ECHO_TEST_LIBS = libechocall.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 tests_echo_test_cancelling_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_convolver_LDADD = $(ECHO_TEST_LIBS)
+tests_echo_test_feedback_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_kernels_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_late_feed_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_safety_LDADD = $(ECHO_TEST_LIBS)

@@ -54,7 +54,8 @@ static void check_step(int outputs)
     const struct gj_spectrum weights[2] = {copy_spectrum(old[0]), copy_spectrum(old[1])};
     const float *covariance = draw(0, 2), *variance = draw(0.1, 1), *prior = draw(0, 1);
     float *inverse = draw(0, 0);
-    const struct gj_kalman_state partition = {weights, outputs, copy(covariance), prior, 0.5F, N};
+    const struct gj_kalman_state partition = {weights, outputs, copy(covariance), prior,
+                                              0.5F,    N,       draw_spectrum()};
     const struct gj_kalman_news news = {
         {draw_spectrum(), draw_spectrum()}, inverse, draw(0, 1), {0.7F, 1.1F, 0.05F}};
     kernels->expect(inverse, covariance, reference, N);
@@ -63,6 +64,7 @@ static void check_step(int outputs)
     for (size_t k = 0; k < N; k++) {
         const double complex x = at(reference, k);
         const double gain = 0.8 * covariance[k] / (1.5 * covariance[k] * power_of(x) + variance[k]);
+        assert_close(cabs(at(partition.gain, k) - gain * conj(x)), 0.0);
         double power = 0;
         for (int out = 0; out < outputs; out++) {
             const double complex weight = at(old[out], k) + gain * at(news.error[out], k) * conj(x);
@@ -105,8 +107,9 @@ static void a_pair_of_inputs_makes_a_kalman_step_with_its_cross_term(void **stat
     const struct gj_spectrum weights[2][2] = {{copy_spectrum(old), copy_spectrum(old)},
                                               {copy_spectrum(old), copy_spectrum(old)}};
     const float *own[2] = {draw(1.5, 2), draw(1.5, 2)}, *prior = draw(2, 3);
-    const struct gj_kalman_state states[2] = {{weights[0], 2, copy(own[0]), prior, 1, N},
-                                              {weights[1], 2, copy(own[1]), prior, 1, N}};
+    const struct gj_kalman_state states[2] = {
+        {weights[0], 2, copy(own[0]), prior, 1, N, draw_spectrum()},
+        {weights[1], 2, copy(own[1]), prior, 1, N, draw_spectrum()}};
     const struct gj_kalman_news news = {
         {draw_spectrum(), draw_spectrum()}, draw(0, 0.05), draw(0, 0.1), {0.7F, 1.1F, 0}};
     float *expected = draw(0, 0);
@@ -122,6 +125,7 @@ static void a_pair_of_inputs_makes_a_kalman_step_with_its_cross_term(void **stat
         assert_close(cabs(at(cross, k) - 1.1 * (c - 0.7 * inverse * gains[0] * conj(gains[1]))),
                      0.0);
         for (int in = 0; in < 2; in++) {
+            assert_close(cabs(at(states[in].gain, k) - inverse * gains[in]), 0.0);
             assert_close(states[in].covariance[k],
                          1.1 * (own[in][k] - 0.7 * inverse * power_of(gains[in])) +
                              news.process_noise[k] * prior[k]);
@@ -207,6 +211,7 @@ static void the_innovation_is_at_a_gain_of_one(void **state)
         {{blank(), blank()}, {blank(), blank()}}, copy(recent), copy(mean), blank()};
     gj_echo_kernels_for(isa)->innovate(&innovation, &frame, 2, N);
     for (size_t k = 0; k < N; k++) {
+        assert_close(cabs(at(partition.gain, k) - gain * conj(x)), 0.0);
         double power = 0;
         for (int mic = 0; mic < 2; mic++) {
             assert_close(cabs(at(innovation.error[mic], k) - at(frame.estimate[mic], k) / 2), 0.0);

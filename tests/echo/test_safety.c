@@ -176,6 +176,42 @@ static void either_microphone_may_be_dead_or_reversed(void **state)
     }
 }
 
+// Microphone `mic` of the array hears microphone `mic % 2` of the call, `mic / 2` frames later.
+static void any_number_of_microphones_is_cancelled(void **state)
+{
+    (void)state;
+    struct call_setup setup = call_default(4);
+    for (int i = 0; i < 4; i++) {
+        const int n_mics = i % 2 ? GJ_MOST_MICROPHONES - 1 : 1;
+        setup.feeds = i / 2 ? FEEDS_DIFFERENT : FEEDS_EQUAL;
+        struct call call = call_build(&setup);
+        const struct gj_grid grid = gj_grid_for(call.rate);
+        struct gj_arena arena = {0};
+        struct gj_echo *echo = GJ_TAKE(&arena, struct gj_echo, 1);
+        assert_non_null(echo);
+        gj_echo_init(echo, &arena, &grid, n_mics);
+        double before[GJ_MOST_MICROPHONES] = {0}, after[GJ_MOST_MICROPHONES] = {0};
+        for (size_t at = grid.hop; at + grid.tick <= call.n_frames; at += grid.tick) {
+            float mics[GJ_MOST_MICROPHONES][GJ_CHUNK_ROOM],
+                removed[GJ_MOST_MICROPHONES][GJ_CHUNK_ROOM];
+            const float *const feeds[2] = {call.feeds[0].samples + at, call.feeds[1].samples + at};
+            const bool late = at >= 3 * (size_t)call.rate;
+            for (int mic = 0; mic < n_mics; mic++) {
+                memcpy(mics[mic], call.mics[mic % 2].samples + at - mic / 2,
+                       grid.tick * sizeof(float));
+                before[mic] += late ? echo->feeds.array->dot(mics[mic], mics[mic], grid.tick) : 0;
+            }
+            gj_echo_run(echo, feeds, mics, removed, at % grid.hop, grid.tick);
+            for (int mic = 0; mic < n_mics && late; mic++)
+                after[mic] += echo->feeds.array->dot(mics[mic], mics[mic], grid.tick);
+        }
+        for (int mic = 0; mic < n_mics; mic++)
+            assert_at_least(10 * log10(before[mic] / after[mic]), 25.5);
+        gj_arena_free(arena);
+        call_free(&call);
+    }
+}
+
 static void frozen_it_keeps_cancelling_and_learns_nothing(void **state)
 {
     (void)state;
@@ -256,6 +292,7 @@ int main(void)
         cmocka_unit_test(a_broken_feed_makes_no_burst_and_is_got_over),
         cmocka_unit_test(one_microphone_on_both_inputs_stays_one),
         cmocka_unit_test(either_microphone_may_be_dead_or_reversed),
+        cmocka_unit_test(any_number_of_microphones_is_cancelled),
         cmocka_unit_test(frozen_it_keeps_cancelling_and_learns_nothing),
         cmocka_unit_test(a_reset_lets_go_and_starts_again),
         cmocka_unit_test(the_size_of_the_blocks_does_not_show),

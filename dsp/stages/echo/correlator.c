@@ -111,7 +111,7 @@ static struct gj_correlation_peak highest_peak(const struct gj_correlator *corre
     const size_t others[] = {last < correlator->lags ? last : fullest, correlator->turn};
     struct gj_correlation_peak best = peak_near(correlator, fullest);
     for (size_t i = 0; i < 2; i++) {
-        if (others[i] == fullest)
+        if (others[i] == fullest || (i > 0 && others[i] == others[0]))
             continue;
         const struct gj_correlation_peak other = peak_near(correlator, others[i]);
         if (other.height > best.height)

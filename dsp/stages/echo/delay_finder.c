@@ -27,18 +27,19 @@ enum { AGREED_HOPS = 4, LATE_AGREED_HOPS = 3 };
 #define ECHO_HASTE 20
 
 void gj_delay_finder_init(struct gj_delay_finder *finder, struct gj_arena *arena,
-                          const struct gj_grid *grid)
+                          const struct gj_grid *grid, int n_mics, double most_delay_s)
 {
-    *finder = (struct gj_delay_finder){.grid = *grid};
-    gj_correlator_init(&finder->feed, arena, grid, GJ_MOST_ECHO_DELAY_S);
-    for (int mic = 0; mic < 2; mic++)
-        gj_correlator_init(&finder->mics[mic], arena, grid, MOST_LATE_S);
+    *finder = (struct gj_delay_finder){.grid = *grid, .n_mics = n_mics};
+    gj_correlator_init(&finder->feed, arena, grid, most_delay_s);
+    // The others hear the same sound, so they need only tell which has it first.
+    for (int mic = 0; mic < n_mics; mic++)
+        gj_correlator_init(&finder->mics[mic], arena, grid, mic < 2 ? MOST_LATE_S : 0);
 }
 
 void gj_delay_finder_reset(struct gj_delay_finder *finder)
 {
     gj_correlator_reset(&finder->feed);
-    for (int mic = 0; mic < 2; mic++)
+    for (int mic = 0; mic < finder->n_mics; mic++)
         gj_correlator_reset(&finder->mics[mic]);
     finder->agreed = 0;
     finder->found = false;
@@ -77,7 +78,7 @@ static bool shows_late_feed(const struct gj_delay_finder *finder,
 static void find_late_feed(struct gj_delay_finder *finder)
 {
     const struct gj_correlation_peak *late = NULL;
-    for (int mic = 0; mic < 2; mic++) {
+    for (int mic = 0; mic < finder->n_mics; mic++) {
         const struct gj_correlation_peak *peak = &finder->mics[mic].peak;
         if (shows_late_feed(finder, peak) && (!late || peak->height > late->height))
             late = peak;
@@ -97,10 +98,10 @@ static void find_late_feed(struct gj_delay_finder *finder)
 }
 
 void gj_delay_finder_search(struct gj_delay_finder *finder, struct gj_spectrum feed,
-                            const struct gj_spectrum heard[2], int mic)
+                            const struct gj_spectrum *heard, int mic)
 {
     gj_correlator_take(&finder->feed, feed);
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < finder->n_mics; i++) {
         gj_correlator_take(&finder->mics[i], heard[i]);
         gj_correlator_search(&finder->mics[i], &finder->feed);
     }

@@ -6,11 +6,10 @@
 
 #include "dsp/stages/echo/correlator.h"
 
-#define GJ_MOST_ECHO_DELAY_S 0.52
-
 struct gj_delay_finder {
     struct gj_grid grid;
-    struct gj_correlator feed, mics[2];
+    struct gj_correlator feed, mics[GJ_MOST_MICROPHONES];
+    int n_mics;
     int agreed;      // hops for which the echo's peak has stayed where it is
     int late_agreed; // likewise for the peak of a late feed
 
@@ -24,11 +23,11 @@ struct gj_delay_finder {
 };
 
 void gj_delay_finder_init(struct gj_delay_finder *finder, struct gj_arena *arena,
-                          const struct gj_grid *grid);
+                          const struct gj_grid *grid, int n_mics, double most_delay_s);
 
 // Forgets the echo. What it knows of a late feed stays.
 GJ_REALTIME void gj_delay_finder_reset(struct gj_delay_finder *finder);
 
 // Once a hop, with frames of the same moment. The echo is looked for in microphone `mic`.
 GJ_REALTIME void gj_delay_finder_search(struct gj_delay_finder *finder, struct gj_spectrum feed,
-                                        const struct gj_spectrum heard[2], int mic);
+                                        const struct gj_spectrum *heard, int mic);

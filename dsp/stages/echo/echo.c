@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+#define MOST_DELAY_S 0.52
+#define MOST_LOOP_S 0.13 // under a vibrato's period, which would pass for a loop
+
 // The filter starts this long before the echo's peak, for a nearer loudspeaker or microphone and
 // for the ringing of converters.
 #define LEAD_S 0.0035F
@@ -24,16 +27,33 @@ enum { SETTLING_HOPS = 4 };
 // Tick 0 filters the past hops, and tick 3 trims what was learned.
 enum { WATCH_TICK = 1, LEARN_TICK = 2 };
 
-void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid)
+static void init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid,
+                 int n_mics, enum gj_echo_loop loop)
 {
-    *echo = (struct gj_echo){.grid = *grid, .feed = gj_spectrum_take(arena, GJ_CORRELATOR_BINS)};
-    gj_echo_path_init(&echo->path, arena, grid);
-    gj_feeds_init(&echo->feeds, arena, grid, gj_grid_frames(grid, GJ_MOST_ECHO_DELAY_S),
+    *echo = (struct gj_echo){.loop = loop,
+                             .grid = *grid,
+                             .n_mics = n_mics,
+                             .feed = gj_spectrum_take(arena, GJ_CORRELATOR_BINS)};
+    const double most_delay_s = loop == GJ_LOOP_NONE ? MOST_DELAY_S : MOST_LOOP_S;
+    gj_echo_path_init(&echo->path, arena, grid, n_mics, loop != GJ_LOOP_NONE);
+    gj_feeds_init(&echo->feeds, arena, grid, gj_grid_frames(grid, most_delay_s),
                   (size_t)echo->path.convolver.partitions * grid->hop);
-    gj_delay_finder_init(&echo->finder, arena, grid);
+    gj_delay_finder_init(&echo->finder, arena, grid, n_mics, most_delay_s);
     gj_fade_init(&echo->share, 0);
-    for (int mic = 0; mic < 2; mic++)
+    for (int mic = 0; mic < echo->n_mics; mic++)
         gj_history_init(&echo->heard[mic], arena, 2 * grid->hop);
+}
+
+void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid,
+                  int n_mics)
+{
+    init(echo, arena, grid, n_mics, GJ_LOOP_NONE);
+}
+
+void gj_echo_init_looped(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid,
+                         int n_mics)
+{
+    init(echo, arena, grid, n_mics, GJ_LOOP_PROBED);
 }
 
 bool gj_echo_busy(const struct gj_echo *echo)
@@ -113,9 +133,12 @@ static void start_hop(struct gj_echo *echo)
         forget(echo);
     if (echo->finder.found && !gj_supervisor_content(&echo->supervisor) &&
         echo->settling_hops == 0 && !echo->frozen && !echo->forgetting &&
-        !gj_echo_ignores_feed(echo))
+        !gj_echo_ignores_feed(echo) &&
+        (echo->loop == GJ_LOOP_NONE || (echo->loop == GJ_LOOP_PROBED && !echo->locked)))
         act_on_finding(echo);
-    const bool subtracting = echo->supervisor.helping && !echo->forgetting;
+    const bool subtracting =
+        (echo->supervisor.helping || (echo->locked && echo->loop != GJ_LOOP_NONE)) &&
+        !echo->forgetting;
     gj_fade_to(&echo->share, subtracting ? echo->supervisor.gain : 0, (int)echo->grid.tick);
     echo->awake = gj_feeds_live(&echo->feeds) > 0;
     if (echo->awake && echo->locked)
@@ -149,7 +172,8 @@ static void watch_feeds(struct gj_echo *echo)
     gj_feeds_allow(&echo->feeds, power);
     echo->playing_s = sounding ? PLAYING_S : echo->playing_s - echo->grid.hop_s;
     echo->unheard_s = echo->supervisor.helping ? 0 : echo->unheard_s + sounding * echo->grid.hop_s;
-    choose(echo, &echo->mic, echo->heard);
+    if (echo->n_mics > 1)
+        choose(echo, &echo->mic, echo->heard);
     const size_t age = (size_t)(GJ_TICKS_PER_HOP + WATCH_TICK - LEARN_TICK) * echo->grid.tick;
     const float *frame =
         gj_history_last(&echo->feeds.sent[echo->source.chosen], 2 * echo->grid.hop + age);
@@ -161,7 +185,7 @@ static void watch_feeds(struct gj_echo *echo)
 static void learn(struct gj_echo *echo)
 {
     gj_drift_wait(&echo->drift, 1);
-    for (int mic = 0; mic < 2; mic++)
+    for (int mic = 0; mic < echo->n_mics; mic++)
         gj_echo_path_transform(&echo->path, gj_history_last(&echo->heard[mic], 2 * echo->grid.hop),
                                echo->path.frame.heard[mic], echo->grid.bins);
     if (!echo->locked)
@@ -194,8 +218,10 @@ static void tick(struct gj_echo *echo, size_t index)
     const struct gj_array_kernels *array = echo->feeds.array;
     const size_t count = echo->grid.tick, kept = sizeof echo->peaks / sizeof *echo->peaks;
     memmove(echo->peaks + 1, echo->peaks, (kept - 1) * sizeof *echo->peaks);
-    echo->peaks[0] = gj_larger(array->peak(gj_history_last(&echo->heard[0], count), count),
-                               array->peak(gj_history_last(&echo->heard[1], count), count));
+    echo->peaks[0] = 0;
+    for (int mic = 0; mic < echo->n_mics; mic++)
+        echo->peaks[0] = gj_larger(echo->peaks[0],
+                                   array->peak(gj_history_last(&echo->heard[mic], count), count));
     echo->loudest = array->peak(echo->peaks, kept);
     if (index == 0) {
         start_hop(echo);
@@ -230,11 +256,11 @@ static size_t sleep_on(struct gj_echo *echo, const float *const speakers[2], siz
 }
 
 // For `n_frames` from frame `first` of the chunk.
-static void subtract(struct gj_echo *echo, float mics[2][GJ_CHUNK_ROOM],
-                     float removed[2][GJ_CHUNK_ROOM], size_t first, size_t n_frames)
+static void subtract(struct gj_echo *echo, float mics[][GJ_CHUNK_ROOM],
+                     float removed[][GJ_CHUNK_ROOM], size_t first, size_t n_frames)
 {
     const struct gj_feeds *feeds = &echo->feeds;
-    for (int mic = 0; mic < 2; mic++) {
+    for (int mic = 0; mic < echo->n_mics; mic++) {
         float *heard = mics[mic] + first, *part = removed[mic] + first;
         const struct gj_fade *share = &echo->share;
         feeds->signal->curve(part, share->from, share->to, share->position, share->length,
@@ -247,8 +273,8 @@ static void subtract(struct gj_echo *echo, float mics[2][GJ_CHUNK_ROOM],
     gj_fade_advance(&echo->share, n_frames);
 }
 
-bool gj_echo_run(struct gj_echo *echo, const float *const speakers[2], float mics[2][GJ_CHUNK_ROOM],
-                 float removed[2][GJ_CHUNK_ROOM], size_t phase, size_t n_frames)
+bool gj_echo_run(struct gj_echo *echo, const float *const speakers[2], float mics[][GJ_CHUNK_ROOM],
+                 float removed[][GJ_CHUNK_ROOM], size_t phase, size_t n_frames)
 {
     bool changed = false;
     size_t count = 0;
@@ -264,14 +290,14 @@ bool gj_echo_run(struct gj_echo *echo, const float *const speakers[2], float mic
         count = echo->grid.tick - into_tick;
         count = count < n_frames - done ? count : n_frames - done;
         gj_feeds_take(&echo->feeds, feeds, count);
-        for (int mic = 0; mic < 2; mic++)
+        for (int mic = 0; mic < echo->n_mics; mic++)
             gj_history_push(&echo->heard[mic], mics[mic] + done, count);
         if (echo->locked)
             gj_echo_path_run(&echo->path, &echo->feeds, now, count);
         if (echo->share.to == 0 && gj_fade_settled(&echo->share))
             continue;
         if (!changed && count < n_frames)
-            memset(removed, 0, 2 * sizeof *removed);
+            memset(removed, 0, (size_t)echo->n_mics * sizeof *removed);
         subtract(echo, mics, removed, done, count);
         changed = true;
     }

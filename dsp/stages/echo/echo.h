@@ -1,4 +1,4 @@
-// Cancels the loudspeakers' echo in both microphones, with no delay.
+// Cancels the loudspeakers' echo in every microphone, with no delay.
 #pragma once
 
 #include "dsp/base/fade.h"
@@ -8,9 +8,18 @@
 #include "dsp/stages/echo/report.h"
 #include "dsp/stages/echo/supervisor.h"
 
+// Whether the feed is the engine's own output, and so holds the talker by design.
+enum gj_echo_loop {
+    GJ_LOOP_NONE,
+    GJ_LOOP_PROBED, // but for now it is mostly noise
+    GJ_LOOP_CLOSED, // the delay cannot be found, and the filter must not be quick
+};
+
 struct gj_echo {
+    enum gj_echo_loop loop;
     struct gj_echo_report report;
     struct gj_grid grid;
+    int n_mics; // the first two decide the gain and the delay for all
     struct gj_feeds feeds;
     struct gj_delay_finder finder;
     struct gj_drift drift;
@@ -25,7 +34,7 @@ struct gj_echo {
     size_t slept_frames;
     double lead;          // frames from the start of the filter to the echo's peak
     struct gj_fade share; // the gain at which the estimate is subtracted
-    struct gj_history heard[2];
+    struct gj_history heard[GJ_MOST_MICROPHONES];
     float peaks[2 * GJ_TICKS_PER_HOP], loudest; // of that, by tick and in all
     struct gj_echo_choice {
         int chosen;
@@ -37,7 +46,12 @@ struct gj_echo {
 };
 
 // The stage must stay where it is. A failure shows in the arena.
-void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid);
+void gj_echo_init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid,
+                  int n_mics);
+
+// The same for the engine's own output, where what the filter misses goes round again.
+void gj_echo_init_looped(struct gj_echo *echo, struct gj_arena *arena, const struct gj_grid *grid,
+                         int n_mics);
 
 // Whether it has work for the ticks.
 GJ_REALTIME bool gj_echo_busy(const struct gj_echo *echo);
@@ -46,14 +60,14 @@ GJ_REALTIME bool gj_echo_busy(const struct gj_echo *echo);
 // may then use it either.
 GJ_REALTIME static inline bool gj_echo_ignores_feed(const struct gj_echo *echo)
 {
-    return echo->finder.late_s > 0;
+    return echo->finder.late_s > 0 && echo->loop == GJ_LOOP_NONE;
 }
 
 // Takes the echo out of `mics`, in place, for a chunk that starts `phase` frames into the hop. A
 // feed may be NULL. Returns false if it changed nothing; otherwise `removed` holds what it took out
 // of each microphone.
 GJ_REALTIME bool gj_echo_run(struct gj_echo *echo, const float *const speakers[2],
-                             float mics[2][GJ_CHUNK_ROOM], float removed[2][GJ_CHUNK_ROOM],
+                             float mics[][GJ_CHUNK_ROOM], float removed[][GJ_CHUNK_ROOM],
                              size_t phase, size_t n_frames);
 
 // When a chunk has ended on tick `index` of the hop. It learns nothing while `frozen`.
