@@ -1,11 +1,13 @@
 #include "cli/commands/source_spec.h"
 #include "cli/files/audio_out.h"
+#include "cli/files/channels.h"
 #include "cli/files/scene_parts.h"
 #include "cli/options.h"
 #include "cli/print.h"
 #include "dsp/base/settings.h"
 #include "dsp/kernels/array.h"
 #include "lab/scene/scene.h"
+#include "protocol/control/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +16,8 @@
 enum { MAX_JAMMERS = 16, MAX_SPEAKERS = 2, BLOCK_FRAMES = 8192, MIXTURE = N_PARTS };
 
 struct simulation {
-    const char *talker;
+    const char *talker, *array_text;
+    struct gj_array array;
     struct text_list jammers, speakers;
     int rate, seed, samples, n_microphones;
     double seconds;
@@ -89,6 +92,23 @@ static bool parse_sources(struct simulation *simulation, struct gj_error *error)
     return parse_speakers(simulation, error);
 }
 
+static bool parse_array(struct simulation *simulation, struct gj_error *error)
+{
+    struct gj_room *room = &simulation->setup.stage.room;
+    if (!gj_array_parse(simulation->array_text, &simulation->array, error))
+        return false;
+    if (simulation->n_microphones || room->head || room->spacing_cm != gj_room_default().spacing_cm)
+        return gj_fail(error, "--array takes the place of --microphones, --spacing and --head");
+    for (int i = 0; i < simulation->n_specs; i++) {
+        const enum gj_arrival arrival = simulation->specs[i].source.arrival;
+        if (arrival == GJ_BY_DELAY || arrival == GJ_BY_RESPONSE)
+            return gj_fail(error, "delay and response are for a pair; give the source a place");
+    }
+    room->array = &simulation->array.geometry;
+    simulation->n_microphones = room->array->count;
+    return true;
+}
+
 static bool parse(struct simulation *simulation, struct call *call)
 {
     struct gj_scene_setup *setup = &simulation->setup;
@@ -119,6 +139,7 @@ static bool parse(struct simulation *simulation, struct call *call)
          .number = &setup->mismatch_db, .least = -60, .most = 60},
         {"microphones", "N", "2, the default, or 1 for the first alone",
          .integer = &simulation->n_microphones, .least = 1, .most = 2},
+        ARRAY_OPTION(&simulation->array_text),
         {"spacing", "CM", "between the microphones (default 10)", .number = &room->spacing_cm,
          .least = 0.5, .most = 100},
         {"head", NULL, "put a rigid sphere between the microphones", .flag = &room->head},
@@ -145,8 +166,13 @@ static bool parse(struct simulation *simulation, struct call *call)
     simulation->piped = !strcmp(simulation->mixture_path, "-");
     if (simulation->piped && simulation->json)
         return gj_fail(&call->error, "--json and the audio cannot both go to standard output");
-    return name_scene_parts(simulation->mixture_path, simulation->part_paths, &call->error) &&
-           parse_sources(simulation, &call->error);
+    if (!name_scene_parts(simulation->mixture_path, simulation->part_paths, &call->error) ||
+        !parse_sources(simulation, &call->error))
+        return false;
+    if (simulation->array_text)
+        return parse_array(simulation, &call->error);
+    simulation->n_microphones = simulation->n_microphones ? simulation->n_microphones : 2;
+    return true;
 }
 
 // Takes the rate and the length from the sources, unless they were given.
@@ -165,19 +191,34 @@ static bool load_sounds(struct simulation *simulation, struct gj_error *error)
     const int rate = simulation->rate = simulation->rate ? simulation->rate : 48000;
     if (simulation->seconds == 0)
         simulation->seconds = 10;
-    if (simulation->seconds * rate > MAX_SCENE_FRAMES)
-        return gj_fail(error, "a scene at %d Hz lasts at most %d s", rate, MAX_SCENE_FRAMES / rate);
+    const int most_frames = MAX_SCENE_FRAMES / howmany(simulation->n_microphones, 2);
+    if (simulation->seconds * rate > most_frames)
+        return gj_fail(error, "a scene at %d Hz lasts at most %d s", rate, most_frames / rate);
     simulation->setup.stage.rate = rate;
     simulation->setup.n_frames = (size_t)fmax(round(simulation->seconds * rate), 1);
     return true;
 }
 
+enum { COMMENT_SIZE = 1024 };
+
+// For tags_channel_names.
+static void name_channels(const struct simulation *simulation, int n_feeds,
+                          char comment[COMMENT_SIZE])
+{
+    char names[128] = "", name[32];
+    for (int i = 0; i < simulation->n_microphones + n_feeds; i++) {
+        const int feed = i - simulation->n_microphones;
+        snprintf(name, sizeof name, "%s_%d", feed < 0 ? "in" : "speaker",
+                 1 + (feed < 0 ? i : feed));
+        gj_text_list(names, sizeof names, name);
+    }
+    const char *array = simulation->array_text;
+    snprintf(comment, COMMENT_SIZE, "gjbeam scene, version %d: %s%s%s", array ? 2 : 1, names,
+             array ? " at " : "", array ? array : "");
+}
+
 static bool open_outputs(struct simulation *simulation, struct gj_error *error)
 {
-    char comment[64];
-    snprintf(comment, sizeof comment, "gjbeam scene, version 1: in_1%s, speaker_1%s",
-             simulation->n_microphones > 1 ? ", in_2" : "",
-             simulation->speakers.count > 1 ? ", speaker_2" : "");
     for (int part = MIXTURE; part >= (simulation->piped ? MIXTURE : 0); part--) {
         const char *path =
             part == MIXTURE ? simulation->mixture_path : simulation->part_paths[part];
@@ -186,11 +227,14 @@ static bool open_outputs(struct simulation *simulation, struct gj_error *error)
                 !check_spares_input(path, simulation->specs[i].response_path, error))
                 return false;
         const int n_feeds = part == PART_TALKER ? 0 : simulation->speakers.count;
+        char comment[COMMENT_SIZE];
+        name_channels(simulation, n_feeds, comment);
         const struct audio_shape shape = {.rate = simulation->rate,
                                           .n_channels = simulation->n_microphones + n_feeds,
                                           .samples = simulation->samples,
                                           .n_frames = (int64_t)simulation->setup.n_frames,
-                                          .comment = n_feeds ? comment : NULL};
+                                          .comment =
+                                              n_feeds || simulation->array_text ? comment : NULL};
         if (!audio_out_open(&simulation->outputs[part], path, &shape, NULL, error))
             return false;
     }
@@ -222,13 +266,14 @@ static bool write_block(struct simulation *simulation, size_t start, size_t coun
 {
     const struct gj_array_kernels *kernels = gj_array_kernels_for(gj_isa_best());
     const struct gj_scene *scene = &simulation->scene;
-    float mixed[2][BLOCK_FRAMES];
-    gj_scene_mix(scene, start, count, (float *[]){mixed[0], mixed[1]});
-    const float *channels[][2 + MAX_SPEAKERS] = {
-        [PART_TALKER] = {scene->talker[0].samples + start, scene->talker[1].samples + start},
-        [PART_NOISE] = {scene->noise[0].samples + start, scene->noise[1].samples + start},
-        [MIXTURE] = {mixed[0], mixed[1]},
-    };
+    float mixed[GJ_MOST_MICROPHONES][BLOCK_FRAMES], *mixture[GJ_MOST_MICROPHONES];
+    const float *channels[N_PARTS + 1][MOST_PICKED] = {0};
+    for (int mic = 0; mic < scene->n_microphones; mic++) {
+        channels[PART_TALKER][mic] = scene->talker[mic].samples + start;
+        channels[PART_NOISE][mic] = scene->noise[mic].samples + start;
+        channels[MIXTURE][mic] = mixture[mic] = mixed[mic];
+    }
+    gj_scene_mix(scene, start, count, mixture);
     for (int part = simulation->piped ? MIXTURE : 0; part <= MIXTURE; part++) {
         for (int i = 0; i < simulation->speakers.count; i++)
             channels[part][simulation->n_microphones + i] = scene->feeds[i].samples + start;
@@ -274,8 +319,7 @@ static void describe(const struct simulation *simulation)
 
 static enum status run(struct call *call)
 {
-    struct simulation simulation = {
-        .seed = 1, .n_microphones = 2, .setup = gj_scene_setup_default(0, 0)};
+    struct simulation simulation = {.seed = 1, .setup = gj_scene_setup_default(0, 0)};
     if (!parse(&simulation, call))
         return STATUS_USAGE;
     struct gj_error *error = &call->error;

@@ -19,14 +19,21 @@ static const struct condition {
     {"anechoic", {.spacing_cm = 18, .head = true}, 0, 0.5, 60, 4, 34, NAN},
     // Each loudspeaker stands 0.5 m in front of one microphone.
     {"symmetric room",
-     {0.34, {8.5, 6, 2.5}, {3.9, 2.5, 1.2}, 40, false},
+     {0.34, {8.5, 6, 2.5}, {3.9, 2.5, 1.2}, 40, .head = false},
      -21.8,
      0.5385,
      21.8,
      0.5385,
      20,
      NAN},
-    {"head in a room", {0.3, {6.5, 4.5, 2.5}, {2.1, 1.6, 1.2}, 18, true}, 0, 0.5, 60, 4, 5, 3},
+    {"head in a room",
+     {0.3, {6.5, 4.5, 2.5}, {2.1, 1.6, 1.2}, 18, .head = true},
+     0,
+     0.5,
+     60,
+     4,
+     5,
+     3},
 };
 
 enum { LAPLACIAN, LINEAR, LMS, N_METHODS };

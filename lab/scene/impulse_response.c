@@ -13,18 +13,24 @@
 // rounding.
 enum { MOST_DIRECT_TAPS = 8, LEAST_FFT_SIZE = 2048 };
 
-bool gj_response_of_delay(struct gj_response_pair *response, double delay, struct gj_error *error)
+bool gj_response_of_delays(struct gj_response_pair *response, const double delays[2],
+                           struct gj_error *error)
 {
-    const int whole = (int)floor(delay);
-    const int reach = delay == whole ? 0 : GJ_SINC_REACH;
-    *response = (struct gj_response_pair){.lead = MAX(0, reach - whole)};
-    const int length = response->lead + MAX(0, whole + reach) + 1;
-    if (!gj_clip_extend(&response->taps[0], length, error) ||
-        !gj_clip_extend(&response->taps[1], length, error))
-        return false;
-    response->taps[0].samples[response->lead] = 1;
-    for (int tap = whole - reach; tap <= whole + reach; tap++)
-        response->taps[1].samples[response->lead + tap] = (float)gj_sinc(tap - delay, 1);
+    int first[2], last[2];
+    for (int mic = 0; mic < 2; mic++) {
+        const int whole = (int)floor(delays[mic]), reach = delays[mic] == whole ? 0 : GJ_SINC_REACH;
+        first[mic] = whole - reach;
+        last[mic] = whole + reach;
+    }
+    *response = (struct gj_response_pair){.lead = MAX(0, -MIN(first[0], first[1]))};
+    const int length = response->lead + MAX(0, MAX(last[0], last[1])) + 1;
+    for (int mic = 0; mic < 2; mic++) {
+        if (!gj_clip_extend(&response->taps[mic], length, error))
+            return false;
+        for (int tap = first[mic]; tap <= last[mic]; tap++)
+            response->taps[mic].samples[response->lead + tap] =
+                (float)gj_sinc(tap - delays[mic], 1);
+    }
     return true;
 }
 

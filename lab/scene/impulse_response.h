@@ -9,8 +9,9 @@ struct gj_response_pair {
     int lead;               // taps that come before time zero
 };
 
-// in_2 hears the same as in_1, `delay` frames later. A whole delay is exact.
-bool gj_response_of_delay(struct gj_response_pair *response, double delay, struct gj_error *error);
+// Each microphone hears the sound so many frames late. A whole delay is exact.
+bool gj_response_of_delays(struct gj_response_pair *response, const double delays[2],
+                           struct gj_error *error);
 
 // Convolves `sound`, which begins at frame `start`, and adds the result to the two clips. What
 // falls beyond their ends is lost, unless they are `looped`.

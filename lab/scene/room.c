@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { OVERSAMPLING = 16 };
 static const double MOST_IMAGES = 3e7;
@@ -26,6 +27,32 @@ void gj_room_resize(struct gj_room *room, const double size_m[3])
         room->size_m[axis] = size_m[axis];
         room->centre_m[axis] = place[axis] * size_m[axis];
     }
+}
+
+int gj_room_microphone(const struct gj_room *room, int mic)
+{
+    return MIN(room->first + mic, room->array->count - 1);
+}
+
+// From the centre, along the room's axes.
+static void find_place(const struct gj_geometry *geometry, int mic, double place_m[3])
+{
+    static const int own_axis[3] = {1, 0, 2};
+    for (int axis = 0; axis < 3; axis++) {
+        place_m[axis] = geometry->places_m[mic][own_axis[axis]];
+        for (int i = 0; i < geometry->count; i++)
+            place_m[axis] -= geometry->places_m[i][own_axis[axis]] / geometry->count;
+    }
+}
+
+static double radius_of(const struct gj_room *room)
+{
+    double radius_m = room->array ? 0 : room->spacing_cm / 200, place_m[3];
+    for (int mic = 0; room->array && mic < room->array->count; mic++) {
+        find_place(room->array, mic, place_m);
+        radius_m = fmax(radius_m, hypot(hypot(place_m[0], place_m[1]), place_m[2]));
+    }
+    return radius_m;
 }
 
 // The energy yet to arrive once sound has gone `path_m`, if each reflection keeps 1/e of it.
@@ -73,6 +100,7 @@ struct listener {
     double source_m[3], distance_m;
     double reflection, reach_m;
     double side, radius_m; // side is -1 for in_1
+    double place_m[3];     // from the centre
     double steps_per_m, zero_step;
     struct gj_clip plain;  // the grid
     struct gj_clip shadow; // with a head, what it adds to the high frequencies
@@ -89,8 +117,7 @@ static void add_impulse(const struct gj_clip *grid, double step, double gain)
 // The image lies `x_m` along the microphones' axis and `across_m2`, squared, off it.
 static void add_image(const struct listener *listener, double x_m, double across_m2, double gain)
 {
-    const double from_ear_m =
-        listener->room->head ? x_m : x_m - listener->side * listener->radius_m;
+    const double from_ear_m = listener->room->head ? x_m : x_m - listener->place_m[0];
     double path_m = sqrt(from_ear_m * from_ear_m + across_m2);
     gain *= OVERSAMPLING * listener->distance_m / path_m;
     double high_gain = 1;
@@ -140,7 +167,8 @@ static void add_images(const struct listener *listener)
     const int most_y = most_walls(listener, 1), most_z = most_walls(listener, 2);
     for (int y = -most_y; y <= most_y; y++)
         for (int z = -most_z; z <= most_z; z++) {
-            const double y_m = image_offset_m(listener, 1, y), z_m = image_offset_m(listener, 2, z);
+            const double y_m = image_offset_m(listener, 1, y) - listener->place_m[1],
+                         z_m = image_offset_m(listener, 2, z) - listener->place_m[2];
             add_row_of_images(listener, y_m * y_m + z_m * z_m,
                               pow(listener->reflection, abs(y) + abs(z)));
         }
@@ -179,7 +207,7 @@ static bool check_geometry(const struct listener *listener, double angle_deg,
     const double *size_m = room->size_m;
     if (listener->distance_m < 1.2 * listener->radius_m)
         return gj_fail(error, "a source at %g m is too near for microphones %g cm apart",
-                       listener->distance_m, room->spacing_cm);
+                       listener->distance_m, 200 * listener->radius_m);
     if (room->t60_s == 0)
         return true;
     for (int axis = 0; axis < 3; axis++)
@@ -198,7 +226,7 @@ bool gj_room_response(const struct gj_room *room, int rate, double angle_deg, do
                       struct gj_response_pair *response, struct gj_error *error)
 {
     const double angle = angle_deg * M_PI / 180, frames_per_m = rate / GJ_SOUND_M_PER_S;
-    const double radius_m = room->spacing_cm / 200;
+    const double radius_m = radius_of(room);
     *response =
         (struct gj_response_pair){.lead = GJ_SINC_REACH + (int)ceil(radius_m * frames_per_m)};
     struct listener listener = {
@@ -219,6 +247,9 @@ bool gj_room_response(const struct gj_room *room, int rate, double angle_deg, do
         2 * response->lead + (size_t)(room->t60_s * rate + 8 * radius_m * frames_per_m);
     for (int mic = 0; mic < 2; mic++) {
         listener.side = mic ? 1 : -1;
+        listener.place_m[0] = listener.side * radius_m;
+        if (room->array)
+            find_place(room->array, gj_room_microphone(room, mic), listener.place_m);
         if (!listen(listener, n_frames, &response->taps[mic], error))
             return false;
     }

@@ -1,4 +1,4 @@
-// Simulates what two microphones hear, with the talker and the noise kept apart.
+// Simulates what a pair or an array hears, with the talker and the noise kept apart.
 //
 //     struct gj_scene_setup setup = gj_scene_setup_default(48000, 10);
 //     setup.talker = &(struct gj_source){.sound = &speech};
@@ -11,7 +11,7 @@
 
 #include "lab/scene/source.h"
 
-// A level is the variance at the two microphones, averaged over the scene, in dB of full scale.
+// A level is the variance at the microphones, averaged over the scene, in dB of full scale.
 struct gj_scene_setup {
     struct gj_stage stage;
     size_t n_frames;
@@ -33,8 +33,9 @@ struct gj_scene_setup {
 struct gj_scene {
     int rate;
     size_t n_frames;
-    struct gj_clip talker[2];
-    struct gj_clip noise[2]; // all but the talker
+    int n_microphones;
+    struct gj_clip talker[GJ_MOST_MICROPHONES];
+    struct gj_clip noise[GJ_MOST_MICROPHONES]; // all but the talker
     struct gj_clip feeds[2]; // peak at -6 dB; empty for a loudspeaker that is not there
 };
 
@@ -45,8 +46,7 @@ struct gj_scene_setup gj_scene_setup_default(int rate, double seconds);
 bool gj_scene_build(struct gj_scene *scene, const struct gj_scene_setup *setup,
                     struct gj_error *error);
 
-// The talker plus the noise.
-void gj_scene_mix(const struct gj_scene *scene, size_t start, size_t count,
-                  float *const mixture[2]);
+// The talker plus the noise, at each microphone.
+void gj_scene_mix(const struct gj_scene *scene, size_t start, size_t count, float *const *mixture);
 
 void gj_scene_free(struct gj_scene *scene);

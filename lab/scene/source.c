@@ -7,6 +7,7 @@
 
 enum { DIFFUSE_DIRECTIONS = 16 };
 static const double STEP_DEG = 3; // a moving source cross-fades between places this far apart
+static const double GOLDEN_DEG = 137.508;
 static const double FADE_S = 0.005;
 
 double gj_noise_sample(int density, struct gj_random *random)
@@ -93,10 +94,10 @@ static bool hear(const struct rendering *rendering, const struct gj_response_pai
                              rendering->error);
 }
 
-static bool hear_delayed(const struct rendering *rendering, double delay)
+static bool hear_delayed(const struct rendering *rendering, const double delays[2])
 {
     struct gj_response_pair response;
-    const bool done = gj_response_of_delay(&response, delay, rendering->error) &&
+    const bool done = gj_response_of_delays(&response, delays, rendering->error) &&
                       hear(rendering, &response, &rendering->emitted, 0);
     gj_response_free(&response);
     return done;
@@ -161,15 +162,32 @@ static bool hear_moving(const struct rendering *rendering)
     return hear_stretch(rendering, angle_deg, from, full, end, end);
 }
 
-// Directions spread evenly over a sphere have delays spread evenly between the extremes.
+// Directions spread evenly over a sphere have heights spread evenly along any axis. For a pair only
+// the height along its own matters. For an array they also turn about the upright by the golden
+// angle.
+static void find_diffuse_delays(const struct gj_stage *stage, int direction, double delays[2])
+{
+    const struct gj_room *room = &stage->room;
+    const double height = (2.0 * direction + 1) / DIFFUSE_DIRECTIONS - 1;
+    if (!room->array) {
+        delays[0] = 0;
+        delays[1] = room->spacing_cm / 100 / GJ_SOUND_M_PER_S * stage->rate * height;
+        return;
+    }
+    double leads_s[GJ_MOST_MICROPHONES];
+    gj_geometry_leads(room->array, GOLDEN_DEG * direction, asin(height) * 180 / M_PI, leads_s);
+    for (int mic = 0; mic < 2; mic++)
+        delays[mic] = -leads_s[gj_room_microphone(room, mic)] * stage->rate;
+}
+
 static bool hear_diffuse(const struct rendering *rendering)
 {
-    const struct gj_stage *stage = rendering->stage;
     const struct gj_clip *sound = rendering->source->sound;
-    const double longest = stage->room.spacing_cm / 100 / GJ_SOUND_M_PER_S * stage->rate;
     for (int i = 0; i < DIFFUSE_DIRECTIONS; i++) {
         emit(rendering, sound ? sound->n_frames * i / DIFFUSE_DIRECTIONS : 0);
-        if (!hear_delayed(rendering, longest * ((2.0 * i + 1) / DIFFUSE_DIRECTIONS - 1)))
+        double delays[2];
+        find_diffuse_delays(rendering->stage, i, delays);
+        if (!hear_delayed(rendering, delays))
             return false;
     }
     return true;
@@ -184,7 +202,7 @@ static bool hear_source(const struct rendering *rendering)
     if (rendering->feed)
         play_feed(rendering);
     if (source->arrival == GJ_BY_DELAY)
-        return hear_delayed(rendering, source->delay);
+        return hear_delayed(rendering, (double[]){0, source->delay});
     if (source->arrival == GJ_BY_RESPONSE)
         return hear(rendering, source->response, &rendering->emitted, 0);
     if (source->n_waypoints > 0)
