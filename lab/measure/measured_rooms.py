@@ -15,20 +15,20 @@ import soundfile
 from numpy.typing import NDArray
 from scipy import signal
 
-Sound = NDArray[np.float64]  # frames, or frames by two microphones
+Sound = NDArray[np.float64]  # frames, or frames by microphones
 
 RATE = 48000
 SPEECH_DIR = Path(os.environ.get("GJBEAM_SPEECH_DIR", "/usr/share/pocketsphinx/test/data"))
 SOUND_M_PER_S = 343
 HEAD_SPACING_M = 0.22  # the way round a head, as a distance in the open
 LEAST_SIDE_DEG = 40
-RESPONSE_NAME = re.compile(r"(.+_(?:([\d.]+)cm|head))_([\d.]+)m_(-?\d+)\.wav")
+RESPONSE_NAME = re.compile(r"(.+_(?:([\d.]+)cm|head|array))_([\d.]+)m_(-?\d+)\.wav")
 
 
 @dataclass
 class Room:
     name: str
-    spacing_m: float
+    places_m: Sound  # X, Y and Z of each microphone
     front: Sound  # the responses from the talker's place
     side: Sound  # and from the interferer's
 
@@ -39,7 +39,9 @@ def parse_arguments(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace
         "responses",
         type=Path,
         help="a folder of two-channel impulse responses, named as office_6cm_0.5m_-47.wav or "
-        "hall_head_1.5m_0.wav: the room, the spacing, the distance and the angle",
+        "hall_head_1.5m_0.wav: the room, the spacing, the distance and the angle. "
+        "Those named as lab_array_2m_0.wav have a channel for each X,Y,Z/X,Y,Z/... in cm "
+        "that lab_array.txt holds",
     )
     arguments = parser.parse_args()
     if "{in}" not in arguments.command or "{out}" not in arguments.command:
@@ -58,6 +60,13 @@ def load(path: Path) -> Sound:
     return np.asarray(signal.resample_poly(samples - samples.mean(0), RATE, rate, axis=0))
 
 
+def find_places(folder: Path, name: re.Match[str]) -> Sound:
+    if name[1].endswith("_array"):
+        places = (folder / f"{name[1]}.txt").read_text().split("/")
+        return np.array([[*map(float, place.split(",")), 0][:3] for place in places]) / 100
+    return np.array([[0, 0, 0], [0, float(name[2]) / 100 if name[2] else HEAD_SPACING_M, 0]])
+
+
 def find_rooms(folder: Path) -> list[Room]:
     """The talker stands nearest in front, and the interferer nearest to 60 degrees."""
     found = [
@@ -70,13 +79,13 @@ def find_rooms(folder: Path) -> list[Room]:
         if fronts and sides:
             front = min(fronts, key=lambda m: float(m[3]))
             side = min(sides, key=lambda m: abs(abs(int(m[4])) - 60))
-            spacing_m = float(front[2]) / 100 if front[2] else HEAD_SPACING_M
-            rooms.append(Room(name, spacing_m, load(folder / front[0]), load(folder / side[0])))
+            places_m = find_places(folder, front)
+            rooms.append(Room(name, places_m, load(folder / front[0]), load(folder / side[0])))
     return rooms
 
 
 def play(sound: Sound, response: Sound, n_frames: int) -> Sound:
-    """The sound, repeated as needed, at the two microphones and with a deviation of 1."""
+    """The sound, repeated as needed, at the microphones and with a deviation of 1."""
     heard = signal.oaconvolve(np.resize(sound, n_frames)[:, None], response, axes=0)[:n_frames]
     return np.asarray(heard / heard.std())
 
@@ -104,10 +113,11 @@ def cafe(room: Room, n_frames: int) -> Sound:
         )
         return play(mixed, room.side, n_frames)[:, 0]
 
-    first, second = np.fft.rfft(crowd()), np.fft.rfft(crowd())
-    coherence = np.sinc(2 * np.fft.rfftfreq(n_frames, 1 / RATE) * room.spacing_m / SOUND_M_PER_S)
-    pair = [first, coherence * first + np.sqrt(1 - coherence**2) * second]
-    heard = np.fft.irfft(pair, n_frames).T
+    crowds = np.fft.rfft([crowd() for _ in room.places_m])
+    apart_m = np.linalg.norm(room.places_m[:, None] - room.places_m, axis=2)
+    hz = np.fft.rfftfreq(n_frames, 1 / RATE)[:, None, None]
+    coherence = np.sinc(2 * hz * apart_m / SOUND_M_PER_S) + 1e-9 * np.eye(len(apart_m))
+    heard = np.fft.irfft(np.einsum("fij,jf->if", np.linalg.cholesky(coherence), crowds), n_frames).T
     return np.asarray(heard / heard.std())
 
 

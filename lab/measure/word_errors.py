@@ -49,7 +49,7 @@ class Scene:
 
 
 SCENES = {
-    "alone": Scene("The talker alone", lambda _, n_frames: np.zeros((n_frames, 2))),
+    "alone": Scene("The talker alone", lambda _, n_frames: np.zeros((n_frames, 1))),
     "rival": Scene(
         "With a rival talker", lambda room, n_frames: play(other_voice(), room.side, n_frames)
     ),
@@ -63,12 +63,19 @@ SCENES = {
     ),
 }
 
-# What is recognised, from the command and the microphones.
-COLUMNS: dict[str, Callable[[str, Sound], Sound]] = {
-    "raw": lambda _, microphones: microphones[:, 0],
-    "average": lambda _, microphones: microphones.mean(1),
-    "single": lambda command, microphones: run(command, microphones[:, 0]),
-    "pair": run,
+
+def run_array(command: str, room: Room, microphones: Sound) -> Sound:
+    places = "/".join(",".join(f"{100 * m:g}" for m in place) for place in room.places_m)
+    return run(command.replace("{in}", f"--array={places} {{in}}"), microphones)
+
+
+# What is recognised, from the command, the room and the microphones.
+COLUMNS: dict[str, Callable[[str, Room, Sound], Sound]] = {
+    "raw": lambda _, __, microphones: microphones[:, 0],
+    "average": lambda _, __, microphones: microphones.mean(1),
+    "single": lambda command, _, microphones: run(command, microphones[:, 0]),
+    "pair": lambda command, _, microphones: run(command, microphones[:, :2]),
+    "array": run_array,
 }
 
 
@@ -128,6 +135,7 @@ def main() -> None:
         ("raw", "the first microphone as it is, which takes long in noise"),
         ("average", "the microphones' plain average, which takes as long"),
         ("single", "the command on the first microphone alone"),
+        ("array", "the command on all microphones, with --array before {in}"),
     ):
         parser.add_argument(f"--{name}", action="store_true", help=f"also score {text}")
     parser.add_argument(
@@ -142,10 +150,10 @@ def main() -> None:
     columns = [name for name in COLUMNS if name == "pair" or getattr(arguments, name)]
     print(f"{'Words wrong':32}" + "".join(f"{name:>9}" for name in columns), flush=True)
     for scene in (SCENES[name] for name in arguments.scene or SCENES):
-        recordings = [scene.record(reading, room) for room in rooms]
+        recordings = [(room, scene.record(reading, room)) for room in rooms]
         print(f"{scene.title:32}", end="", flush=True)
         for name in columns:
-            results = (COLUMNS[name](arguments.command, recording) for recording in recordings)
+            results = (COLUMNS[name](arguments.command, *recording) for recording in recordings)
             sentences = [part for result in results for part in np.split(result, starts)[1:]]
             print(f"{share_wrong(sentences, words * len(rooms)):9.0%}", end="", flush=True)
         print()
