@@ -88,13 +88,15 @@ static void check_input_wiring(struct findings *findings, const struct facts *fa
 {
     const struct port_list *picked = &facts->wiring->sides[WIRING_INPUTS];
     const struct port_list *chosen = &facts->jack->choice.inputs;
-    const char *id = input ? "input_2_unconnected" : "input_1_unconnected";
-    const char *who = input ? "Input 2" : "Input 1";
+    const struct layout *layout = &facts->jack->layout;
     const char *missing = chosen->count ? NULL : find_missing(facts, WIRING_INPUTS, input, input);
-    // One microphone is enough.
-    if (is_connected(facts, PORT_IN_1 + input) ||
-        (input == 1 && !port_list_name(chosen->count ? chosen : picked, 1)[0]))
+    // Without an array, one microphone is enough.
+    if (is_connected(facts, input_port(input)) || (input > 0 && input >= layout->geometry.count &&
+                                                   !port_list_name(&layout->inputs, input)[0]))
         return;
+    char id[32], who[32];
+    snprintf(id, sizeof id, "input_%d_unconnected", input + 1);
+    snprintf(who, sizeof who, "Input %d", input + 1);
     if (missing)
         find_waiting(findings, facts, WIRING_INPUTS, id, who, missing);
     else if (picked->count == 0 && chosen->count == 0)
@@ -104,16 +106,27 @@ static void check_input_wiring(struct findings *findings, const struct facts *fa
         find(findings, GJ_SEVERITY_ERROR, id, "Pick a port for it.", "%s is not connected.", who);
 }
 
+static void check_array(struct findings *findings, const struct facts *facts)
+{
+    const struct layout *layout = &facts->jack->layout;
+    if (layout->misfit.text[0])
+        find(findings, GJ_SEVERITY_ERROR, "array_misfit",
+             "Give the array that the microphones form, such as line:4:3 or ring:4:6.5, and one "
+             "input for each.",
+             "Only the first %s used: %s.",
+             layout->inputs.count == 1 ? "input is" : "two inputs are", layout->misfit.text);
+}
+
 static void check_stand_in(struct findings *findings, const struct facts *facts)
 {
     const struct choice *choice = &facts->jack->choice;
-    const char *away = find_missing(facts, WIRING_INPUTS, 0, 1);
+    const char *away = find_missing(facts, WIRING_INPUTS, 0, GJ_MOST_MICROPHONES - 1);
     if (!away && choice->by_user && !survey_find(facts->jack->survey, choice->favourite.names[0]))
         away = choice->favourite.names[0];
     if (away && choice->inputs.count)
         find(findings, GJ_SEVERITY_INFO, "input_replaced",
              "The daemon goes back to it when it is plugged in again.",
-             "%s stands in for %s, which is not there.", choice->inputs.names[0], away);
+             "%s stands in for %s, which is not there.", facts->jack->layout.inputs.names[0], away);
 }
 
 static void check_feed(struct findings *findings, const struct facts *facts)
@@ -235,8 +248,9 @@ static void check_audio(struct findings *findings, const struct facts *facts)
     if (!facts->jack->survey)
         return;
     if (!facts->demo) {
-        check_input_wiring(findings, facts, 0);
-        check_input_wiring(findings, facts, 1);
+        for (int input = 0; input < facts->jack->layout.n_ports; input++)
+            check_input_wiring(findings, facts, input);
+        check_array(findings, facts);
         check_stand_in(findings, facts);
         check_feed(findings, facts);
     }

@@ -37,6 +37,7 @@ libdaemon_a_SOURCES = \
 	daemon/state/store.c daemon/state/store.h \
 	daemon/status.c daemon/status.h \
 	daemon/wiring/choice.c daemon/wiring/choice.h \
+	daemon/wiring/layout.c daemon/wiring/layout.h \
 	daemon/wiring/survey.c daemon/wiring/survey.h \
 	daemon/wiring/wiring.c daemon/wiring/wiring.h \
 	daemon/worker.c daemon/worker.h

@@ -2,6 +2,8 @@
 
 #include "daemon/checks.h"
 
+#include <sys/param.h>
+
 struct rewiring {
     const struct daemon *daemon;
     const struct backend_view *jack;
@@ -43,7 +45,8 @@ static bool pick_side(struct rewiring *change, enum wiring_side side, const json
     picks_add_side(&change->picks, side);
     for (int i = 0; i < list->count; i++) {
         if (json_is_null(json_array_get(names, i)))
-            change->picks.ports[(side == WIRING_INPUTS ? PORT_IN_1 : PORT_SPEAKER_1) + i] = false;
+            change->picks.ports[side == WIRING_INPUTS ? (int)input_port(i) : PORT_SPEAKER_1 + i] =
+                false;
         else if (list->names[i][0] && !check_port(change, side, list->names[i]))
             return false;
     }
@@ -71,6 +74,25 @@ static void read_switch(const json_t *wish, const char *name, bool *on)
         *on = json_is_true(json_object_get(wish, name));
 }
 
+// Port by port, the way from one array to another leads through misfits, which a check reports.
+static bool fit_array(struct rewiring *change, const json_t *wish)
+{
+    const json_t *names = json_object_get(wish, "inputs");
+    const char *array = json_string_value(json_object_get(wish, "array"));
+    struct port_list *inputs = &change->wiring.sides[WIRING_INPUTS];
+    if (array && !wiring_set_array(&change->wiring, array, &change->error))
+        return false;
+    const int least = MAX(2, wiring_count_array(&change->wiring));
+    while (inputs->count > least && !inputs->names[inputs->count - 1][0])
+        inputs->count--;
+    bool strict = names || (array && change->must_exist);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        strict &= !json_is_null(json_array_get(names, i));
+    return !strict || wiring_check_array(&change->wiring, &change->error) ||
+           gj_fail(&change->error, "%s; give both together, or auto for one of them",
+                   change->error.text);
+}
+
 static bool read_wish(struct rewiring *change, const json_t *wish)
 {
     read_switch(wish, "must_exist", &change->must_exist);
@@ -79,7 +101,9 @@ static bool read_wish(struct rewiring *change, const json_t *wish)
     for (enum wiring_side side = 0; side < N_WIRING_SIDES; side++)
         if (!pick_side(change, side, json_object_get(wish, wiring_side_names[side])))
             return false;
-    return switch_output(change, json_string_value(json_object_get(wish, "remove_output")), false) &&
+    return fit_array(change, wish) &&
+           switch_output(change, json_string_value(json_object_get(wish, "remove_output")),
+                         false) &&
            switch_output(change, json_string_value(json_object_get(wish, "add_output")), true);
 }
 
@@ -94,7 +118,8 @@ void rewire(void *context, const json_t *wish, struct gj_reply *reply)
         return;
     }
     if (json_is_true(microphone) && !backend_is_pipewire()) {
-        gj_reply_refuse(reply, CHECKS_NO_MICROPHONE ". On a desktop, install pipewire-jack and run it as `pw-jack gjbeamd`");
+        gj_reply_refuse(reply, CHECKS_NO_MICROPHONE
+                        ". On a desktop, install pipewire-jack and run it as `pw-jack gjbeamd`");
         return;
     }
     daemon->store.state.wiring = change.wiring;

@@ -2,6 +2,7 @@
 
 #include "daemon/checks.h"
 #include "daemon/log.h"
+#include "dsp/parameters/arrays.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -73,7 +74,7 @@ static json_t *run_checks(struct daemon *daemon)
 // The first, if there are several; "" if there is none.
 static const char *input_peer(const struct backend_view *jack, int input)
 {
-    const char *peer = json_string_value(json_array_get(jack->peers[PORT_IN_1 + input], 0));
+    const char *peer = json_string_value(json_array_get(jack->peers[input_port(input)], 0));
     return peer ? peer : "";
 }
 
@@ -92,23 +93,50 @@ static json_t *describe_aliases(const struct wiring *wiring, const struct survey
     return aliases;
 }
 
+static struct port_list input_peers(const struct backend_view *jack, int count)
+{
+    struct port_list peers = {.count = count};
+    for (int i = 0; i < count; i++)
+        snprintf(peers.names[i], PORT_NAME_SIZE, "%s", input_peer(jack, i));
+    return peers;
+}
+
+static int count_microphones(const struct daemon *daemon, const struct backend_view *jack)
+{
+    const struct pipeline *pipeline = tuner_pipeline(daemon->tuner);
+    if (daemon->options.demo)
+        return pipeline ? pipeline->n_inputs : 2;
+    return jack->one_microphone ? 1 : MAX(2, jack->layout.geometry.count);
+}
+
+static json_t *describe_array(const struct daemon *daemon, const struct backend_view *jack)
+{
+    const char *running = jack->layout.array;
+    json_t *devices = json_array();
+    for (size_t i = 0; i < gj_device_count; i++)
+        json_array_append_new(devices, json_pack("{ss ss}", "name", gj_devices[i].name, "summary",
+                                                 gj_devices[i].summary));
+    return json_pack("{ss ss? so}", "given", daemon->store.state.wiring.array, "running",
+                     running[0] && !daemon->options.demo ? running : NULL, "devices", devices);
+}
+
 static json_t *describe_wiring(const struct daemon *daemon, const struct backend_view *jack)
 {
     const struct wiring *wiring = &daemon->store.state.wiring;
     const bool automatic = wiring->sides[WIRING_INPUTS].count == 0;
     json_t *connected = json_object();
-    for (int own = 0; own < N_OWN_PORTS; own++)
+    for (int own = 0; own < count_own_ports(jack->layout.n_ports); own++)
         json_object_set_new(connected, own_port_names[own],
                             jack->peers[own] ? json_deep_copy(jack->peers[own]) : json_array());
     json_t *json =
         json_pack("{sb sb si so so}", "automatic", automatic, "fallback", wiring->fallback,
-                  "microphones", jack->one_microphone && !daemon->options.demo ? 1 : 2, "connected",
-                  connected, "aliases", describe_aliases(wiring, jack->survey));
+                  "microphones", count_microphones(daemon, jack), "connected", connected, "aliases",
+                  describe_aliases(wiring, jack->survey));
     for (int side = 0; side < N_WIRING_SIDES; side++)
         json_object_set_new(json, wiring_side_names[side], port_list_to_json(&wiring->sides[side]));
+    const struct port_list peers = input_peers(jack, jack->layout.n_ports);
     if (automatic)
-        json_object_set_new(json, wiring_side_names[WIRING_INPUTS],
-                            json_pack("[ss]", input_peer(jack, 0), input_peer(jack, 1)));
+        json_object_set_new(json, wiring_side_names[WIRING_INPUTS], port_list_to_json(&peers));
     return json;
 }
 
@@ -159,6 +187,7 @@ json_t *status_to_json(struct daemon *daemon)
                                   (json_int_t)history->clips[PORT_OUT]));
     json_object_set_new(status, "checks", run_checks(daemon));
     json_object_set_new(status, "wiring", describe_wiring(daemon, jack));
+    json_object_set_new(status, "array", describe_array(daemon, jack));
     json_object_set_new(status, "ports",
                         json_pack("{so so}", "sources", survey_names(jack->survey, true), "sinks",
                                   survey_names(jack->survey, false)));
@@ -187,16 +216,24 @@ static void log_server(struct health *health, const struct backend_view *jack)
 void status_log_inputs(struct daemon *daemon)
 {
     const struct backend_view *jack = backend_view(daemon->backend);
-    struct port_list inputs = {.count = 2};
-    for (int i = 0; i < 2; i++)
-        snprintf(inputs.names[i], PORT_NAME_SIZE, "%s", input_peer(jack, i));
+    const struct port_list inputs = input_peers(jack, count_microphones(daemon, jack));
+    char names[GJ_MOST_MICROPHONES * (PORT_NAME_SIZE + 8)] = "";
     // A check tells of one that is not connected.
-    inputs.count -= jack->one_microphone;
-    if (inputs.names[0][0] && inputs.names[inputs.count - 1][0] &&
-        !port_list_equal(&inputs, &daemon->health.inputs))
-        log_say(LOG_NOTICE, "the %s now %s%s%s%s", jack->one_microphone ? "input is" : "inputs are",
-                inputs.names[0], jack->one_microphone ? "" : " and ", inputs.names[1],
-                port_list_equal(&inputs, &jack->choice.inputs) ? ", by the automatic choice" : "");
+    bool is_news = !port_list_equal(&inputs, &daemon->health.inputs);
+    for (int i = 0, length = 0; i < inputs.count; i++) {
+        is_news &= inputs.names[i][0] != '\0';
+        length += snprintf(names + length, sizeof names - length, "%s%s",
+                           i == 0                 ? ""
+                           : i + 1 < inputs.count ? ", "
+                                                  : " and ",
+                           inputs.names[i]);
+    }
+    if (is_news)
+        log_say(LOG_NOTICE, "the %s now %s%s%s%s", inputs.count == 1 ? "input is" : "inputs are",
+                names, jack->layout.array[0] ? ", as the array " : "", jack->layout.array,
+                jack->choice.inputs.count && port_list_equal(&inputs, &jack->layout.inputs)
+                    ? ", by the automatic choice"
+                    : "");
     daemon->health.inputs = inputs;
 }
 

@@ -47,14 +47,16 @@ static void show_peers(const json_t *connected, const char *port, const char *be
         fputs("none", stdout);
 }
 
-static void show_pair(const char *label, const json_t *connected, const char *first,
-                      const char *second, bool automatic)
+// The ports KIND_1 to KIND_COUNT.
+static void show_side(const char *label, const json_t *connected, const char *kind, int count,
+                      bool automatic)
 {
     printf("%-11s", label);
-    show_peers(connected, first, " + ");
-    if (second) {
-        fputs(", ", stdout);
-        show_peers(connected, second, " + ");
+    for (int i = 0; i < count; i++) {
+        char port[32];
+        snprintf(port, sizeof port, "%s_%d", kind, i + 1);
+        fputs(i ? ", " : "", stdout);
+        show_peers(connected, port, " + ");
     }
     puts(automatic ? " (automatic)" : "");
 }
@@ -64,15 +66,17 @@ void show_wiring(const json_t *status)
     const json_t *wiring = json_object_get(status, "wiring");
     const json_t *connected = json_object_get(wiring, "connected");
     const json_t *microphone = json_object_get(status, "microphone");
+    const char *array = text_in(json_object_get(status, "array"), "running");
     if (is_set(status, "demo"))
         puts("Inputs     the demo's simulated room");
     else
-        show_pair("Inputs", connected, "in_1",
-                  number_in(wiring, "microphones") == 1 ? NULL : "in_2",
+        show_side("Inputs", connected, "in", (int)number_in(wiring, "microphones"),
                   is_set(wiring, "automatic"));
+    if (array[0])
+        printf("Array      %s\n", array);
     if (json_array_size(json_object_get(connected, "speaker_1")) > 0 ||
         json_array_size(json_object_get(connected, "speaker_2")) > 0)
-        show_pair("Speakers", connected, "speaker_1", "speaker_2", false);
+        show_side("Speakers", connected, "speaker", 2, false);
     fputs("Outputs    ", stdout);
     show_peers(connected, "out", ", ");
     putchar('\n');

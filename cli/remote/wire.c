@@ -7,7 +7,7 @@
 #include <strings.h>
 
 struct wish {
-    const char *inputs, *speakers, *microphone, *fallback;
+    const char *inputs, *array, *speakers, *microphone, *fallback;
     struct text_list outputs;
     bool later;
 };
@@ -44,6 +44,8 @@ static bool gather(const struct wish *wish, json_t *params, struct gj_error *err
     if (!add_switch(params, "microphone", wish->microphone, error) ||
         !add_switch(params, "fallback", wish->fallback, error))
         return false;
+    if (wish->array && json_object_set_new(params, "array", json_string(wish->array)) != 0)
+        return gj_fail(error, "--array must be UTF-8 text");
     for (int i = 0; i < wish->outputs.count; i++)
         if (!add_side(params, "outputs", wish->outputs.items[i], error))
             return false;
@@ -86,7 +88,9 @@ static enum status run(struct call *call)
 {
     struct wish wish = {0};
     const struct option_spec options[] = {
-        {"input", "PORT[,PORT]", "one microphone or two, or auto, or none", .text = &wish.inputs},
+        {"input", "PORT[,PORT]...", "one to eight microphones, or auto, or none",
+         .text = &wish.inputs},
+        {"array", "ARRAY", "where they are, as for gjbeamd, or auto", .text = &wish.array},
         {"fallback", "on|off", "while those are away, use another microphone",
          .text = &wish.fallback},
         {"output", "PORT", "a port that gets the voice, or none; may be given several times",

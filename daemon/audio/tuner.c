@@ -330,6 +330,16 @@ static void aim_at_jack(struct tuner *tuner)
     const int period = backend_view(tuner->setup.backend)->period;
     tuner->target.rate = tuner_rate(tuner->setup.backend);
     tuner->target.period = period ? period : GUESSED_PERIOD;
+    if (!tuner->setup.demo)
+        tuner->target.geometry = backend_view(tuner->setup.backend)->layout.geometry;
+}
+
+static bool same_geometry(const struct gj_geometry *a, const struct gj_geometry *b)
+{
+    bool same = a->count == b->count;
+    for (int i = 0; i < 3 * a->count && same; i++)
+        same = a->places_m[i / 3][i % 3] == b->places_m[i / 3][i % 3];
+    return same;
 }
 
 void tuner_follow_jack(struct tuner *tuner)
@@ -338,7 +348,10 @@ void tuner_follow_jack(struct tuner *tuner)
     const struct gj_settings settings = chosen_settings(tuner);
     struct gj_error ignored;
     aim_at_jack(tuner);
-    if (tuner->target.rate != before.rate)
+    const bool moved = !same_geometry(&tuner->target.geometry, &before.geometry);
+    if (moved)
+        tuner_forget_talker(tuner);
+    if (moved || tuner->target.rate != before.rate)
         tuner->needs_pipeline = true;
     else if (tuner->target.period != before.period && tuner->pipeline)
         tuner->needs_pipeline |=

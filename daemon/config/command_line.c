@@ -94,8 +94,8 @@ bool command_line_read(char *const *argv, struct options *options, struct gj_err
 void command_line_print_help(void)
 {
     puts("Usage: gjbeamd [OPTION]...\n\n"
-         "Cleans the voice from one microphone or two, as a JACK client. It waits for a\n"
-         "JACK server if there is none. `gjbeam pair` prints a link to its page.\n"
+         "Cleans the voice from one to eight microphones, as a JACK client. It waits for\n"
+         "a JACK server if there is none. `gjbeam pair` prints a link to its page.\n"
          "SIGHUP makes it read its configuration file again.\n\n"
          "Options:");
     for (const struct option_row *row = option_rows; row->name; row++) {

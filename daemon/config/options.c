@@ -156,8 +156,9 @@ static bool set_input(struct options *options, const char *value, struct gj_erro
 {
     const struct port_list *ports = &options->wiring.sides[WIRING_INPUTS];
     return read_pair(options, WIRING_INPUTS, value, error) &&
-           (ports->count <= 2 ||
-            gj_fail(error, "must be one port or two, such as system:capture_1,system:capture_2"));
+           (ports->count <= GJ_MOST_MICROPHONES ||
+            gj_fail(error, "must be 1 to %d ports, such as system:capture_1,system:capture_2",
+                    GJ_MOST_MICROPHONES));
 }
 
 static bool set_speakers(struct options *options, const char *value, struct gj_error *error)
@@ -178,6 +179,12 @@ static bool set_microphone(struct options *options, const char *value, struct gj
 {
     options->microphone_given = true;
     return read_switch(&options->wiring.microphone, value, error);
+}
+
+static bool set_array(struct options *options, const char *value, struct gj_error *error)
+{
+    options->array_given = true;
+    return wiring_set_array(&options->wiring, value, error);
 }
 
 static bool set_fallback(struct options *options, const char *value, struct gj_error *error)
@@ -222,9 +229,13 @@ const struct option_row option_rows[] = {
     {"tls-cert", "FILE", OPTION_IN_FILE | OPTION_IS_PATH, set_tls_cert,
      "serve the page over HTTPS, with this PEM certificate"},
     {"tls-key", "FILE", OPTION_IN_FILE | OPTION_IS_PATH, set_tls_key, "the certificate's key"},
-    {"input", "PORT[,PORT]", OPTION_IN_FILE, set_input,
-     "the JACK ports of one microphone or two, or auto for\n"
+    {"input", "PORT[,PORT]...", OPTION_IN_FILE, set_input,
+     "the JACK ports of 1 to 8 microphones, or auto for\n"
      "the desktop's default or the best device; remembered"},
+    {"array", "ARRAY", OPTION_IN_FILE, set_array,
+     "where they are: line:COUNT:PITCH, ring:COUNT:DIAMETER\n"
+     "or X,Y/X,Y/... in cm, a device such as respeaker-usb,\n"
+     "or auto for a device that names itself; remembered"},
     {"fallback", NULL, OPTION_IN_FILE, set_fallback,
      "while those ports are away, use another microphone;\n"
      "remembered until --fallback=no"},
@@ -269,6 +280,9 @@ bool options_complete(struct options *options, struct gj_error *error)
         return gj_fail(error, "tls-cert and tls-key go together: give both or neither");
     if (options->lan && !options->http_given)
         server->http = net_address_any(net_address_port(&server->http));
+    if (!wiring_check_array(&options->wiring, error) ||
+        !wiring_check_array(&options->configured, error))
+        return gj_fail(error, "array: %s", error->text);
     if (!backend_check_name(options->name, error))
         return gj_fail(error, "name: %s", error->text);
     return options->state_dir[0] || gj_user_state_dir(options->state_dir, options->name, error);

@@ -18,8 +18,8 @@ struct options {
     struct server_options server;
     bool http_given;
     struct wiring wiring; // from the command line
-    bool side_given[N_WIRING_SIDES], microphone_given,
-        fallback_given;       // there, if only as "auto" or "no"
+    bool side_given[N_WIRING_SIDES], microphone_given, fallback_given,
+        array_given;          // there, if only as "auto" or "no"
     struct wiring configured; // from the file
     const char *preset;
     const char *assignments[MAX_ASSIGNMENTS];

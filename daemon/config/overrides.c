@@ -61,6 +61,8 @@ void overrides_follow_file(const struct options *options, struct state *state, s
         state->wiring.sides[side] = file->sides[side];
         picks_add_side(picks, side);
     }
+    if (strcmp(file->array, state->configured.array) != 0)
+        memcpy(state->wiring.array, file->array, sizeof file->array);
     if (file->fallback != state->configured.fallback)
         state->wiring.fallback = file->fallback;
     if (file->microphone != state->configured.microphone)
@@ -70,7 +72,12 @@ void overrides_follow_file(const struct options *options, struct state *state, s
 
 void overrides_wire(const struct options *options, struct state *state)
 {
+    const struct wiring before = state->wiring;
     overrides_follow_file(options, state, &(struct picks){0});
+    if (options->array_given)
+        memcpy(state->wiring.array, options->wiring.array, sizeof before.array);
+    if (strcmp(state->wiring.array, before.array) != 0)
+        state->calibration.talker_established = false;
     for (int side = 0; side < N_WIRING_SIDES; side++)
         if (options->side_given[side])
             state->wiring.sides[side] = options->wiring.sides[side];

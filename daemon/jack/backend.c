@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 // Times are counted in ticks, so that a pause of the whole process is not taken for a fault.
 static const double tick_s = 0.25;
@@ -157,6 +156,8 @@ static void ports_updated(struct job *job)
     view->survey = errand->seen.survey;
     memcpy(view->peers, errand->seen.peers, sizeof view->peers);
     view->choice = errand->bay.choice;
+    if (view->survey)
+        view->layout = errand->bay.layout;
     view->one_microphone = errand->seen.one_microphone;
     view->feed_is_own = errand->bay.feed_is_own;
     view->has_microphone = errand->microphone && errand->bay.has_microphone;
@@ -325,6 +326,7 @@ struct backend *backend_create(const struct backend_setup *setup, struct gj_erro
         return NULL;
     }
     backend->setup = *setup;
+    backend->view.layout = layout_of_picked(setup->wiring, NULL);
     snprintf(backend->errand.name, sizeof backend->errand.name, "%s", setup->name);
     backend->errand.client = &backend->client;
     backend->errand.backend = backend;
@@ -387,9 +389,7 @@ void backend_run(struct backend *backend, struct pipeline *pipeline)
 
 void backend_wait_for_cycle(const struct backend *backend)
 {
-    const unsigned seen = backend->client.steps;
-    while (seen % 2 && backend->client.steps == seen)
-        usleep(500);
+    client_wait_for_cycle(&backend->client);
 }
 
 void backend_rewire(struct backend *backend, const struct picks *picks)

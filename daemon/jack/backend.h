@@ -5,6 +5,7 @@
 
 #include "daemon/audio/pipeline.h"
 #include "daemon/wiring/choice.h"
+#include "daemon/wiring/layout.h"
 #include "daemon/worker.h"
 
 // The server as last seen.
@@ -16,8 +17,10 @@ struct backend_view {
 
     // NULL until the ports of this server have been looked at.
     struct survey *survey;
-    json_t *peers[N_OWN_PORTS]; // the names of what each of ours is connected to
+    json_t *peers[N_OWN_PORTS]; // the names of what each of ours is connected to; NULL if it does
+                                // not exist
     struct choice choice;       // without inputs while those that were picked are in use
+    struct layout layout;       // as last seen
     bool one_microphone;        // nothing feeds in_2, and nothing is meant to
     bool feed_is_own;           // a port that is picked for the feed plays only the daemon's output
 

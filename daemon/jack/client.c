@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 // A pause this long loses audio, even if the whole server paused and so counts none as missed.
@@ -85,11 +86,11 @@ GJ_REALTIME static int on_process(jack_nframes_t n_frames, void *context)
     struct pipeline *pipeline = client->pipeline;
     struct gj_buffers buffers = {.out = borrow(client, PORT_OUT, n_frames),
                                  .noise = borrow(client, PORT_NOISE, n_frames)};
-    for (int i = 0; i < 2; i++) {
-        buffers.in[i] = borrow(client, PORT_IN_1 + i, n_frames);
+    for (int i = 0, n_inputs = client->n_inputs; i < n_inputs; i++)
+        buffers.in[i] = borrow(client, input_port(i), n_frames);
+    for (int i = 0; i < 2; i++)
         if (client->speaker_fed[i])
             buffers.speakers[i] = borrow(client, PORT_SPEAKER_1 + i, n_frames);
-    }
 
     // PipeWire may have no buffer for a port while the graph changes.
     if (pipeline && buffers.in[0] && buffers.in[1] && buffers.out && buffers.noise) {
@@ -164,17 +165,23 @@ static void on_connection(jack_port_id_t a, jack_port_id_t b, int connected, voi
 // Capture latency flows from the inputs to the outputs, and playback latency the other way.
 static void pass_on_latency(struct client *client, jack_latency_callback_mode_t mode)
 {
-    jack_port_t **from = client->ports + (mode == JackCaptureLatency ? PORT_IN_1 : PORT_OUT);
-    jack_port_t **to = client->ports + (mode == JackCaptureLatency ? PORT_OUT : PORT_IN_1);
-    jack_latency_range_t a, b;
-    jack_port_get_latency_range(from[0], mode, &a);
-    jack_port_get_latency_range(from[1], mode, &b);
-    // A port that leads nowhere reads 0, and must not pull the minimum down.
-    const jack_nframes_t least = b.max == 0 || (a.max > 0 && a.min < b.min) ? a.min : b.min;
+    const int n_ports = count_own_ports(client->n_inputs);
+    const bool capture = mode == JackCaptureLatency;
+    jack_latency_range_t range = {0};
+    for (int port = 0; port < n_ports; port++) {
+        jack_latency_range_t own = {0};
+        if (wiring_side_of(port) == (capture ? WIRING_INPUTS : WIRING_OUTPUTS))
+            jack_port_get_latency_range(client->ports[port], mode, &own);
+        // A port that leads nowhere reads 0, and must not pull the minimum down.
+        if (own.max > 0)
+            range = (jack_latency_range_t){range.max > 0 ? MIN(range.min, own.min) : own.min,
+                                           MAX(range.max, own.max)};
+    }
     const jack_nframes_t delay = client->delay_frames;
-    jack_latency_range_t range = {least + delay, (a.max > b.max ? a.max : b.max) + delay};
-    jack_port_set_latency_range(to[0], mode, &range);
-    jack_port_set_latency_range(to[1], mode, &range);
+    range = (jack_latency_range_t){range.min + delay, range.max + delay};
+    for (int port = 0; port < n_ports; port++)
+        if (wiring_side_of(port) == (capture ? WIRING_OUTPUTS : WIRING_INPUTS))
+            jack_port_set_latency_range(client->ports[port], mode, &range);
 }
 
 // jackd wants the latencies set within this callback. PipeWire 0.3.65 may run its next callback
@@ -219,18 +226,43 @@ void client_release(struct client *client)
         close(client->event_fd);
 }
 
+static bool register_port(struct client *client, enum own_port port)
+{
+    client->ports[port] =
+        jack_port_register(client->jack, own_port_names[port], JACK_DEFAULT_AUDIO_TYPE,
+                           own_port_gives(port) ? JackPortIsOutput : JackPortIsInput, 0);
+    return client->ports[port];
+}
+
+void client_wait_for_cycle(const struct client *client)
+{
+    const unsigned seen = client->steps;
+    while (seen % 2 && client->steps == seen)
+        usleep(500);
+}
+
+void client_set_inputs(struct client *client, int n_inputs)
+{
+    while (client->n_inputs < n_inputs && register_port(client, input_port(client->n_inputs))) {
+        client->n_inputs++;
+        client->latency_changed = true;
+    }
+    while (client->n_inputs > n_inputs) {
+        jack_port_t *last = client->ports[input_port(--client->n_inputs)];
+        client_wait_for_cycle(client);
+        jack_port_unregister(client->jack, last);
+    }
+}
+
 static bool register_and_activate(struct client *client)
 {
     jack_client_t *jack = client->jack;
     // Not jack_on_info_shutdown, which PipeWire does not always call.
     jack_on_shutdown(jack, on_shutdown, client);
-    for (int port = 0; port < N_OWN_PORTS; port++) {
-        client->ports[port] =
-            jack_port_register(jack, own_port_names[port], JACK_DEFAULT_AUDIO_TYPE,
-                               own_port_gives(port) ? JackPortIsOutput : JackPortIsInput, 0);
-        if (!client->ports[port])
+    client->n_inputs = 2;
+    for (int port = 0; port < count_own_ports(2); port++)
+        if (!register_port(client, port))
             return false;
-    }
     jack_set_thread_init_callback(jack, on_thread_start, client);
     jack_set_process_callback(jack, on_process, client);
     jack_set_sample_rate_callback(jack, on_rate, client);

@@ -12,8 +12,8 @@
 struct client {
     // For the thread that opens and closes.
     jack_client_t *jack;
-    jack_port_t *ports[N_OWN_PORTS];
-    struct gj_ring new_ports; // of jack_port_id_t, from JACK's notification thread
+    jack_port_t *ports[N_OWN_PORTS]; // the first count_own_ports(n_inputs) exist
+    struct gj_ring new_ports;        // of jack_port_id_t, from JACK's notification thread
     atomic_bool new_ports_overflowed;
     struct gj_arena arena;
     float *copies; // of each port's buffer
@@ -23,6 +23,7 @@ struct client {
 
     // For the audio thread.
     _Atomic(struct pipeline *) pipeline; // NULL gives silence
+    atomic_int n_inputs;
     atomic_bool speaker_fed[2];
     atomic_bool one_microphone;
     atomic_int delay_frames;
@@ -51,6 +52,12 @@ void client_release(struct client *client);
 // passive client, and the devices that it is connected to, only while something else needs them.
 bool client_open(struct client *client, const char *name, bool passive, struct gj_error *error);
 void client_close(struct client *client);
+
+// Adds or removes ports, as far as the server allows. On the thread that opens and closes.
+void client_set_inputs(struct client *client, int n_inputs);
+
+// Returns once the audio thread has left the cycle that it is in. Any other thread.
+void client_wait_for_cycle(const struct client *client);
 
 // Turns `maybe_lost` into `lost`, or clears it. On the thread that opens and closes.
 bool client_is_alive(struct client *client);

@@ -46,7 +46,7 @@ static bool arrange_microphone(struct errand *errand, struct client *client)
 // The virtual microphone is not the user's wiring, and is told of apart.
 static void look_at_peers(struct backend_view *seen, struct client *client)
 {
-    for (int own = 0; own < N_OWN_PORTS; own++) {
+    for (int own = 0; own < count_own_ports(client->n_inputs); own++) {
         json_t *peers = seen->peers[own] = graph_peers(client, client->ports[own]);
         for (size_t i = json_array_size(peers); i-- > 0;) {
             const struct foreign_port *peer =
@@ -69,12 +69,15 @@ void errand_update(struct job *job)
         return;
     const bool intact = !errand->microphone || arrange_microphone(errand, client);
     seen->survey = graph_survey(client, &errand->request.wiring.sides[WIRING_OUTPUTS]);
+    if (seen->survey)
+        layout_favour_arrays(&errand->request.wiring, seen->survey);
     errand->succeeded = seen->survey &&
                         patchbay_update(&errand->bay, client, seen->survey, &errand->request) &&
                         intact;
     client_update_latency(client);
     look_at_peers(seen, client);
-    client->one_microphone = seen->one_microphone = !errand->bay.wants_pair &&
-                                                    json_array_size(seen->peers[PORT_IN_1]) > 0 &&
-                                                    json_array_size(seen->peers[PORT_IN_2]) == 0;
+    const struct layout *layout = &errand->bay.layout;
+    client->one_microphone = seen->one_microphone =
+        !layout->geometry.count && !port_list_name(&layout->inputs, 1)[0] &&
+        json_array_size(seen->peers[PORT_IN_1]) > 0 && json_array_size(seen->peers[PORT_IN_2]) == 0;
 }

@@ -27,8 +27,7 @@ static void note_other_daemon(const struct client *client, const jack_port_t *po
     for (size_t i = 0; i < json_array_size(peers); i++) {
         const char *peer = json_string_value(json_array_get(peers, i));
         const char *colon = strrchr(peer, ':');
-        if (!colon || (strcmp(colon + 1, own_port_names[PORT_IN_1]) != 0 &&
-                       strcmp(colon + 1, own_port_names[PORT_IN_2]) != 0))
+        if (!colon || !spa_strstartswith(colon, ":in_"))
             continue;
         char name[PORT_NAME_SIZE];
         snprintf(name, sizeof name, "%.*s:%s", (int)(colon - peer), peer,

@@ -77,21 +77,21 @@ struct planning {
     const struct patch_request *request;
 };
 
-static bool is_wired_by_hand(const struct planning *plan, enum own_port own)
+static bool are_inputs_wired_by_hand(const struct planning *plan)
 {
-    return !plan->request->picks.ports[own] &&
-           visit_strangers(plan->last, plan->client, own, false);
+    for (int i = 0; i < plan->client->n_inputs; i++)
+        if (!plan->request->picks.ports[input_port(i)] &&
+            visit_strangers(plan->last, plan->client, input_port(i), false))
+            return true;
+    return false;
 }
 
 static bool are_all_away(const struct port_list *names, const struct survey *survey)
 {
-    bool any_named = false;
-    for (int i = 0; i < names->count; i++) {
+    for (int i = 0; i < names->count; i++)
         if (survey_find(survey, names->names[i]))
             return false;
-        any_named |= names->names[i][0] != '\0';
-    }
-    return any_named;
+    return port_list_names_any(names);
 }
 
 static void plan_inputs(const struct planning *plan)
@@ -108,13 +108,14 @@ static void plan_inputs(const struct planning *plan)
             choice->favourite.count = 0;
     }
     choice_follow_desktop(choice, plan->survey);
-    if (automatic && !is_wired_by_hand(plan, PORT_IN_1) && !is_wired_by_hand(plan, PORT_IN_2))
+    const bool by_hand = are_inputs_wired_by_hand(plan);
+    if (automatic && !by_hand)
         choice_update(choice, plan->survey, jack_get_client_name(plan->client->jack), gj_now_s());
-    if (automatic)
-        inputs = &choice->inputs;
-    for (int i = 0; i < inputs->count; i++)
-        add_cable(plan->next, PORT_IN_1 + i, survey_find(plan->survey, inputs->names[i]));
-    plan->next->wants_pair = port_list_name(inputs, 1)[0];
+    struct layout *layout = &plan->next->layout;
+    *layout = automatic ? layout_of_chosen(&request->wiring, plan->survey, &choice->inputs, by_hand)
+                        : layout_of_picked(&request->wiring, plan->survey);
+    for (int i = 0; i < layout->inputs.count; i++)
+        add_cable(plan->next, input_port(i), survey_find(plan->survey, layout->inputs.names[i]));
 }
 
 static void plan_outputs(const struct planning *plan)
@@ -230,13 +231,15 @@ bool patchbay_update(struct patchbay *bay, struct client *client, const struct s
     }
     *bay = next;
 
-    for (enum own_port own = 0; own < N_OWN_PORTS; own++)
+    client_set_inputs(client, bay->layout.n_ports);
+    const int n_ports = count_own_ports(client->n_inputs);
+    for (int own = 0; own < n_ports; own++)
         if (request->picks.ports[own])
             visit_strangers(bay, client, own, true);
     switch_outputs(bay, client, survey, &request->picks.outputs);
     heed_mutes(bay, client, survey);
     bool settled = true;
     for (int i = 0; i < bay->n_cables; i++)
-        settled &= plug(&bay->cables[i], client);
+        settled &= (int)bay->cables[i].own < n_ports && plug(&bay->cables[i], client);
     return settled;
 }

@@ -5,6 +5,7 @@
 
 #include "daemon/jack/graph.h"
 #include "daemon/wiring/choice.h"
+#include "daemon/wiring/layout.h"
 
 enum { MAX_CABLES = 128 };
 
@@ -21,8 +22,8 @@ struct patchbay {
     struct cable cables[MAX_CABLES];
     int n_cables;
     struct choice choice;
+    struct layout layout;
     bool has_microphone; // one of the cables leads to it
-    bool wants_pair;     // the wiring or the choice names a port for in_2
     bool feed_is_own;    // a port that is picked for the feed plays only the daemon's output
 };
 

@@ -23,8 +23,8 @@ static bool read_settings(const json_t *json, struct state *state, struct gj_err
 
 static json_t *write_sides(const struct wiring *wiring)
 {
-    json_t *json =
-        json_pack("{sb sb}", "microphone", wiring->microphone, "fallback", wiring->fallback);
+    json_t *json = json_pack("{sb ss sb}", "microphone", wiring->microphone, "array", wiring->array,
+                             "fallback", wiring->fallback);
     for (int side = 0; side < N_WIRING_SIDES; side++)
         json_object_set_new(json, wiring_side_names[side], port_list_to_json(&wiring->sides[side]));
     return json;
@@ -42,6 +42,9 @@ static bool read_sides(const json_t *json, struct wiring *wiring, struct gj_erro
 {
     wiring->microphone = json_is_true(json_object_get(json, "microphone"));
     wiring->fallback = json_is_true(json_object_get(json, "fallback"));
+    const char *array = json_string_value(json_object_get(json, "array"));
+    if (array && !wiring_set_array(wiring, array, error))
+        return false;
     for (enum wiring_side side = 0; side < N_WIRING_SIDES; side++) {
         const json_t *names = json_object_get(json, wiring_side_names[side]);
         if (side == WIRING_SPEAKERS
@@ -144,7 +147,7 @@ static bool read_calibration(const json_t *json, struct state *state, struct gj_
 }
 
 // Each reader takes every version up to its own. Raise one when an older release would misread the
-// file. Version 2 of the wiring may have a single input, and has the fallback and the favourite.
+// file. Version 2 of the wiring has one to eight inputs, the array, the fallback and the favourite.
 static const struct {
     const char *file_name;
     const char *member; // the object beside "version"

@@ -29,23 +29,19 @@ struct candidate {
     int rank;                            // 0 if they are not to be chosen
 };
 
-static bool same_client(const struct foreign_port *a, const struct foreign_port *b)
-{
-    const char *name = a->texts[TEXT_NAME], *colon = strrchr(name, ':');
-    return colon && a->node == b->node && strncmp(name, b->texts[TEXT_NAME], colon - name + 1) == 0;
-}
-
 static bool same_card(const struct foreign_port *a, const struct foreign_port *b)
 {
-    return same_client(a, b) || (a->texts[TEXT_CARD] && b->texts[TEXT_CARD] &&
-                                 strcmp(a->texts[TEXT_CARD], b->texts[TEXT_CARD]) == 0);
+    return foreign_ports_share_client(a, b) ||
+           (a->texts[TEXT_CARD] && b->texts[TEXT_CARD] &&
+            strcmp(a->texts[TEXT_CARD], b->texts[TEXT_CARD]) == 0);
 }
 
 static bool is_mono(const struct survey *survey, const struct foreign_port *port)
 {
     for (const struct foreign_port *other = survey->ports; other < survey->ports + survey->count;
          other++)
-        if (other != port && other->device != DEVICE_NONE && same_client(other, port))
+        if (other != port && other->device != DEVICE_NONE &&
+            foreign_ports_share_client(other, port))
             return false;
     return true;
 }
@@ -60,7 +56,7 @@ static int compare_names(const struct foreign_port *a, const struct foreign_port
 static struct candidate make_candidate(const struct survey *survey, const struct foreign_port *a,
                                        const struct foreign_port *b)
 {
-    const bool split = b && !same_client(a, b);
+    const bool split = b && !foreign_ports_share_client(a, b);
     if (a->device == DEVICE_NONE || (b && (a->device != b->device || !same_card(a, b))) ||
         (split && (a->device != DEVICE_USB || !is_mono(survey, a) || !is_mono(survey, b))))
         return (struct candidate){{a, b}, 0};
@@ -98,7 +94,7 @@ static bool is_better(const struct candidate *candidate, const struct candidate 
     const struct foreign_port *a = candidate->ports[0], *b = candidate->ports[1];
     if (candidate->rank != best->rank || candidate->rank == 0)
         return candidate->rank > best->rank;
-    if (!b || same_client(a, b) || !same_card(a, best->ports[0]))
+    if (!b || foreign_ports_share_client(a, b) || !same_card(a, best->ports[0]))
         return false;
     const int order = compare_names(a, best->ports[0]);
     return (order ? order : compare_names(b, best->ports[1])) < 0;

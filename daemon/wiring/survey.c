@@ -75,6 +75,12 @@ bool survey_same_port(const struct survey *survey, const char *a, const char *b)
     return port ? port == survey_find(survey, b) : strcmp(a, b) == 0;
 }
 
+bool foreign_ports_share_client(const struct foreign_port *a, const struct foreign_port *b)
+{
+    const char *name = a->texts[TEXT_NAME], *colon = strrchr(name, ':');
+    return colon && a->node == b->node && strncmp(name, b->texts[TEXT_NAME], colon - name + 1) == 0;
+}
+
 const char *foreign_port_lasting_name(const struct foreign_port *port)
 {
     const char *name = port->texts[TEXT_PLAIN_LINK_NAME];

@@ -11,6 +11,7 @@ enum device_class {
     DEVICE_BUILT_IN,
     DEVICE_HEADSET,
     DEVICE_USB,
+    DEVICE_ARRAY, // it names itself as one, or has the channels for the one that is given
 };
 
 enum port_text {
@@ -58,6 +59,8 @@ const struct foreign_port *survey_find(const struct survey *survey, const char *
 
 // Whether two names stand for one port, be it there or not.
 bool survey_same_port(const struct survey *survey, const char *a, const char *b);
+
+bool foreign_ports_share_client(const struct foreign_port *a, const struct foreign_port *b);
 
 // A name for the port that stays the same when its device comes back.
 const char *foreign_port_lasting_name(const struct foreign_port *port);

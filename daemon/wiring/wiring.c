@@ -1,15 +1,52 @@
 #include "daemon/wiring/wiring.h"
 
+#include "dsp/parameters/arrays.h"
 #include "protocol/control/port_names.h"
 #include "protocol/control/text.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
-const char *const own_port_names[N_OWN_PORTS] = {"in_1",  "in_2",      "out",
-                                                 "noise", "speaker_1", "speaker_2"};
+const char *const own_port_names[N_OWN_PORTS] = {"in_1",      "in_2",      "out",  "noise",
+                                                 "speaker_1", "speaker_2", "in_3", "in_4",
+                                                 "in_5",      "in_6",      "in_7", "in_8"};
 
 const char *const wiring_side_names[N_WIRING_SIDES] = {"inputs", "outputs", "speakers"};
+
+bool wiring_set_array(struct wiring *wiring, const char *text, struct gj_error *error)
+{
+    const bool unset = !text[0] || strcasecmp(text, "auto") == 0 || strcasecmp(text, "none") == 0;
+    if (!unset && !gj_array_parse(text, &(struct gj_array){0}, error))
+        return false;
+    gj_text_trim(wiring->array, sizeof wiring->array, unset ? "" : text);
+    return true;
+}
+
+int wiring_count_array(const struct wiring *wiring)
+{
+    struct gj_array array = {0};
+    if (wiring->array[0])
+        gj_array_parse(wiring->array, &array, &(struct gj_error){0});
+    return array.geometry.count;
+}
+
+bool wiring_check_array(const struct wiring *wiring, struct gj_error *error)
+{
+    const struct port_list *inputs = &wiring->sides[WIRING_INPUTS];
+    const int count = wiring_count_array(wiring);
+    const bool lone = count == 1 && inputs->count == 2 && !inputs->names[1][0];
+    return !count || lone || !port_list_names_any(inputs) ||
+           gj_array_check_count(&(struct gj_array){.geometry.count = count}, inputs->count, error);
+}
+
+bool port_list_names_any(const struct port_list *list)
+{
+    bool any = false;
+    for (int i = 0; i < list->count; i++)
+        any |= list->names[i][0] != '\0';
+    return any;
+}
 
 bool port_is_of(const char *port, const char *client_name)
 {
@@ -63,8 +100,10 @@ bool port_list_from_json(struct port_list *list, enum wiring_side side, const js
         if (!port_list_add(&read, name, error))
             return false;
     }
-    if (side != WIRING_OUTPUTS && read.count > 2)
-        return gj_fail(error, "the %s must be one port or two", wiring_side_names[side]);
+    if (side == WIRING_INPUTS && read.count > GJ_MOST_MICROPHONES)
+        return gj_fail(error, "the inputs must be up to %d ports", GJ_MOST_MICROPHONES);
+    if (side == WIRING_SPEAKERS && read.count > 2)
+        return gj_fail(error, "the speakers must be one port or two");
     *list = read;
     return true;
 }
@@ -90,7 +129,7 @@ void picks_add_side(struct picks *picks, enum wiring_side side)
 
 enum wiring_side wiring_side_of(enum own_port port)
 {
-    return port == PORT_IN_1 || port == PORT_IN_2 ? WIRING_INPUTS
-           : own_port_gives(port)                 ? WIRING_OUTPUTS
-                                                  : WIRING_SPEAKERS;
+    if (port == PORT_SPEAKER_1 || port == PORT_SPEAKER_2)
+        return WIRING_SPEAKERS;
+    return own_port_gives(port) ? WIRING_OUTPUTS : WIRING_INPUTS;
 }

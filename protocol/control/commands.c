@@ -1,5 +1,6 @@
 #include "protocol/control/commands.h"
 
+#include "dsp/base/buffers.h"
 #include "protocol/control/describe.h"
 #include "protocol/control/text.h"
 
@@ -118,8 +119,8 @@ static bool is_port_name(const json_t *port)
            gj_text_printable(json_string_value(port));
 }
 
-// One for each of two ports, where "" is none and null leaves it alone.
-static bool is_port_pair(const json_t *ports)
+// One for each port, where "" is none and null leaves it alone.
+static bool are_picks(const json_t *ports, size_t most)
 {
     size_t i;
     json_t *port;
@@ -127,7 +128,22 @@ static bool is_port_pair(const json_t *ports)
         if (!is_port_name(port) && !json_is_null(port) &&
             !(json_is_string(port) && json_string_length(port) == 0))
             return false;
-    return json_is_array(ports) && json_array_size(ports) <= 2;
+    return json_is_array(ports) && json_array_size(ports) <= most;
+}
+
+static bool are_inputs(const json_t *ports)
+{
+    return are_picks(ports, GJ_MOST_MICROPHONES);
+}
+
+static bool are_speakers(const json_t *ports)
+{
+    return are_picks(ports, 2);
+}
+
+static bool is_text(const json_t *value)
+{
+    return json_is_string(value);
 }
 
 static bool is_port_list(const json_t *ports)
@@ -152,8 +168,9 @@ static bool check_wiring(const json_t *wiring, struct gj_error *error)
         bool (*fits)(const json_t *value);
         const char *shape;
     } members[] = {
-        {"inputs", is_port_pair, "a list of up to two port names"},
-        {"speakers", is_port_pair, "a list of up to two port names"},
+        {"inputs", are_inputs, "a list of up to eight port names"},
+        {"array", is_text, "a text, such as ring:4:6.5"},
+        {"speakers", are_speakers, "a list of up to two port names"},
         {"outputs", is_port_list, "a list of up to 16 port names"},
         {"add_output", is_port_name, "a port's name"},
         {"remove_output", is_port_name, "a port's name"},
@@ -167,7 +184,7 @@ static bool check_wiring(const json_t *wiring, struct gj_error *error)
             return gj_fail(error, "%s must be %s", members[i].name, members[i].shape);
     }
     return json_object_size(wiring) > (json_object_get(wiring, "must_exist") != NULL) ||
-           gj_fail(error, "give inputs, speakers, outputs, microphone or fallback");
+           gj_fail(error, "give inputs, array, speakers, outputs, microphone or fallback");
 }
 
 static void wire(struct gj_control *control, const json_t *params, struct gj_reply *reply)
@@ -230,7 +247,8 @@ const struct gj_command gj_command_aim = {
 
 const struct gj_command gj_command_wire = {
     .name = "wire",
-    .members = " inputs speakers outputs add_output remove_output microphone fallback must_exist ",
+    .members =
+        " inputs array speakers outputs add_output remove_output microphone fallback must_exist ",
     .run = wire};
 
 const struct gj_command gj_command_autostart = {

@@ -155,6 +155,19 @@ test('set-up', async (t) => {
     await connected('gjbeam:out', '');
   });
 
+  await t.test('an array is typed in, and gets a picker for each microphone', async () => {
+    const array = page.getByLabel('Array', { exact: true });
+    const enter = (text) => array.fill(text).then(() => array.press('Enter'));
+    await enter('ring:3:6');
+    await shows(checks, /has 3 microphones, but 2 inputs/);
+    await page.getByLabel('In 3').selectOption('system:capture_2');
+    await connected('gjbeam:in_3', 'system:capture_2');
+    await enter('');
+    await shows(checks, /no array/);
+    await page.getByLabel('In 3').selectOption('');
+    await page.getByLabel('In 3').waitFor({ state: 'detached' });
+  });
+
   await t.test('under jackd, the switch for calls says why it cannot be used', async () => {
     assert(await page.getByRole('switch', { name: 'Microphone for calls' }).isDisabled());
     await shows(page.locator('#microphone-note'), /PipeWire/);

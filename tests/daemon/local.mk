@@ -28,6 +28,7 @@ tests_daemon_gjbeamd_faulty_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=gj_driver_set,--wrap=gj_driver_process
 
 DAEMON_JS_TESTS = \
+	tests/daemon/arrays.test.js \
 	tests/daemon/audio.test.js \
 	tests/daemon/devices.test.js \
 	tests/daemon/microphone.test.js \

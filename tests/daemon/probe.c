@@ -1,6 +1,6 @@
 // A sound card for tests: probe NAME IN [OUT]
 //
-// Plays two to four channels of IN from the physical ports NAME:capture_1 and so on, over and
+// Plays two to eight channels of IN from the physical ports NAME:capture_1 and so on, over and
 // over. With OUT it waits until its ports are connected, plays IN once, records as many frames from
 // NAME-sink:in into OUT, and exits. The sink is a second client, so that the graph has no loop.
 #include <jack/jack.h>
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_CHANNELS = 4 };
+enum { MOST_CHANNELS = 8 };
 
 static jack_port_t *sources[MOST_CHANNELS], *sink;
 static int n_channels;
@@ -32,9 +32,10 @@ static void require(bool condition, const char *what)
 static int play(jack_nframes_t period, void *context)
 {
     (void)context;
-    const bool playing = !recorded || n_played > 0 ||
-                         (jack_port_connected(sources[0]) && jack_port_connected(sources[1]) &&
-                          jack_port_connected(sink));
+    bool connected = recorded && n_played == 0 && jack_port_connected(sink);
+    for (int c = 0; c < n_channels && connected; c++)
+        connected = jack_port_connected(sources[c]);
+    const bool playing = !recorded || n_played > 0 || connected;
     for (int c = 0; c < n_channels; c++) {
         float *out = jack_port_get_buffer(sources[c], period);
         for (size_t i = 0; out && i < period; i++)
@@ -94,7 +95,7 @@ int main(int argc, char **argv)
     SF_INFO format = {0};
     SNDFILE *file = sf_open(argv[2], SFM_READ, &format);
     require(file && format.channels >= 2 && format.channels <= MOST_CHANNELS && format.frames > 0,
-            "read two to four channels");
+            "read two to eight channels");
     n_channels = format.channels;
     n_frames = format.frames;
     played = calloc(n_frames, n_channels * sizeof *played);

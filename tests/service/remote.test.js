@@ -177,7 +177,7 @@ test('wire', async (t) => {
 
   const swapped = ['--input', 'system:capture_2, system:capture_1'];
   await refused(wire(...swapped, '--output', 'system:playbak_2'), 2, /are system:playback_2, /);
-  await refused(wire('--input', 'a:1,a:2,a:3'), 2, /two/);
+  await refused(wire('--input', 'a:1,'.repeat(8) + 'a:9'), 2, /eight/);
   await refused(wire('--microphone', 'maybe'), 2, /on or off/);
   await refused(daemon.gjbeam('scene', 'cafe'), 1, /only the demo/);
   await lists(/\(automatic\)\nOutputs +none/);

@@ -26,7 +26,8 @@ export function createPicker(parent, label, onPick, none = 'not connected') {
   const face = html('span', { 'aria-hidden': true });
   const note = html('p', { class: 'note' });
   const menu = html('span', { class: 'select picker grow' }, face, select);
-  parent.append(html('div', { class: 'row' }, html('span', {}, label), menu), note);
+  const row = html('div', { class: 'row' }, html('span', {}, label), menu);
+  parent.append(row, note);
   let [wish, shown] = ['', ''];
   /** @type {string | undefined} It outlasts a status from before the daemon has connected it. */
   let picked;
@@ -41,6 +42,8 @@ export function createPicker(parent, label, onPick, none = 'not connected') {
 
     /** What to ask the daemon for: null leaves a port as it is. */
     change: () => picked ?? null,
+
+    remove: () => [row, note].forEach((node) => node.remove()),
 
     /** The daemon has had its time, or has refused. */
     settle: () => (picked = undefined),

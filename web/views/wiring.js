@@ -43,10 +43,27 @@ function showSwitch(box, on, offered) {
 }
 
 const pickInputs = () => wire({ inputs: portsOf(inputs, status.wiring.automatic) });
-const inputs = [
-  createPicker(byId('input-pickers'), 'In 1', pickInputs),
-  createPicker(byId('input-pickers'), 'In 2', pickInputs, 'none: one microphone'),
-];
+/** @type {Picker[]} */
+const inputs = [];
+
+const devices = html('datalist', { id: 'array-devices' });
+const array = html('input', {
+  type: 'text',
+  class: 'grow',
+  list: devices.id,
+  'aria-label': 'Array',
+  autocapitalize: 'off',
+  spellcheck: 'false',
+});
+array.onchange = () => wire({ array: array.value });
+byId('input-pickers').after(
+  html('label', { class: 'row' }, html('span', {}, 'Array'), array, devices),
+  html(
+    'p',
+    { class: 'note' },
+    'For more than two: a device, or line:4:3 or ring:6:9.3, with the pitch or diameter in cm.',
+  ),
+);
 const fallback = addSwitch(
   /** @type {Element} */ (automatic.parentElement),
   'Use another while it is unplugged',
@@ -78,6 +95,21 @@ const asListed = (wished) => wished.map((port) => status.wiring.aliases[port] ??
 /** @param {Status} of */
 const feedCheck = (of) => of?.checks.find(({ id }) => /^speakers_|^no_echo$/.test(id));
 
+function showInputs({ wiring, ports } = status) {
+  const count = Object.keys(wiring.connected).filter((port) => port.startsWith('in_')).length;
+  while (inputs.length > count) inputs.pop()?.remove();
+  for (let i = inputs.length; i < count; i++) {
+    const none = i === 1 ? 'none: one microphone' : undefined;
+    inputs.push(createPicker(byId('input-pickers'), `In ${i + 1}`, pickInputs, none));
+  }
+  inputs.forEach((picker, i) =>
+    picker.show(ports.sources, asListed(wiring.inputs)[i] ?? '', wiring.connected[`in_${i + 1}`]),
+  );
+  showList(devices, status.array.devices, ({ name, summary }) => new Option(summary, name));
+  array.placeholder = status.array.running ?? 'none';
+  if (document.activeElement !== array) array.value = status.array.given;
+}
+
 function showOutputs({ wiring, ports } = status) {
   const wished = asListed(wiring.outputs);
   const awaited = wished.filter((port) => !ports.sinks.includes(port));
@@ -95,11 +127,11 @@ function show() {
   showSwitch(fallback, wiring.fallback, !wiring.automatic);
   showSwitch(allAloud, wiring.speakers.length === 0, status.microphone.on && !demo);
   showSwitch(autostart, status.autostart === true, status.autostart !== null);
-  for (const i of [0, 1]) {
-    const [input, speaker] = [wiring.inputs, wiring.speakers].map((side) => asListed(side)[i] ?? '');
-    inputs[i].show(ports.sources, input, wiring.connected[`in_${i + 1}`]);
-    speakers[i].show(ports.sources, speaker, wiring.connected[`speaker_${i + 1}`], ports.sinks);
-  }
+  showInputs();
+  speakers.forEach((picker, i) => {
+    const wished = asListed(wiring.speakers)[i] ?? '';
+    picker.show(ports.sources, wished, wiring.connected[`speaker_${i + 1}`], ports.sinks);
+  });
   const check = feedCheck(status);
   setText(feedNote, check ? `${check.text} ${check.advice}` : '');
   showOutputs();
@@ -159,7 +191,10 @@ microphone.onchange = () => wire({ microphone: microphone.checked });
 
 /** @param {Status} of */
 const layout = (of) =>
-  JSON.stringify([of?.wiring, of?.ports, of?.demo, of?.microphone, of?.autostart, feedCheck(of)]);
+  JSON.stringify([
+    [of?.wiring, of?.array, of?.ports, of?.demo],
+    [of?.microphone, of?.autostart, feedCheck(of)],
+  ]);
 
 on('status', (news) => {
   const differs = layout(news) !== layout(status);
