@@ -14,8 +14,10 @@ static bool check_options(const struct options *options, struct gj_error *error)
     struct state state;
     state_init(&state);
     store_peek(options->state_dir, options->demo, &state);
+    overrides_wire(options, &state);
+    const struct layout layout = layout_of_picked(&state.wiring, NULL);
     const bool good = server_options_check(&options->server, error) &&
-                      overrides_tune(options, GUESSED_RATE, &state, error);
+                      overrides_tune(options, GUESSED_RATE, &layout.geometry, &state, error);
     state_release(&state);
     return good;
 }

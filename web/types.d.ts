@@ -77,6 +77,7 @@ interface Status {
     connected: Record<string, string[]>;
   };
   microphone: { on: boolean; name: string; available: boolean; reason: string };
+  array: { given: string; running: string | null; devices: { name: string; summary: string }[] };
   autostart: boolean | null;
   scene: { name: string; choices: { name: string; summary: string }[] } | null;
   ports: { sources: string[]; sinks: string[] };

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <strings.h>
 
-bool overrides_tune(const struct options *options, int rate, struct state *state,
+bool overrides_tune(const struct options *options, int rate, const struct gj_geometry *geometry, struct state *state,
                     struct gj_error *error)
 {
     struct gj_values values = state->values;
+    values.round = geometry->count > 2 && gj_geometry_extent(geometry).round;
     if (options->preset && !gj_preset_load(&values, state->presets, options->preset, rate, error))
         return gj_fail(error, "--preset: %s", error->text);
     if (!gj_values_apply_texts(&values, options->assignments, options->n_assignments, rate, error))

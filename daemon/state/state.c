@@ -15,7 +15,7 @@ static json_t *write_settings(const struct state *state)
 static bool read_settings(const json_t *json, struct state *state, struct gj_error *error)
 {
     struct gj_values values = gj_values_default();
-    if (!gj_values_apply(&values, json, typed_lambda_rate, error))
+    if (!gj_values_apply_stored(&values, json, typed_lambda_rate, error))
         return false;
     state->values = values;
     return true;

@@ -4,7 +4,7 @@ import { describe, test } from 'node:test';
 import { startDaemon } from '../support/daemon.js';
 import { noDesktop, startDesktop } from '../support/desktop.js';
 import { startJackd } from '../support/jack.js';
-import { until } from '../support/processes.js';
+import { built, run, temporaryFolder, until } from '../support/processes.js';
 import { check, playLoop, twoMicrophones } from './rig.js';
 
 /** @param {string[]} ports */
@@ -52,6 +52,18 @@ describe('arrays', { concurrency: 2 }, () => {
     await client.call('wire', { inputs: [null, null, ''] });
     await hasInputs(server, 2);
     await client.statusWhen((status) => !check(status, 'array_misfit'));
+  });
+
+  test('a ring may be steered to the back, and that is stored', async (t) => {
+    const back = ['--set', 'steer_deg=150'];
+    const tryOn = (/** @type {string} */ array) =>
+      run(built('gjbeamd'), ['--check', '--state-dir', temporaryFolder(t), '--array', array, ...back]);
+    assert.deepEqual([(await tryOn('ring:4:6')).code, (await tryOn('line:4:3')).code], [0, 2]);
+    const daemon = await startDaemon(t, { args: ['--array', 'ring:4:6', ...back] });
+    await daemon.stop();
+    const client = await (await daemon.start([])).connect();
+    const { steer_deg, mute } = await client.call('get');
+    assert.deepEqual([steer_deg, mute], [150, false]);
   });
 
   test('a device that names itself gives only its microphones', { skip: noDesktop }, async (t) => {
