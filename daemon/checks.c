@@ -159,12 +159,13 @@ static void check_sound(struct findings *findings, const struct facts *facts)
     struct gj_symptoms symptoms = {.report = heard ? facts->report : NULL,
                                    .output_limited = facts->now_s - history->clipped_s[PORT_OUT] <
                                                      clipping_shown_s,
+                                   .n_microphones = facts->n_inputs,
                                    .beam_is_empty = history->beam_is_empty,
                                    .gains_were_apart = has_check(facts->before, "gains_apart")};
-    for (int i = 0; i < 2 && heard && !facts->demo; i++) {
-        symptoms.unconnected[i] = !is_connected(facts, PORT_IN_1 + i);
+    for (int i = 0; i < facts->n_inputs && heard && !facts->demo; i++) {
+        symptoms.unconnected[i] = !is_connected(facts, input_port(i));
         symptoms.silent[i] = history->silent_for_s[i] >= silent_after_s;
-        symptoms.clipping[i] = facts->now_s - history->clipped_s[i] < clipping_shown_s;
+        symptoms.clipping[i] = facts->now_s - history->clipped_s[input_port(i)] < clipping_shown_s;
     }
     const struct gj_diagnosis diagnosis = gj_diagnose(&symptoms);
     for (int i = 0; i < diagnosis.count; i++) {
@@ -262,7 +263,7 @@ static void check_audio(struct findings *findings, const struct facts *facts)
 
 static void check_daemon(struct findings *findings, const struct facts *facts)
 {
-    if (!facts->has_pipeline)
+    if (facts->n_inputs == 0)
         find(findings, GJ_SEVERITY_ERROR, "no_engine",
              "Mend that, then restart JACK or the daemon.", "No audio can be processed: %s.",
              facts->tuner_trouble);

@@ -24,7 +24,7 @@ struct facts {
     const struct audio_history *history;
     bool feedback; // that parameter is on
     bool muted, muted_in_doubt;
-    bool has_pipeline;
+    int n_inputs;   // of the pipeline; 0 if there is none
     bool lightened; // the light enhancer stands in for the full one
     const char *tuner_trouble, *recorder_trouble, *set_aside, *save_failure;
 };

@@ -47,6 +47,7 @@ static json_t *run_checks(struct daemon *daemon)
     daemon->health.xruns = pulse.xruns;
 
     const double feed_silent_s = watch_feed(daemon);
+    const struct pipeline *pipeline = tuner_pipeline(daemon->tuner);
     const struct facts facts = {
         .now_s = loop_now_s(),
         .before = daemon->health.checks,
@@ -60,7 +61,7 @@ static json_t *run_checks(struct daemon *daemon)
         .history = &daemon->monitor.history,
         .muted = daemon->store.state.values.globals.mute,
         .muted_in_doubt = daemon->store.muted_in_doubt,
-        .has_pipeline = tuner_pipeline(daemon->tuner) != NULL,
+        .n_inputs = pipeline ? pipeline->n_inputs : 0,
         .lightened = tuner_is_lightened(daemon->tuner),
         .feedback = daemon->store.state.values.globals.feedback,
         .tuner_trouble = tuner_trouble(daemon->tuner),
@@ -160,6 +161,17 @@ static json_t *describe_scene(const struct daemon *daemon)
                      choices);
 }
 
+static json_t *describe_clips(const struct audio_history *history, int n_inputs)
+{
+    json_t *clips = json_object();
+    for (int i = 0; i <= n_inputs; i++) {
+        const enum own_port port = i < n_inputs ? input_port(i) : PORT_OUT;
+        json_object_set_new(clips, own_port_names[port],
+                            json_integer((json_int_t)history->clips[port]));
+    }
+    return clips;
+}
+
 json_t *status_to_json(struct daemon *daemon)
 {
     const struct backend_view *jack = backend_view(daemon->backend);
@@ -181,10 +193,7 @@ json_t *status_to_json(struct daemon *daemon)
         json_real(jack->connected && !jack->resting ? round(history->load * 1e4) / 1e4 : 0));
     json_object_set_new(status, "xruns", json_integer(pulse.xruns));
     json_object_set_new(status, "resets", json_integer((json_int_t)history->resets));
-    json_object_set_new(status, "clips",
-                        json_pack("{sI sI sI}", "in_1", (json_int_t)history->clips[PORT_IN_1],
-                                  "in_2", (json_int_t)history->clips[PORT_IN_2], "out",
-                                  (json_int_t)history->clips[PORT_OUT]));
+    json_object_set_new(status, "clips", describe_clips(history, jack->layout.n_ports));
     json_object_set_new(status, "checks", run_checks(daemon));
     json_object_set_new(status, "wiring", describe_wiring(daemon, jack));
     json_object_set_new(status, "array", describe_array(daemon, jack));

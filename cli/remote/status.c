@@ -27,10 +27,15 @@ static void show_status(json_t *status)
 
     show_wiring(status);
 
-    const json_t *clips = json_object_get(status, "clips");
-    printf("Counts     %.0f xruns, %.0f resets; clipping: %.0f in_1, %.0f in_2, %.0f out\n",
-           number_in(status, "xruns"), number_in(status, "resets"), number_in(clips, "in_1"),
-           number_in(clips, "in_2"), number_in(clips, "out"));
+    const char *port, *between = "";
+    json_t *count, *clips = json_object_get(status, "clips");
+    printf("Counts     %.0f xruns, %.0f resets; clipping:", number_in(status, "xruns"),
+           number_in(status, "resets"));
+    json_object_foreach (clips, port, count) {
+        printf("%s %.0f %s", between, json_number_value(count), port);
+        between = ",";
+    }
+    putchar('\n');
 
     const json_t *clients = json_object_get(status, "clients");
     printf("Clients    %.0f WebSocket (with this one), %.0f OSC\n", number_in(clients, "websocket"),

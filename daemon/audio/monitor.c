@@ -31,9 +31,8 @@ static void feed_meters(struct monitor *monitor)
     const struct gj_settings *settings = &monitor->setup.store->state.values.globals;
     const struct tap_block *tap = &monitor->block;
     const bool demo = monitor->pipeline->demo;
-    const struct gj_meter_block block = {
+    struct gj_meter_block block = {
         .n_frames = tap->n_frames,
-        .in = {tap->channels[TAP_IN_1], tap->channels[TAP_IN_2]},
         .dry = tap->channels[TAP_DRY],
         .out = tap->channels[TAP_OUT],
         .cleaned = tap->channels[TAP_CLEANED],
@@ -42,6 +41,8 @@ static void feed_meters(struct monitor *monitor)
         .noise_dry = demo ? tap->channels[TAP_SLAVE_DRY] : NULL,
         .noise_cleaned = demo ? tap->channels[TAP_SLAVE_CLEANED] : NULL,
     };
+    for (int i = 0; i < monitor->pipeline->n_inputs; i++)
+        block.in[i] = tap->channels[TAP_IN_1 + i];
     gj_meters_feed(monitor->meters, &block);
 }
 
@@ -90,19 +91,23 @@ static void measure_load(struct monitor *monitor)
     monitor->busy_ns_seen = busy_ns;
 }
 
-static void note_levels(struct audio_history *history, const struct gj_meter_figures *figures,
-                        double audio_s)
+static void note_clip(struct audio_history *history, enum own_port port, struct gj_level level)
 {
-    const struct gj_level levels[N_METERED_PORTS] = {figures->in[0], figures->in[1], figures->out};
-    for (int port = 0; port < N_METERED_PORTS; port++) {
-        if (levels[port].clipped) {
-            history->clips[port]++;
-            history->clipped_s[port] = loop_now_s();
-        }
+    if (!level.clipped)
+        return;
+    history->clips[port]++;
+    history->clipped_s[port] = loop_now_s();
+}
+
+static void note_levels(struct audio_history *history, const struct gj_meter_figures *figures,
+                        int n_inputs, double audio_s)
+{
+    note_clip(history, PORT_OUT, figures->out);
+    for (int i = 0; i < n_inputs; i++) {
+        const bool silent = figures->in[i].peak_db < GJ_SILENCE_DB;
+        history->silent_for_s[i] = silent ? history->silent_for_s[i] + audio_s : 0;
+        note_clip(history, input_port(i), figures->in[i]);
     }
-    for (int i = 0; i < 2; i++)
-        history->silent_for_s[i] =
-            levels[i].peak_db < GJ_SILENCE_DB ? history->silent_for_s[i] + audio_s : 0;
 }
 
 static void note_talker(struct audio_history *history, const struct gj_report *report,
@@ -113,11 +118,15 @@ static void note_talker(struct audio_history *history, const struct gj_report *r
 }
 
 // A gain in talker-to-noise ratio needs a talker who is kept, and the last one must not linger.
-static bool has_gain(const struct audio_history *history, const struct gj_report *report)
+static bool has_gain(const struct monitor *monitor, const struct gj_report *report)
 {
+    const struct audio_history *history = &monitor->history;
+    bool any_sound = false;
+    for (int i = 0; i < monitor->pipeline->n_inputs; i++)
+        any_sound |= history->silent_for_s[i] < gone_s;
     const bool voice_lost =
         report->outside.heard && !report->outside.kept && history->beam_is_empty;
-    return !voice_lost && fmin(history->silent_for_s[0], history->silent_for_s[1]) < gone_s;
+    return !voice_lost && any_sound;
 }
 
 static void follow_audio(struct monitor *monitor)
@@ -128,14 +137,14 @@ static void follow_audio(struct monitor *monitor)
     const struct gj_meter_figures figures = gj_meters_read(monitor->meters);
     const struct gj_report *report = gj_driver_report(monitor->pipeline->driver);
     measure_load(monitor);
-    note_levels(&monitor->history, &figures, audio_s);
+    note_levels(&monitor->history, &figures, monitor->pipeline->n_inputs, audio_s);
     note_talker(&monitor->history, report, audio_s);
     monitor->history.resets += report->resets - monitor->resets_seen;
     monitor->resets_seen = report->resets;
     store_offer_calibration(monitor->setup.store, tuner_calibration(monitor->setup.tuner), false);
     struct gj_meter_reading reading =
         gj_meter_reading_make(&figures, report, monitor->history.load);
-    reading.gain_known = reading.gain_known && has_gain(&monitor->history, report);
+    reading.gain_known = reading.gain_known && has_gain(monitor, report);
     server_publish_meters(monitor->setup.server, &reading);
 }
 
@@ -215,7 +224,7 @@ void monitor_follow_pipeline(struct monitor *monitor)
     monitor->pipeline = tuner_pipeline(monitor->setup.tuner);
     monitor->meters = monitor->pipeline ? gj_meters_create(monitor->pipeline->rate) : NULL;
     if (monitor->pipeline) {
-        const struct gj_geometry *geometry = &gj_driver_report(monitor->pipeline->driver)->geometry;
+        const struct gj_geometry *geometry = &monitor->pipeline->geometry;
         server_set_array(monitor->setup.server, geometry->count > 2 ? geometry : NULL);
     }
     monitor->frames_seen = monitor->busy_ns_seen = monitor->not_tapped_seen = 0;
@@ -227,7 +236,9 @@ bool monitor_open(struct monitor *monitor, const struct monitor_setup *setup,
                   struct gj_error *error)
 {
     monitor->setup = *setup;
-    monitor->history = (struct audio_history){.clipped_s = {-INFINITY, -INFINITY, -INFINITY}};
+    monitor->history = (struct audio_history){0};
+    for (int port = 0; port < N_OWN_PORTS; port++)
+        monitor->history.clipped_s[port] = -INFINITY;
     monitor->timer = loop_timer(setup->loop, on_timer, monitor);
     if (!monitor->timer)
         return gj_fail(error, "cannot make a timer");

@@ -6,8 +6,6 @@
 #include "daemon/audio/tuner.h"
 #include "daemon/net/server.h"
 
-enum { N_METERED_PORTS = PORT_OUT + 1 };
-
 struct monitor_setup {
     struct loop *loop;
     struct server *server;
@@ -21,11 +19,11 @@ struct monitor_setup {
 struct audio_history {
     double load;
     uint64_t resets;
-    uint64_t clips[N_METERED_PORTS]; // readings of the meters that showed clipping
-    double clipped_s[N_METERED_PORTS];
-    double silent_for_s[2]; // of audio
-    double wordless_for_s;  // of audio, since the talker last spoke
-    bool beam_is_empty;     // nobody has spoken in it for a while
+    uint64_t clips[N_OWN_PORTS]; // readings of the meters that showed clipping
+    double clipped_s[N_OWN_PORTS];
+    double silent_for_s[GJ_MOST_MICROPHONES]; // of audio
+    double wordless_for_s;                    // of audio, since the talker last spoke
+    bool beam_is_empty;                       // nobody has spoken in it for a while
 };
 
 struct monitor {

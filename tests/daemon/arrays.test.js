@@ -27,10 +27,16 @@ describe('arrays', { concurrency: 2 }, () => {
     await misfit(/has 8 microphones, but the device of system:capture_1 has 2/);
     await hasInputs(server, 8);
 
-    playLoop(t, server, Array(4).fill(twoMicrophones(4096)).flat(), 'ring');
+    const channels = Array(4).fill(twoMicrophones(4096)).flat();
+    channels[7] = channels[7].map((sample) => 20 * sample);
+    playLoop(t, server, channels, 'ring');
     const ports = Array.from({ length: 8 }, (_, i) => `ring:capture_${i + 1}`);
     await server.wired(inputs(ports));
     await client.statusWhen(({ wiring, array }) => wiring.microphones === 8 && array.running);
+    const { clips } = await client.statusWhen((status) => check(status, 'input_8_clipping'));
+    assert(clips.in_8 > 0 && clips.in_7 === 0);
+    await client.call('subscribe', { topics: ['status', 'meters'] });
+    await client.notified('meters', (meters) => meters.input_peak_db[7] > -1);
 
     const wire = (/** @type {string[]} */ ...args) => daemon.gjbeam('wire', ...args);
     const three = ports.slice(4, 7);
