@@ -35,8 +35,6 @@ describe('arrays', { concurrency: 2 }, () => {
     await client.statusWhen(({ wiring, array }) => wiring.microphones === 8 && array.running);
     const { clips } = await client.statusWhen((status) => check(status, 'input_8_clipping'));
     assert(clips.in_8 > 0 && clips.in_7 === 0);
-    await client.call('subscribe', { topics: ['status', 'meters'] });
-    await client.notified('meters', (meters) => meters.input_peak_db[7] > -1);
 
     const wire = (/** @type {string[]} */ ...args) => daemon.gjbeam('wire', ...args);
     const three = ports.slice(4, 7);

@@ -6,7 +6,7 @@ import { describe, test } from 'node:test';
 import { startDaemon } from '../support/daemon.js';
 import { startJackd } from '../support/jack.js';
 import { until } from '../support/processes.js';
-import { anySound, check, noiseSource, peak, playLoop, readWav } from './rig.js';
+import { anySound, check, noiseSource, peak, playLoop, readWav, speech } from './rig.js';
 
 const LENGTH = 1 << 17;
 
@@ -53,7 +53,7 @@ async function setUp(t, name, channels) {
   return { daemon, client };
 }
 
-describe('the loudspeakers', { concurrency: 3 }, () => {
+describe('the loudspeakers', { concurrency: 4 }, () => {
   test('their echo is cancelled, metered and recorded', async (t) => {
     const feed = farEnd(1);
     const microphones = room(feed);
@@ -103,6 +103,19 @@ describe('the loudspeakers', { concurrency: 3 }, () => {
     const status = await client.statusWhen((status) => check(status, 'speakers_play_output'));
     assert.match(check(status, 'speakers_play_output').advice, /feedback=on/);
     assert(!check(status, 'speakers_silent'));
+  });
+
+  test('under feedback=on, OSC subscribers are told of a howl', async (t) => {
+    const server = await startJackd(t, { sync: true });
+    const args = ['--name', 'for-stage', '--input', 'stage:capture_1', '--set', 'feedback=on'];
+    const daemon = await startDaemon(t, { server, args: [...args, '--set', 'gain_db=20'] });
+    playLoop(t, server, await speech(t), 'stage');
+    await server.wired({ in_1: ['stage:capture_1'] }, 'for-stage');
+    const osc = await daemon.osc();
+    osc.send('/gjbeam/subscribe');
+    assert(!(await osc.received('/gjbeam/checks')).includes('howl'));
+    await server.run('jack_connect', 'for-stage:out', 'for-stage:in_1');
+    await until(async () => (await osc.received('/gjbeam/checks')).includes('howl'), 'the check');
   });
 
   test("a loudspeaker's own port stands for what feeds it, and is remembered", async (t) => {
