@@ -2,6 +2,7 @@
 
 #include "dsp/base/buffers.h"
 #include "protocol/control/describe.h"
+#include "protocol/control/lock.h"
 #include "protocol/control/text.h"
 
 enum { MAX_OUTPUTS = 16, MAX_PORT_NAME = 319 };
@@ -86,6 +87,7 @@ json_t *gj_control_describe(struct gj_control *control)
     json_t *weights = control->provider.weights(control->provider.context);
     json_t *description = gj_describe(&control->values, control->rate, weights);
     json_decref(weights);
+    json_object_set_new(description, "array_cm", gj_describe_array(&control->array));
     return description;
 }
 
@@ -274,6 +276,8 @@ const struct gj_command *const gj_public_commands[] = {
     &gj_command_describe,
     &gj_command_reset,
     &gj_command_aim,
+    &gj_command_lock,
+    &gj_command_free,
     &gj_command_wire,
     &gj_command_autostart,
     &gj_command_scene,
