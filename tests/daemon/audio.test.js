@@ -12,7 +12,10 @@ import { twoMicrophones } from './rig.js';
 /** @param {Float32Array} a @param {Float32Array} b */
 const distance = (a, b) => peak(a.map((sample, i) => sample - b[i]));
 
+const ring = ['--array', 'ring:4:6'];
+
 for (const [period, sound, settings] of [
+  [4096, (t) => speech(t, ...ring), ['--set', 'wanted=voice', ...ring]],
   [2048, speech, ['--set', 'wanted=voice']],
   [
     1000,
@@ -23,8 +26,9 @@ for (const [period, sound, settings] of [
   test(`live output equals the file tool's, period ${period} ${settings.join(' ')}`, async (t) => {
     const folder = temporaryFolder(t);
     const server = await startJackd(t, { period, sync: true });
-    await startDaemon(t, { server, args: [...probeWiring, ...settings] });
     const microphones = await sound(t);
+    const inputs = microphones.map((_, i) => `probe:capture_${i + 1}`);
+    await startDaemon(t, { server, args: [...probeWiring, '--input', `${inputs}`, ...settings] });
     const live = await playThrough(server, folder, microphones);
 
     // The daemon heard some whole periods of silence first, so the file must start with as many.

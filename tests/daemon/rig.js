@@ -36,12 +36,14 @@ export function twoMicrophones(nFrames) {
 }
 
 /**
- * A second and a half of a talker and a rival, at two microphones.
+ * A second and a half of a talker and a rival, at two microphones unless told otherwise.
  * @param {Scope} scope
+ * @param {string[]} options For `gjbeam simulate`.
  */
-export async function speech(scope) {
+export async function speech(scope, ...options) {
   const path = join(temporaryFolder(scope), 'speech.wav');
-  const made = await run(built('gjbeam'), ['simulate', path, '--rate', '48000', '--seconds', '1.5']);
+  const length = ['--rate', '48000', '--seconds', '1.5'];
+  const made = await run(built('gjbeam'), ['simulate', path, ...length, ...options]);
   assert.equal(made.code, 0, made.stderr);
   return readWav(path);
 }
