@@ -93,6 +93,8 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
                                    (float)gj_angle_deg(tracker->outside_lead_s, spacing_m)};
     report->calibration.talker_established = tracker->established;
     report->echo = chain->echo.report;
+    if (chain->settings.bypass)
+        report->echo.removed_db = 0;
     report->echo.howling = gj_feedback_howling(&chain->feedback);
     report->leveller_db = chain->settings.bypass ? 0 : chain->output.leveller.gain_db;
     report->identical = analysis->pair.identical && !analysis->lone;

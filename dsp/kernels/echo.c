@@ -81,9 +81,9 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
     const float *misalignment = frame->misalignment;
     float *usual = frame->usual;
     float g_product = 0, g_energy = 0, g_chance = 0, t_product = 0, t_energy = 0, t_chance = 0;
-    float benefit = 0, heard_power = 0, error_power = 0;
+    float benefit = 0;
 #pragma omp simd reduction(+ : g_product, g_energy, g_chance, t_product, t_energy, t_chance, \
-                               benefit, heard_power, error_power)
+                               benefit)
     for (int k = (int)first; k < (int)end; k++) {
         const float u_re = gain * u.re[k], u_im = gain * u.im[k];
         const float v_re = gain * v.re[k], v_im = gain * v.im[k];
@@ -106,14 +106,10 @@ GJ_REALTIME static struct gj_echo_fit fit(const struct gj_echo_frame *frame, flo
         t_energy += weight * estimate * bin * bin;
         t_chance += across * across;
         benefit += (heard - error) / (heard + error + GJ_TINY_POWER);
-        heard_power += heard;
-        error_power += error;
     }
     return (struct gj_echo_fit){{g_product, g_energy, g_chance},
                                 {t_product, t_energy, t_chance},
-                                benefit / (float)(end - first),
-                                heard_power,
-                                error_power};
+                                benefit / (float)(end - first)};
 }
 
 GJ_REALTIME static void innovate(const struct gj_echo_innovation *innovation,

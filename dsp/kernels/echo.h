@@ -22,7 +22,6 @@ struct gj_echo_fit {
         float chance; // the variance that `product` would have if the two were unrelated
     } gain, timing;
     float benefit; // the mean over the bins of -1, for all harm, to 1, for all removed
-    float heard_power, error_power;
 };
 
 struct gj_echo_innovation {

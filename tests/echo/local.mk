@@ -4,6 +4,7 @@ ECHO_TESTS = \
 	tests/echo/test_feedback \
 	tests/echo/test_kernels \
 	tests/echo/test_late_feed \
+	tests/echo/test_meter \
 	tests/echo/test_safety
 check_PROGRAMS += $(ECHO_TESTS)
 TESTS += $(ECHO_TESTS)
@@ -17,6 +18,7 @@ tests_echo_test_convolver_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_feedback_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_kernels_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_late_feed_LDADD = $(ECHO_TEST_LIBS)
+tests_echo_test_meter_LDADD = $(ECHO_TEST_LIBS)
 tests_echo_test_safety_LDADD = $(ECHO_TEST_LIBS)
 
 .PHONY: check-long check-monitoring-long

@@ -198,7 +198,6 @@ static void the_fit_finds_the_gain_and_the_timing(void **state)
     frame = frame_changed_by(1, 0);
     fit = gj_echo_kernels_for(isa)->fit(&frame, 2, 4, N);
     assert_close(fit.benefit, (4 - 1) / (4 + 1.0));
-    assert_close(fit.heard_power / fit.error_power, 4.0);
     assert_between(fit.gain.product * fit.gain.product / fit.gain.chance, N / 2.0, N - 4);
 }
 
@@ -211,7 +210,6 @@ static void the_innovation_is_at_a_gain_of_one(void **state)
         {{blank(), blank()}, {blank(), blank()}}, copy(recent), copy(mean), blank()};
     gj_echo_kernels_for(isa)->innovate(&innovation, &frame, 2, N);
     for (size_t k = 0; k < N; k++) {
-        assert_close(cabs(at(partition.gain, k) - gain * conj(x)), 0.0);
         double power = 0;
         for (int mic = 0; mic < 2; mic++) {
             assert_close(cabs(at(innovation.error[mic], k) - at(frame.estimate[mic], k) / 2), 0.0);

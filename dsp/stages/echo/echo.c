@@ -79,6 +79,7 @@ static void restart(struct gj_echo *echo)
     echo->feeds.delay = delay > 0 ? floor(delay - (delay > 2 * lead ? lead : delay / 2)) : 0;
     echo->lead = delay - echo->feeds.delay;
     echo->locked = true;
+    echo->meter = (struct gj_echo_meter){0};
     gj_echo_path_reset(&echo->path);
     gj_drift_reset(&echo->drift);
     gj_supervisor_restart(&echo->supervisor, &echo->finder);
@@ -94,6 +95,7 @@ static void act_on_finding(struct gj_echo *echo)
             : GJ_REMEDY_RESTART;
     if (remedy == GJ_REMEDY_RELEARN) {
         gj_echo_path_relearn(&echo->path, gain / echo->supervisor.gain);
+        echo->meter = (struct gj_echo_meter){0};
         echo->finder.agreed = 0; // or it would relearn again before that has had any effect
     } else if (remedy == GJ_REMEDY_SHIFT && gj_feeds_shift(&echo->feeds, offset)) {
         gj_drift_jump(&echo->drift);
@@ -123,7 +125,7 @@ static void publish(struct gj_echo *echo)
     }
     if (!playing || !echo->supervisor.helping)
         return;
-    echo->report.removed_db = gj_supervisor_removed_db(&echo->supervisor);
+    echo->report.removed_db = gj_echo_meter_removed_db(&echo->meter);
     echo->report.delay_ms = (float)(1000 * (echo->feeds.delay + echo->lead) / echo->grid.rate);
 }
 
@@ -202,6 +204,7 @@ static void learn(struct gj_echo *echo)
     const int source = echo->source.chosen;
     const float sent = power_of(echo, &echo->feeds.aligned[source]);
     const float playing = sent / (sent + 0.05F * echo->source.power[source] + GJ_TINY_POWER);
+    gj_echo_meter_listen(&echo->meter, &echo->path.frame, echo->supervisor.gain, echo->grid.bins);
     const bool was_content = gj_supervisor_content(&echo->supervisor);
     gj_supervisor_observe(&echo->supervisor, &fit, playing);
     // The old peak would hide a new one for a while.

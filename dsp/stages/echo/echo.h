@@ -3,6 +3,7 @@
 
 #include "dsp/base/fade.h"
 #include "dsp/stages/echo/drift.h"
+#include "dsp/stages/echo/meter.h"
 #include "dsp/stages/echo/panning.h"
 #include "dsp/stages/echo/path.h"
 #include "dsp/stages/echo/report.h"
@@ -26,6 +27,7 @@ struct gj_echo {
     struct gj_panning panning;
     struct gj_echo_path path;
     struct gj_supervisor supervisor;
+    struct gj_echo_meter meter;
 
     bool awake;  // a feed has sounded, and may still be in a filter
     bool locked; // the delay has been found, so the path runs

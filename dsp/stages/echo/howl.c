@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define OVER_TALKER 1.45F
+#define OVER_TALKER 1.35F
 #define LEAST_CREST 1.5F
 #define RELIEF 0.3F
 #define MOST_TALKER_PEAK 0.6F

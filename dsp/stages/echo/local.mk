@@ -7,6 +7,7 @@ libdsp_a_SOURCES += \
 	dsp/stages/echo/feedback.c dsp/stages/echo/feedback.h \
 	dsp/stages/echo/feeds.c dsp/stages/echo/feeds.h \
 	dsp/stages/echo/howl.c dsp/stages/echo/howl.h \
+	dsp/stages/echo/meter.c dsp/stages/echo/meter.h \
 	dsp/stages/echo/panning.c dsp/stages/echo/panning.h \
 	dsp/stages/echo/path.c dsp/stages/echo/path.h \
 	dsp/stages/echo/report.h \

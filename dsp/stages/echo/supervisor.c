@@ -43,16 +43,6 @@ static void follow_gain(struct gj_supervisor *supervisor, const struct gj_regres
                                  LEAST_GAIN * supervisor->good_gain);
 }
 
-// A frame with the talker in it shows less than was removed, so the emptiest count most.
-static void meter(struct gj_supervisor *supervisor, const struct gj_echo_fit *fit, float playing)
-{
-    const float share = gj_larger(0.05F, fit->benefit), keep = 1 - 0.02F * playing;
-    const float weight = playing * share * share * share * share;
-    const float ratio = (fit->heard_power + GJ_TINY_POWER) / (fit->error_power + GJ_TINY_POWER);
-    supervisor->removed_db = keep * supervisor->removed_db + weight * 10 * log10f(ratio);
-    supervisor->removed_weight = keep * supervisor->removed_weight + weight;
-}
-
 void gj_supervisor_observe(struct gj_supervisor *supervisor, const struct gj_echo_fit *fit,
                            float playing)
 {
@@ -65,7 +55,6 @@ void gj_supervisor_observe(struct gj_supervisor *supervisor, const struct gj_ech
     supervisor->helping = supervisor->evidence > (supervisor->helping ? 0 : ENOUGH_EVIDENCE);
     supervisor->good_gain +=
         GOOD_GAIN_RATE * gj_larger(0, benefit) * (supervisor->gain - supervisor->good_gain);
-    meter(supervisor, fit, playing);
     follow_gain(supervisor, &fit->gain);
 }
 
@@ -104,9 +93,4 @@ enum gj_remedy gj_supervisor_advise(struct gj_supervisor *supervisor,
     supervisor->gain = supervisor->good_gain =
         gj_clip(FIRST_GAIN * finder->gain, supervisor->gain, supervisor->good_gain);
     return GJ_REMEDY_RELEARN;
-}
-
-float gj_supervisor_removed_db(const struct gj_supervisor *supervisor)
-{
-    return gj_larger(0, supervisor->removed_db / (supervisor->removed_weight + GJ_TINY_POWER));
 }

@@ -22,7 +22,6 @@ struct gj_supervisor {
     float alone;     // from 0 to 1: the microphones hear nothing but the echo
     bool helping;
     int failures;
-    float removed_db, removed_weight; // a weighted sum of the first, and the sum of the weights
 };
 
 // Once a hop. `playing`, from 0 to 1, says how far the feed sounds in the frame.
@@ -40,5 +39,3 @@ GJ_REALTIME enum gj_remedy gj_supervisor_advise(struct gj_supervisor *supervisor
 
 GJ_REALTIME void gj_supervisor_restart(struct gj_supervisor *supervisor,
                                        const struct gj_delay_finder *finder);
-
-GJ_REALTIME float gj_supervisor_removed_db(const struct gj_supervisor *supervisor);
