@@ -191,7 +191,7 @@ static bool load_sounds(struct simulation *simulation, struct gj_error *error)
     const int rate = simulation->rate = simulation->rate ? simulation->rate : 48000;
     if (simulation->seconds == 0)
         simulation->seconds = 10;
-    const int most_frames = MAX_SCENE_FRAMES / howmany(simulation->n_microphones, 2);
+    const int most_frames = 2 * MAX_SCENE_FRAMES / MAX(simulation->n_microphones, 2);
     if (simulation->seconds * rate > most_frames)
         return gj_fail(error, "a scene at %d Hz lasts at most %d s", rate, most_frames / rate);
     simulation->setup.stage.rate = rate;
