@@ -17,6 +17,7 @@ static const double FADE_S = 0.05;
 
 struct gj_demo {
     struct gj_scene scenes[GJ_DEMO_SCENES]; // each is whole before it is chosen, and then stays
+    struct gj_geometry array;               // of no microphones, for the pair
     atomic_int chosen;
     atomic_bool hushed;
     struct gj_interpolator interpolator;
@@ -31,11 +32,19 @@ struct gj_demo {
 
 struct gj_demo *gj_demo_create(double rate, struct gj_error *error)
 {
+    return gj_demo_create_array(rate, NULL, error);
+}
+
+struct gj_demo *gj_demo_create_array(double rate, const struct gj_geometry *geometry,
+                                     struct gj_error *error)
+{
     struct gj_demo *demo = calloc(1, sizeof *demo);
     if (!demo) {
         gj_fail(error, "out of memory");
         return NULL;
     }
+    if (geometry)
+        demo->array = *geometry;
     demo->fade_frames = (int)(FADE_S * rate);
     demo->leaving = demo->playing = &demo->scenes[GJ_DEMO_RIVAL];
     gj_fade_init(&demo->arrival, 1);
@@ -60,7 +69,8 @@ void gj_demo_destroy(struct gj_demo *demo)
 bool gj_demo_choose(struct gj_demo *demo, enum gj_demo_scene scene, struct gj_error *error)
 {
     struct gj_scene *built = &demo->scenes[scene];
-    if (!built->talker[0].samples && !gj_demo_scene_build(built, scene, error)) {
+    if (!built->talker[0].samples &&
+        !gj_demo_scene_build(built, scene, demo->array.count ? &demo->array : NULL, error)) {
         gj_scene_free(built);
         return false;
     }
@@ -119,7 +129,7 @@ void gj_demo_play(struct gj_demo *demo, const struct gj_demo_buffers *buffers, s
     const struct gj_scene *old = demo->leaving, *new = demo->playing;
     for (size_t done = 0; done < n_frames; done += GJ_MAX_CHUNK) {
         const size_t count = MIN(n_frames - done, GJ_MAX_CHUNK);
-        for (int mic = 0; mic < 2; mic++) {
+        for (int mic = 0; mic < new->n_microphones; mic++) {
             float *noise = buffers->noise[mic] + done, *mixture = buffers->mixture[mic] + done;
             read_hushable(demo, &old->noise[mic], &new->noise[mic], noise, count);
             const float *talker = read_part(demo, &old->talker[mic], &new->talker[mic], count);

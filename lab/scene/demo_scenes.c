@@ -19,6 +19,9 @@ const char *const gj_demo_scene_descriptions[GJ_DEMO_SCENES] = {
 // The rival stands for a while in each place, and is back at the first when the talker ends.
 static const struct gj_waypoint rival_path[] = {{5.5, 60}, {7, 45},   {11.5, 45},
                                                 {13, -55}, {22, -55}, {24, 60}};
+// Where front and back can be told apart, it goes behind as well.
+static const struct gj_waypoint round_path[] = {{5.5, 60}, {7, 120},  {11.5, 120},
+                                                {13, 190}, {22, 190}, {24, 60}};
 // The talker stays within the default beam.
 static const struct gj_waypoint talker_path[] = {{3, 0},    {6, 27},   {9, 27},
                                                  {15, -27}, {19, -27}, {23, 0}};
@@ -62,7 +65,9 @@ static bool make_fan(struct cast *cast, struct gj_clip *fan)
 static bool cast_rival(struct cast *cast)
 {
     cast->others[0] = placed(&cast->other_voice, 0, 1);
-    cast->others[0].path = rival_path;
+    const struct gj_geometry *array = cast->setup.stage.room.array;
+    _Static_assert(sizeof round_path == sizeof rival_path, "either path fits");
+    cast->others[0].path = array && gj_geometry_extent(array).round ? round_path : rival_path;
     cast->others[0].n_waypoints = sizeof rival_path / sizeof *rival_path;
     cast->setup.tjr_db = -3;
     return true;
@@ -132,7 +137,8 @@ static bool cast_office(struct cast *cast)
     return make_fan(cast, &cast->other_voice) && make_clatter(cast, GJ_CLATTER_KEYBOARD);
 }
 
-bool gj_demo_scene_build(struct gj_scene *scene, enum gj_demo_scene which, struct gj_error *error)
+bool gj_demo_scene_build(struct gj_scene *scene, enum gj_demo_scene which,
+                         const struct gj_geometry *array, struct gj_error *error)
 {
     static bool (*const casters[GJ_DEMO_SCENES])(struct cast *) = {
         cast_rival, cast_cafe, cast_keyboard, cast_walking, cast_loudspeaker, cast_office};
@@ -143,6 +149,7 @@ bool gj_demo_scene_build(struct gj_scene *scene, enum gj_demo_scene which, struc
     setup->stage.looped = true;
     setup->stage.room.t60_s = 0.2;
     setup->stage.room.spacing_cm = 12;
+    setup->stage.room.array = array;
     setup->talker = &cast.talker_source;
     setup->jammers = cast.others;
     setup->n_jammers = 1;

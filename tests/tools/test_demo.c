@@ -60,6 +60,28 @@ static void the_demo_has_a_talker_in_front_and_never_ends(void **state)
     gj_demo_destroy(demo);
 }
 
+static void a_ring_hears_the_rival_behind_it(void **state)
+{
+    (void)state;
+    const struct gj_geometry ring = gj_geometry_ring(3, 0.2);
+    struct gj_demo *demo = gj_demo_create_array(16000, &ring, &error);
+    assert_non_null(demo);
+    static float mixture[3][20 * 16000], noise[3][20 * 16000];
+    const size_t n_frames = sizeof noise[0] / sizeof(float);
+    gj_demo_play(demo,
+                 &(struct gj_demo_buffers){
+                     {mixture[0], mixture[1], mixture[2]}, {noise[0], noise[1], noise[2]}, NULL},
+                 n_frames);
+    // From 190 degrees, sound reaches the third microphone 7.6 frames before the first.
+    double ahead = 0, behind = 0;
+    for (size_t i = 14 * 16000; i < n_frames; i++) {
+        ahead += noise[0][i - 8] * noise[2][i];
+        behind += noise[0][i] * noise[2][i - 8];
+    }
+    assert_true(behind > 2 * fabs(ahead));
+    gj_demo_destroy(demo);
+}
+
 static void each_scene_has_its_own_trouble_and_can_be_hushed(void **state)
 {
     (void)state;
@@ -106,6 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_demo_has_a_talker_in_front_and_never_ends),
+        cmocka_unit_test(a_ring_hears_the_rival_behind_it),
         cmocka_unit_test(each_scene_has_its_own_trouble_and_can_be_hushed),
         cmocka_unit_test(the_talker_reads_on_while_the_scenes_cross),
     };
