@@ -3,6 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
+// Microphones in a line take this as their own widest.
+#define ALL_ROUND_DEG 360
+
 // OSC picks a preset by its index too, so new ones go last.
 const struct gj_builtin_preset gj_builtin_presets[] = {
     {
@@ -50,13 +53,13 @@ const struct gj_builtin_preset gj_builtin_presets[] = {
         .name = "podcast",
         .summary = "Keeps every voice and levels them, with look-ahead.",
         .from_defaults = true,
-        .values = {{"width_deg", GJ_MAX_WIDTH_DEG}, {"level_lufs", -19}, {"delay_ms", 20}},
+        .values = {{"width_deg", ALL_ROUND_DEG}, {"level_lufs", -19}, {"delay_ms", 20}},
     },
     {
         .name = "assistant",
         .summary = "For speech recognition: keeps every voice, levels them, and cuts gently.",
         .from_defaults = true,
-        .values = {{"width_deg", GJ_MAX_WIDTH_DEG},
+        .values = {{"width_deg", ALL_ROUND_DEG},
                    {"level_lufs", -23},
                    {"delay_ms", 20},
                    {"postfilter_db", 15}},

@@ -134,9 +134,12 @@ static void print_departures(const char *preset)
 static void print_presets(void)
 {
     puts("\n## Presets\n\n"
-         "No preset changes `mute`, `bypass` or `gain_db`, and no built-in one `steer_deg`,\n"
-         "`width_deg` or `spacing_cm`. `textbook` also runs every filter at `rate` native with no\n"
-         "`preemphasis`, and leaves all else alone. The rest start from the defaults.\n\n"
+         "No preset changes `mute`, `bypass`, `gain_db` or `enhancer`. A built-in one changes the "
+         "beam,\n"
+         "`spacing_cm` or `feedback` only as it says below. `textbook` also runs every filter at "
+         "`rate`\n"
+         "native with no `preemphasis`, and leaves all else alone. The rest start from the "
+         "defaults.\n\n"
          "| Name | Purpose | Global values |\n| --- | --- | --- |");
     json_t *presets = gj_presets_list(NULL), *preset;
     size_t i;
