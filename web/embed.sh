@@ -13,12 +13,12 @@ content_type() {
     esac
 }
 
-# Scripts and styles lose their comment lines and indentation, and keep their line numbers.
+# Files lose their comment lines, type notes and indentation, and keep their line numbers.
 contents() {
     case $1 in
-    *.js) sed -E 's/^ +//; \,^/\*\*$,,\,^\*/$,s/.*//; s,^//.*,,; s,^/\*\*.*\*/$,,' "$1" ;;
+    *.js) sed -E 's/^ +//; \,^/\*\*$,,\,^\*/$,s/.*//; s,^//.*,,; s,/\*\*[^*]*\*/ ?,,g' "$1" ;;
     *.css) sed -E 's/^ +//; s,^/\*.*\*/$,,' "$1" ;;
-    *) cat "$1" ;;
+    *) sed -E 's/^ +//' "$1" ;;
     esac
 }
 
