@@ -133,7 +133,7 @@ static void start_recording(void *context, double seconds, struct gj_reply *repl
     if (!pipeline)
         return;
     monitor_poll(&daemon->monitor);
-    recorder_start(&daemon->recorder, pipeline->rate, has_feed(daemon), seconds, reply);
+    recorder_start(&daemon->recorder, pipeline, has_feed(daemon), seconds, reply);
 }
 
 static void stop_recording(void *context, struct gj_reply *reply)

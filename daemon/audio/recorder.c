@@ -25,7 +25,8 @@ struct recorder_job {
     struct recorder *recorder;
     struct gj_reply *reply;
     char path[PATH_MAX];
-    int rate, n_channels, fd;
+    int rate, fd;
+    struct recording_layout layout;
     struct gj_error fault; // with the last batch: see recording_close
     json_t *entries;       // the folder after the job, if that changed it
     struct gj_error error; // empty on success
@@ -35,7 +36,7 @@ struct recorder_job {
 
 static size_t frame_bytes(const struct recorder *recorder)
 {
-    return recorder->n_channels * sizeof(float);
+    return recording_count_channels(&recorder->layout) * sizeof(float);
 }
 
 static struct recorder_job *new_job(struct recorder *recorder, void (*run)(struct job *),
@@ -209,13 +210,15 @@ void recorder_feed(struct recorder *recorder, const struct tap_block *block)
 {
     if (recorder->phase != RECORDER_RUNNING)
         return;
-    static const enum tap_channel recorded[RECORDING_FULL_CHANNELS] = {
-        TAP_IN_1, TAP_IN_2, TAP_OUT, TAP_SPEAKER_1, TAP_SPEAKER_2};
+    static const enum tap_channel after_inputs[] = {TAP_OUT, TAP_SPEAKER_1, TAP_SPEAKER_2};
+    const int n_inputs = recording_count_inputs(&recorder->layout);
+    const int n_channels = recording_count_channels(&recorder->layout);
     struct recorder_job *batch = recorder->batch;
     for (size_t i = 0; i < block->n_frames && recorder->n_frames < recorder->most_frames; i++) {
-        float *frame = batch->frames + recorder->n_channels * batch->n_frames++;
-        for (int c = 0; c < recorder->n_channels; c++)
-            frame[c] = block->channels[recorded[c]][i];
+        float *frame = batch->frames + n_channels * batch->n_frames++;
+        for (int c = 0; c < n_channels; c++)
+            frame[c] =
+                block->channels[c < n_inputs ? TAP_IN_1 + c : (int)after_inputs[c - n_inputs]][i];
         recorder->n_frames++;
     }
     if (recorder->n_frames == recorder->most_frames)
@@ -244,7 +247,7 @@ static void create_file(struct job *base)
     struct recorder_job *job = (struct recorder_job *)base;
     struct recorder *recorder = job->recorder;
     recorder->failure.text[0] = '\0';
-    recording_create(&recorder->recording, recorder->listing.folder, job->rate, job->n_channels,
+    recording_create(&recorder->recording, recorder->listing.folder, job->rate, &job->layout,
                      &job->error);
     job->entries = listing_scan(&recorder->listing);
 }
@@ -268,14 +271,14 @@ static void file_created(struct job *base)
     conclude(job, find_entry(recorder, recorder->name));
 }
 
-static bool plan_length(struct recorder *recorder, int rate, bool with_speakers, double seconds,
-                        struct gj_error *error)
+static bool plan_length(struct recorder *recorder, int rate, const struct recording_layout *layout,
+                        double seconds, struct gj_error *error)
 {
     if (recorder->phase != RECORDER_IDLE)
         return gj_fail(error, "a recording is running already");
     if (seconds > MAX_SECONDS)
         return gj_fail(error, "a recording may last %d s at most", MAX_SECONDS);
-    recorder->n_channels = with_speakers ? RECORDING_FULL_CHANNELS : RECORDING_PLAIN_CHANNELS;
+    recorder->layout = *layout;
     json_t *list = recorder_list(recorder);
     const double used_bytes = json_number_value(json_object_get(list, "used_bytes"));
     json_decref(list);
@@ -298,11 +301,12 @@ static bool plan_length(struct recorder *recorder, int rate, bool with_speakers,
     return true;
 }
 
-void recorder_start(struct recorder *recorder, int rate, bool with_speakers, double seconds,
-                    struct gj_reply *reply)
+void recorder_start(struct recorder *recorder, const struct pipeline *pipeline, bool with_speakers,
+                    double seconds, struct gj_reply *reply)
 {
+    const struct recording_layout layout = {pipeline->geometry, with_speakers};
     struct gj_error error;
-    if (!plan_length(recorder, rate, with_speakers, seconds, &error)) {
+    if (!plan_length(recorder, pipeline->rate, &layout, seconds, &error)) {
         gj_reply_refuse(reply, error.text);
         return;
     }
@@ -314,8 +318,8 @@ void recorder_start(struct recorder *recorder, int rate, bool with_speakers, dou
         return;
     }
     job->reply = reply;
-    job->rate = rate;
-    job->n_channels = recorder->n_channels;
+    job->rate = pipeline->rate;
+    job->layout = recorder->layout;
     recorder->phase = RECORDER_OPENING;
     worker_submit(recorder->disk, &job->job);
 }

@@ -14,7 +14,8 @@ struct recorder {
 
     enum { RECORDER_IDLE, RECORDER_OPENING, RECORDER_RUNNING, RECORDER_CLOSING } phase;
     char name[RECORDING_NAME_SIZE];
-    int rate, n_channels;
+    int rate;
+    struct recording_layout layout;
     size_t n_frames, most_frames;
     struct gj_error cap; // what ends it at `most_frames`; empty for the length that was asked for
     double missing_s, first_gap_s;
@@ -32,8 +33,8 @@ bool recorder_open(struct recorder *recorder, const char *state_dir, struct loop
                    struct worker *disk, struct gj_error *error);
 void recorder_close(struct recorder *recorder);
 
-void recorder_start(struct recorder *recorder, int rate, bool with_speakers, double seconds,
-                    struct gj_reply *reply);
+void recorder_start(struct recorder *recorder, const struct pipeline *pipeline, bool with_speakers,
+                    double seconds, struct gj_reply *reply);
 void recorder_stop(struct recorder *recorder, struct gj_reply *reply);
 
 // Ends the recording, if there is one. `reason` is NULL if nothing is wrong.

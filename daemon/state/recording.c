@@ -12,9 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SPARE_MEGABYTES = 16, COMMENT_LENGTH = 320 };
+enum { SPARE_MEGABYTES = 16, COMMENT_LENGTH = 640 };
 
 #define COMMENT_START "gjbeam recording, version "
+#define FEED_NAMES ", speaker_1, speaker_2"
 #define FAULT_START "; "
 
 // The file says this for as long as it is open.
@@ -24,11 +25,21 @@ static const char unfinished[] = "It ended early: the daemon was killed, or the 
 static void format_comment(const struct recording *recording, const char *fault,
                            char comment[COMMENT_LENGTH + 1])
 {
+    const struct recording_layout *layout = &recording->layout;
+    const int n_inputs = recording_count_inputs(layout);
+    const int version = n_inputs > 2 ? 3 : layout->with_speakers ? 2 : 1;
+    char names[128] = "", places[256] = "";
+    for (int i = 0; i < n_inputs; i++) {
+        const double *place = layout->array.places_m[i];
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "in_%d, ", i + 1);
+        used = strlen(places);
+        snprintf(places + used, sizeof places - used, "%s%.3f,%.3f,%.3f", i ? "/" : " at ",
+                 100 * place[0], 100 * place[1], 100 * place[2]);
+    }
     memset(comment, ' ', COMMENT_LENGTH);
-    snprintf(comment, COMMENT_LENGTH, COMMENT_START "%s%s%s",
-             recording->n_channels == RECORDING_PLAIN_CHANNELS
-                 ? "1: in_1, in_2, out"
-                 : "2: in_1, in_2, out, speaker_1, speaker_2",
+    snprintf(comment, COMMENT_LENGTH, COMMENT_START "%d: %sout%s%s%s%s", version, names,
+             layout->with_speakers ? FEED_NAMES : "", n_inputs > 2 ? places : "",
              fault[0] ? FAULT_START : "", fault);
     comment[strlen(comment)] = ' ';
     comment[COMMENT_LENGTH] = '\0';
@@ -65,7 +76,7 @@ static bool create_file(struct recording *recording, const char *folder, char pa
 static bool write_header(struct recording *recording, int rate, struct gj_error *error)
 {
     SF_INFO format = {.samplerate = rate,
-                      .channels = recording->n_channels,
+                      .channels = recording_count_channels(&recording->layout),
                       .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
     // libsndfile closes the descriptor when it fails, whatever it is told, so it gets a copy.
     recording->file =
@@ -80,10 +91,10 @@ static bool write_header(struct recording *recording, int rate, struct gj_error 
     return true;
 }
 
-bool recording_create(struct recording *recording, const char *folder, int rate, int n_channels,
-                      struct gj_error *error)
+bool recording_create(struct recording *recording, const char *folder, int rate,
+                      const struct recording_layout *layout, struct gj_error *error)
 {
-    recording->n_channels = n_channels;
+    recording->layout = *layout;
     char path[PATH_MAX];
     if (!gj_folder_make(folder, error) || !create_file(recording, folder, path, error))
         return false;
@@ -97,7 +108,8 @@ bool recording_create(struct recording *recording, const char *folder, int rate,
 bool recording_append(struct recording *recording, const float *frames, size_t n_frames,
                       struct gj_error *error)
 {
-    if (!has_room(recording->fd, n_frames * recording->n_channels * sizeof *frames, error))
+    if (!has_room(recording->fd,
+                  n_frames * recording_count_channels(&recording->layout) * sizeof *frames, error))
         return false;
     if (sf_writef_float(recording->file, frames, (sf_count_t)n_frames) != (sf_count_t)n_frames)
         return gj_fail(error, "cannot write %s: %s", recording->name, sf_strerror(recording->file));
@@ -133,7 +145,7 @@ static void describe_contents(json_t *entry, SNDFILE *file, const SF_INFO *forma
     const char *comment = sf_get_string(file, SF_STR_COMMENT);
     if (!comment || strncmp(comment, COMMENT_START, strlen(COMMENT_START)) != 0)
         return;
-    if (format->channels == RECORDING_FULL_CHANNELS)
+    if (strstr(comment, FEED_NAMES))
         json_object_set_new(entry, "speakers", json_true());
     char fault[COMMENT_LENGTH];
     const char *start = strstr(comment, FAULT_START);

@@ -1,28 +1,43 @@
-// One recording on disk: a WAV file of floats. Its channels are in_1, in_2 and out, and in version
-// 2 also speaker_1 and speaker_2. Its header never claims more than the disk holds, so it opens
-// after any crash. Its comment gives the version, and what is amiss. These wait for the disk.
+// One recording on disk: a WAV file of floats. Its channels are the inputs, the output, and any
+// feed. Its header never claims more than the disk holds, so it opens after any crash. Its comment
+// gives the version, the channels, an array's places, and what is amiss. These wait for the disk.
 #pragma once
 
 #include "dsp/base/error.h"
+#include "dsp/base/geometry.h"
 
 #include <jansson.h>
 #include <sndfile.h>
 
 #define RECORDING_SUFFIX ".wav"
 
-enum { RECORDING_PLAIN_CHANNELS = 3, RECORDING_FULL_CHANNELS = 5 };
-enum { RECORDING_NAME_SIZE = 48, RECORDING_HEADER_BYTES = 512 };
+enum { RECORDING_NAME_SIZE = 48, RECORDING_HEADER_BYTES = 1024 };
+
+struct recording_layout {
+    struct gj_geometry array; // of three or more; otherwise there are two inputs
+    bool with_speakers;
+};
+
+static inline int recording_count_inputs(const struct recording_layout *layout)
+{
+    return layout->array.count > 2 ? layout->array.count : 2;
+}
+
+static inline int recording_count_channels(const struct recording_layout *layout)
+{
+    return recording_count_inputs(layout) + (layout->with_speakers ? 3 : 1);
+}
 
 struct recording {
     SNDFILE *file;
     int fd;
-    int n_channels;
+    struct recording_layout layout;
     char name[RECORDING_NAME_SIZE];
 };
 
 // Names it after the time, and replaces no other.
-bool recording_create(struct recording *recording, const char *folder, int rate, int n_channels,
-                      struct gj_error *error);
+bool recording_create(struct recording *recording, const char *folder, int rate,
+                      const struct recording_layout *layout, struct gj_error *error);
 
 // Fails before the disk is full, to leave room for the saved state.
 bool recording_append(struct recording *recording, const float *frames, size_t n_frames,

@@ -1,4 +1,5 @@
 BROWSER_TESTS = \
+	tests/browser/array.test.js \
 	tests/browser/connection.test.js \
 	tests/browser/control.test.js \
 	tests/browser/inputs.test.js \
