@@ -118,7 +118,7 @@ static json_t *describe_array(const struct daemon *daemon, const struct backend_
         json_array_append_new(devices, json_pack("{ss ss}", "name", gj_devices[i].name, "summary",
                                                  gj_devices[i].summary));
     return json_pack("{ss ss? so}", "given", daemon->store.state.wiring.array, "running",
-                     running[0] && !daemon->options.demo ? running : NULL, "devices", devices);
+                     running[0] ? running : NULL, "devices", devices);
 }
 
 static json_t *describe_wiring(const struct daemon *daemon, const struct backend_view *jack)

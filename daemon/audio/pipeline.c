@@ -36,7 +36,7 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
     if (arena.failed)
         gj_fail(error, "out of memory");
     else if ((pipeline->driver = gj_driver_create(setup, error)) &&
-             (!demo || (pipeline->demo = gj_demo_create(setup->rate, error))))
+             (!demo || (pipeline->demo = gj_demo_create_array(setup->rate, setup->geometry, error))))
         return pipeline;
     pipeline_destroy(pipeline);
     return NULL;
@@ -99,22 +99,15 @@ void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
 {
     const uint64_t start_ns = now_ns();
     float(*own)[TAP_BLOCK_FRAMES] = pipeline->block.channels;
-    const struct gj_demo_buffers scene = {{own[TAP_IN_1], own[TAP_IN_2]},
-                                          {pipeline->demo_noise[0], pipeline->demo_noise[1]},
-                                          own[TAP_SPEAKER_1]};
+    struct gj_demo_buffers scene = {.feed = own[TAP_SPEAKER_1]};
     struct gj_buffers paths[GJ_MAX_PATHS] = {
-        {{own[TAP_IN_1], own[TAP_IN_2]},
-         own[TAP_OUT],
-         own[TAP_NOISE],
-         .dry = own[TAP_DRY],
-         .cleaned = own[TAP_CLEANED]},
-        {{scene.noise[0], scene.noise[1]},
-         pipeline->slave_out,
-         .dry = own[TAP_SLAVE_DRY],
-         .cleaned = own[TAP_SLAVE_CLEANED]},
+        {.out = own[TAP_OUT], .noise = own[TAP_NOISE], .dry = own[TAP_DRY], .cleaned = own[TAP_CLEANED]},
+        {.out = pipeline->slave_out, .dry = own[TAP_SLAVE_DRY], .cleaned = own[TAP_SLAVE_CLEANED]},
     };
-    for (int i = 2; i < pipeline->n_inputs; i++)
-        paths[GJ_PATH_MAIN].in[i] = own[TAP_IN_1 + i];
+    for (int i = 0; i < pipeline->n_inputs; i++) {
+        paths[GJ_PATH_MAIN].in[i] = scene.mixture[i] = own[TAP_IN_1 + i];
+        paths[GJ_PATH_SLAVE].in[i] = scene.noise[i] = pipeline->demo_noise[i];
+    }
     if (!pipeline->demo && !pipeline->geometry.count && !ports->in[1])
         paths[GJ_PATH_MAIN].in[1] = NULL;
     for (int i = 0; i < 2; i++)

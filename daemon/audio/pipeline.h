@@ -43,7 +43,7 @@ struct pipeline {
     int n_channels;
     struct gj_ring tap[N_TAP_CHANNELS];
     struct tap_block block;                // the audio thread's own
-    float demo_noise[2][TAP_BLOCK_FRAMES]; // likewise
+    float demo_noise[GJ_MOST_MICROPHONES][TAP_BLOCK_FRAMES]; // likewise
     float slave_out[TAP_BLOCK_FRAMES];     // which nobody hears
 };
 

@@ -330,8 +330,7 @@ static void aim_at_jack(struct tuner *tuner)
     const int period = backend_view(tuner->setup.backend)->period;
     tuner->target.rate = tuner_rate(tuner->setup.backend);
     tuner->target.period = period ? period : GUESSED_PERIOD;
-    if (!tuner->setup.demo)
-        tuner->target.geometry = backend_view(tuner->setup.backend)->layout.geometry;
+    tuner->target.geometry = backend_view(tuner->setup.backend)->layout.geometry;
 }
 
 static bool same_geometry(const struct gj_geometry *a, const struct gj_geometry *b)

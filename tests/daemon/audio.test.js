@@ -172,7 +172,7 @@ test('the demo has scenes, and its gain is nil while it is bypassed', async (t) 
   });
   const client = await daemon.connect();
   const { scene } = await client.call('status');
-  assert.deepEqual([scene.name, scene.choices.length], ['loudspeaker', 5]);
+  assert.deepEqual([scene.name, scene.choices.length], ['loudspeaker', 6]);
   await client.call('subscribe', { topics: ['meters'] });
   await client.notified(
     'meters',
