@@ -12,7 +12,7 @@ EXTRA_DIST += mypy.ini ruff.toml \
 	lab/network/model.py lab/network/noises.py lab/network/recipe lab/network/rooms.py \
 	lab/network/scenes.py lab/network/soap.py lab/network/train.py lab/network/voices.py \
 	lab/network/loudspeakers.py lab/network/sources.py \
-	lab/network/enhancer/__init__.py lab/network/enhancer/checkpoint.npz \
+	lab/network/enhancer/__init__.py \
 	lab/network/enhancer/checkpoint.py lab/network/enhancer/examples.py \
 	lab/network/enhancer/export.py lab/network/enhancer/fused.c lab/network/enhancer/fused.py \
 	lab/network/enhancer/install.py lab/network/enhancer/judge.py lab/network/enhancer/loss.py lab/network/enhancer/model.py \
