@@ -282,9 +282,8 @@ struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chai
     struct gj_enhancer_signals signals = {
         .ahead = gj_history_last(&chain->sum[GJ_PATH_MAIN], early - ahead),
         .echo = chain->echo_frames > 0 ? gj_history_last(&chain->removed_echo, unsteered) : NULL,
-        .feed = chain->echo.awake && !gj_echo_ignores_feed(&chain->echo)
-                    ? gj_history_last(feed, MIN(played, feed->length))
-                    : NULL,
+        .feed = gj_echo_expected(&chain->echo) ? gj_history_last(feed, MIN(played, feed->length))
+                                               : NULL,
         .keep_every_voice = chain->analysis.cues.single || chain->analysis.tracker.keep_every_voice,
     };
     for (int path = 0; path < chain->n_paths; path++)

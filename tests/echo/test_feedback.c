@@ -1,6 +1,7 @@
 // The whole engine in a closed loop: its output plays into the room that its microphones hear.
 #include "dsp/engine/engine.h"
 #include "dsp/kernels/signal.h"
+#include "dsp/stages/echo/shifter.h"
 #include "lab/scene/room.h"
 #include "lab/scene/speech.h"
 #include "tests/support/check.h"
@@ -245,6 +246,27 @@ static void with_no_loop_the_talker_passes_after_half_a_second(void **state)
     hall_destroy(hall);
 }
 
+static void the_shifter_moves_a_tone_up_and_keeps_its_level(void **state)
+{
+    (void)state;
+    static const double rates[] = {8000, 48000, 192000}, tones_hz[] = {200, 2000};
+    for (size_t i = 0; i < 6; i++) {
+        const double rate = rates[i / 2], hz = tones_hz[i % 2];
+        struct gj_shifter shifter;
+        gj_shifter_init(&shifter, rate);
+        double complex up = 0, down = 0;
+        for (int n = 0; n < 2 * (int)rate; n++) {
+            const double radians = 2 * M_PI * n / rate;
+            float sample = (float)sin(hz * radians);
+            gj_shifter_run(&shifter, &sample, &sample, 1);
+            up += sample * cexp(I * (hz + 1.5) * radians) / rate;
+            down += sample * cexp(I * (hz - 1.5) * radians) / rate;
+        }
+        assert_near(cabs(up), 1, 0.02);
+        assert_at_most(cabs(down), 0.03);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -252,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_howl_is_ducked_reported_and_got_over),
         cmocka_unit_test(the_loop_holds_through_mute_and_bypass_and_howls_when_switched_off),
         cmocka_unit_test(with_no_loop_the_talker_passes_after_half_a_second),
+        cmocka_unit_test(the_shifter_moves_a_tone_up_and_keeps_its_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

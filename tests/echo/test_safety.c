@@ -98,6 +98,24 @@ static void headphones_change_nothing_and_are_reported(void **state)
     }
 }
 
+static void an_echo_is_expected_at_first_and_then_only_while_one_is_found(void **state)
+{
+    (void)state;
+    struct call_setup setup = with_talker(5);
+    setup.path.gain = 0;
+    setup.change_s = 3;
+    setup.changed = (struct call_path){.delay_ms = 40, .gain = 0.1};
+    struct call call = call_build(&setup);
+    struct call_stage stage = call_stage_create(&call);
+    call_stage_run(&stage, &call, (size_t)call.rate / 2);
+    assert_true(gj_echo_expected(stage.echo));
+    call_stage_run(&stage, &call, (size_t)call.rate);
+    assert_false(gj_echo_expected(stage.echo));
+    call_stage_run(&stage, &call, SIZE_MAX);
+    assert_true(gj_echo_expected(stage.echo));
+    finish(&call, &stage);
+}
+
 // The same voice plays in the room, but the feed is far too early, or comes after its echo.
 static void a_feed_out_of_reach_changes_nothing(void **state)
 {
@@ -287,6 +305,7 @@ int main(void)
         cmocka_unit_test(absent_or_silent_feeds_leave_it_idle),
         cmocka_unit_test(it_goes_idle_when_the_feeds_fall_silent),
         cmocka_unit_test(headphones_change_nothing_and_are_reported),
+        cmocka_unit_test(an_echo_is_expected_at_first_and_then_only_while_one_is_found),
         cmocka_unit_test(a_feed_out_of_reach_changes_nothing),
         cmocka_unit_test(plugging_in_headphones_plays_no_echo_backwards),
         cmocka_unit_test(a_broken_feed_makes_no_burst_and_is_got_over),

@@ -127,7 +127,7 @@ void gj_correlator_search(struct gj_correlator *correlator, const struct gj_corr
         correlator->energy[lag] = correlator->kernels->accumulate(
             correlator->cross[lag], present, correlator->past[place_of(correlator, lag)], KEEP,
             BINS);
-    correlator->turn = (correlator->turn + 1) % correlator->lags;
+    correlator->turn = correlator->turn + 1 < correlator->lags ? correlator->turn + 1 : 0;
     struct gj_correlation_peak peak = highest_peak(correlator);
     const double point = (double)correlator->hop / POINTS_PER_HOP;
     peak.steady = peak.clear && fabs(peak.delay - correlator->peak.delay) < 2 * point;

@@ -21,6 +21,12 @@ enum { SETTLING_HOPS = 4 };
 #define PLAYING_S 3.0
 #define UNHEARD_S 4.0
 
+// Even an echo far under the talker is found this soon, and then again and again. A feed's own
+// noise does not count, as its echo may be lost in the room's.
+#define LOUD_FEED_POWER 3e-5F
+#define FIRST_EXPECTED_S 0.7
+#define EXPECTED_S 8.0
+
 // A silent stream may well have stopped and started again, so drift is not carried on for ever.
 #define MOST_SLEEP_S 60.0
 
@@ -33,6 +39,7 @@ static void init(struct gj_echo *echo, struct gj_arena *arena, const struct gj_g
     *echo = (struct gj_echo){.loop = loop,
                              .grid = *grid,
                              .n_mics = n_mics,
+                             .expected_s = FIRST_EXPECTED_S,
                              .feed = gj_spectrum_take(arena, GJ_CORRELATOR_BINS)};
     const double most_delay_s = loop == GJ_LOOP_NONE ? MOST_DELAY_S : MOST_LOOP_S;
     gj_echo_path_init(&echo->path, arena, grid, n_mics, loop != GJ_LOOP_NONE);
@@ -110,6 +117,7 @@ static void forget(struct gj_echo *echo)
     echo->forgetting = echo->locked = false;
     echo->supervisor = (struct gj_supervisor){0};
     echo->feeds.drift = echo->unheard_s = 0;
+    echo->expected_s = fmax(echo->expected_s, FIRST_EXPECTED_S);
     echo->settling_hops = 0;
     gj_delay_finder_reset(&echo->finder);
 }
@@ -181,6 +189,10 @@ static void watch_feeds(struct gj_echo *echo)
         gj_history_last(&echo->feeds.sent[echo->source.chosen], 2 * echo->grid.hop + age);
     gj_echo_path_transform(&echo->path, frame, echo->feed, GJ_CORRELATOR_BINS);
     gj_delay_finder_search(&echo->finder, echo->feed, echo->path.frame.heard, echo->mic.chosen);
+    if (echo->finder.found || echo->supervisor.helping)
+        echo->expected_s = EXPECTED_S;
+    else if (power > LOUD_FEED_POWER)
+        echo->expected_s -= echo->grid.hop_s;
     echo->forgetting |= echo->locked && gj_echo_ignores_feed(echo);
 }
 

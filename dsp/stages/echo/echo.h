@@ -45,6 +45,7 @@ struct gj_echo {
     struct gj_spectrum feed; // a frame of the latter
     double playing_s;        // for which the report will still say so
     double unheard_s;        // of sound since an echo was last heard
+    double expected_s;       // of loud sound, after which no echo is expected any more
 };
 
 // The stage must stay where it is. A failure shows in the arena.
@@ -58,11 +59,17 @@ void gj_echo_init_looped(struct gj_echo *echo, struct gj_arena *arena, const str
 // Whether it has work for the ticks.
 GJ_REALTIME bool gj_echo_busy(const struct gj_echo *echo);
 
-// Whether the feed comes after the microphones' sound, and so may hold the talker. No later stage
-// may then use it either.
+// Whether the feed comes after the microphones' sound, and so may hold the talker.
 GJ_REALTIME static inline bool gj_echo_ignores_feed(const struct gj_echo *echo)
 {
     return echo->finder.late_s > 0 && echo->loop == GJ_LOOP_NONE;
+}
+
+// Whether a later stage may suppress what sounds like the feed. With headphones that could only
+// harm the talker.
+GJ_REALTIME static inline bool gj_echo_expected(const struct gj_echo *echo)
+{
+    return echo->awake && echo->expected_s > 0 && !gj_echo_ignores_feed(echo);
 }
 
 // Takes the echo out of `mics`, in place, for a chunk that starts `phase` frames into the hop. A

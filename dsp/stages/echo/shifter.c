@@ -10,7 +10,7 @@
 #define TOP_HZ 16000
 #define TOP_SHARE 0.42
 
-// Corners in a geometric series leave the mirror image about 35 dB down.
+// Corners in a geometric series leave the mirror image over 30 dB down.
 #define FIRST_CORNER_HZ 10
 #define CORNER_RATIO 2.5
 
@@ -29,8 +29,8 @@ void gj_shifter_init(struct gj_shifter *shifter, double rate)
 {
     *shifter = (struct gj_shifter){
         .band = {butterworth(BOTTOM_HZ / rate, -1), butterworth(fmin(TOP_HZ / rate, TOP_SHARE), 1)},
-        .phase = 1,
-        .turn = cexp(2 * M_PI * I * SHIFT_HZ / rate),
+        .phase = {1, 0},
+        .turn = {cos(2 * M_PI * SHIFT_HZ / rate), sin(2 * M_PI * SHIFT_HZ / rate)},
     };
     for (int i = 0; i < GJ_SHIFTER_SECTIONS; i++) {
         const double k = M_PI * FIRST_CORNER_HZ * pow(CORNER_RATIO, i) / rate;
@@ -48,7 +48,7 @@ static double filter(struct gj_band_edge *biquad, double in)
 
 void gj_shifter_run(struct gj_shifter *shifter, float *to, const float *from, size_t n_frames)
 {
-    const double turn_re = creal(shifter->turn), turn_im = cimag(shifter->turn);
+    const struct gj_phasor turn = shifter->turn;
     for (size_t n = 0; n < n_frames; n++) {
         const double band = filter(&shifter->band[1], filter(&shifter->band[0], from[n]));
         double parts[2] = {band, band};
@@ -57,8 +57,9 @@ void gj_shifter_run(struct gj_shifter *shifter, float *to, const float *from, si
             shifter->states[i] = in + shifter->poles[i] * out;
             parts[i % 2] = out;
         }
-        const double re = creal(shifter->phase), im = cimag(shifter->phase);
+        const double re = shifter->phase.re, im = shifter->phase.im;
         to[n] = (float)(re * parts[1] - im * parts[0]);
-        shifter->phase = CMPLX(re * turn_re - im * turn_im, re * turn_im + im * turn_re);
+        shifter->phase =
+            (struct gj_phasor){re * turn.re - im * turn.im, re * turn.im + im * turn.re};
     }
 }

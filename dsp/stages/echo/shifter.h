@@ -1,11 +1,10 @@
-// Moves every frequency up by a hertz or two, and keeps the band that the feedback's filter can
+// Moves every frequency up by 1.5 Hz, and keeps the band that the feedback's filter can
 // cancel. A held note then slides in phase against its own echo, so the filter can tell the two
 // apart.
 #pragma once
 
 #include "dsp/base/realtime.h"
 
-#include <complex.h>
 #include <stddef.h>
 
 enum { GJ_SHIFTER_SECTIONS = 12 };
@@ -16,7 +15,9 @@ struct gj_shifter {
     } band[2];
     // Even sections make one all-pass filter and odd ones another, a quarter of a turn apart.
     double poles[GJ_SHIFTER_SECTIONS], states[GJ_SHIFTER_SECTIONS];
-    double complex phase, turn;
+    struct gj_phasor {
+        double re, im;
+    } phase, turn;
 };
 
 void gj_shifter_init(struct gj_shifter *shifter, double rate);
