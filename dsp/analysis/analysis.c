@@ -62,7 +62,9 @@ double gj_analysis_spacing_m(const struct gj_analysis *analysis)
 static void set_beam(struct gj_analysis *analysis, double centre_deg, double width_deg)
 {
     gj_tracker_set_beam(&analysis->tracker,
-                        &(struct gj_beam){centre_deg, width_deg, gj_analysis_spacing_m(analysis),
+                        &(struct gj_beam){centre_deg,
+                                          width_deg,
+                                          {false, 90, gj_analysis_spacing_m(analysis)},
                                           analysis->told_m > 0});
 }
 
@@ -145,10 +147,10 @@ static void weigh_talker(struct gj_analysis *analysis)
     if (analysis->by_voice)
         gj_voice_analysis_judge(&analysis->voice, evidence);
     else
-        gj_front_analysis_judge(&analysis->front, &analysis->presence, &analysis->gcc,
-                                (float)gj_analysis_spacing_m(analysis),
-                                gj_beam_holds(&analysis->tracker.beam, analysis->all.peak.lead_s),
-                                evidence);
+        gj_front_analysis_judge(
+            &analysis->front, &analysis->presence, &analysis->gcc,
+            (float)gj_analysis_spacing_m(analysis),
+            gj_beam_may_hold(&analysis->tracker.beam, analysis->all.peak.lead_s), evidence);
     if (!analysis->protect) {
         memset(evidence->spared, 0, analysis->grid.bins * sizeof(float));
         return;

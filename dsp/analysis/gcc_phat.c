@@ -32,7 +32,7 @@ void gj_gcc_init(struct gj_gcc *gcc, struct gj_arena *arena, const struct gj_gri
         .features = gj_feature_kernels_for(gj_isa_best()),
         .frame = {mask, gj_spectrum_take(arena, bins), GJ_TAKE(arena, float, bins),
                   gj_spectrum_take(arena, bins), GJ_TAKE(arena, float, bins),
-                  GJ_TAKE(arena, float, bins)},
+                  GJ_TAKE(arena, float, bins), GJ_TAKE(arena, float, bins)},
         .bins = bins,
         .bin_hz = grid->bin_hz,
         .top_hz = top_hz,

@@ -2,6 +2,7 @@
 // that a difference in gain cannot fool it. All delays are as they were before steering.
 #pragma once
 
+#include "dsp/base/compass.h"
 #include "dsp/base/grid.h"
 #include "dsp/base/transform.h"
 #include "dsp/kernels/features.h"
@@ -9,6 +10,9 @@
 
 // Delays are tried in steps of about 31 µs, this many either way.
 enum { GJ_GCC_REACH = 64, GJ_GCC_STEPS = 2 * GJ_GCC_REACH + 1 };
+
+// Two delays closer than this are one place.
+#define GJ_SAME_PLACE_S 50e-6
 
 struct gj_gcc {
     const struct gj_spatial_kernels *kernels;
@@ -18,6 +22,7 @@ struct gj_gcc {
     size_t bins;
     double bin_hz, top_hz;
     float step_s;
+    struct gj_compass compass; // of an array
     double steer_s;
     float *scratch;
     float power; // recent, in the band that counts

@@ -1,8 +1,10 @@
-// Estimates the distance between the microphones.
+// Estimates the distance between a pair of microphones.
 //
-// In frames where no direction stands out, the sound is close to diffuse, and the two microphones
-// agree only up to a frequency that falls as they move apart. The longest delay seen is a lower
-// bound besides.
+// What rings on after a sound is close to diffuse, and in it the two microphones agree only up to a
+// frequency that falls as they move apart. So a bin counts while it dies away, and only well above
+// its floor: the microphones' own hiss agrees at no frequency, and would pass for a wide spacing.
+// What is left of the talker's direct sound is taken out. The longest
+// delay seen is a lower bound besides.
 #pragma once
 
 #include "dsp/analysis/gcc_phat.h"
@@ -10,14 +12,14 @@
 struct gj_spacing {
     struct gj_grid grid;
     size_t bins;
-    float *agreement; // the mean cosine of the phase, by bin
-    float evidence;   // diffuse frames behind it
+    float *power, *recent, *floor;
+    float *cosines, *counts;        // sums over the bins that counted
+    float treble_fit, treble_count; // the same against the steering, in the last moments
     float prior_m, seen_m;
-    float floor; // of the power
-    int settled_frames;
+    int settled_hops;
 
     float metres;
-    float prior_share; // 1 until there is evidence, then falling to 0
+    bool learned; // it is more than the usual guess
 };
 
 // `prior_m` is an earlier estimate, or 0.

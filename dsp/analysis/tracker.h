@@ -1,20 +1,39 @@
-// Decides which voice is the talker, and follows it. When in doubt, it keeps a voice.
+// Decides who is wanted, and steers to them.
 //
-// Any voice within the beam may take the steering while the talker pauses. One near the edge that
-// keeps talking over a talker nearer the middle is a rival. Rivals, and voices outside the beam,
-// are removed, but only once a voice has been heard inside.
+//  1. A voice inside the beam is never removed.
+//  2. A voice that moves while it speaks is followed, even out of the beam.
+//  3. A voice outside the beam is removed once the user has aimed, or someone has really spoken
+//     inside it: clear speech that is not far weaker. Until then it is followed, and reported.
+//  4. When in doubt, the voice is kept. A spacing that is only estimated leaves the beam's edge in
+//     doubt, so a voice just beyond it is removed only while it talks over the talker.
 #pragma once
 
 #include "dsp/analysis/localiser.h"
 
 struct gj_beam {
     double centre_deg, width_deg;
-    double spacing_m;
+    struct gj_compass compass;
     bool spacing_told;
 };
 
-// With no allowance for a wrong spacing.
-GJ_REALTIME bool gj_beam_holds(const struct gj_beam *beam, double lead_s);
+// With the benefit of the doubt.
+GJ_REALTIME bool gj_beam_may_hold(const struct gj_beam *beam, double lead_s);
+
+GJ_REALTIME double gj_beam_angle_deg(const struct gj_beam *beam, double lead_s);
+
+// What is known of the sound from one place.
+struct gj_voice {
+    double lead_s;
+    float sightings; // of the last moments
+    float silent_s;
+    float spoken_s, overlap_s; // lately: in all, and over the talker
+    float clear_s;             // of plain speech, which drains away
+    float power, clarity;      // while it speaks
+    // For good: it has really spoken inside the beam; it has had to be removed.
+    bool inside, rival;
+};
+
+enum { GJ_MOST_VOICES = 6 };
 
 struct gj_tracker {
     struct gj_beam beam;
@@ -22,22 +41,14 @@ struct gj_tracker {
     struct gj_localiser localiser;
     bool guided; // the network's recipe places the talker, and says which voices to keep
 
-    // The talker.
-    float activity; // the share of recent hops in which they spoke
-    float silent_s; // since then; 0 while they speak
-    float heard_s;  // where they are now
-
-    // Other voices.
-    float sightings[GJ_GCC_STEPS]; // by delay, of the last moments
-
-    // By delay: the seconds for which a voice has lately spoken, and spoken over the talker.
-    float spoken_s[GJ_GCC_STEPS], overlap_s[GJ_GCC_STEPS];
-    float contest_s; // left in which a voice that has had to give way shows whether it goes on
-    float removal_s; // left until every voice is kept again
+    struct gj_voice voices[GJ_MOST_VOICES]; // the first is the talker
+    float activity;                         // the share of recent hops in which the talker spoke
+    float pause_s;                          // since then; 0 while they speak
+    float inside_power; // of the voice that established the beam; 0 if that is unknown
+    float removal_s;    // left until every voice is kept again
 
     // The results.
-    double lead_s;      // to steer by
-    double mean_lead_s; // where the talker has lately been heard, which may be a little off that
+    double lead_s; // to steer by, which may be a little off the talker's own
     bool found, established;
     bool waiting;          // a wanted voice sounds elsewhere, and has yet to take the steering
     bool keep_every_voice; // or only the one at lead_s
@@ -54,6 +65,9 @@ GJ_REALTIME void gj_tracker_reset(struct gj_tracker *tracker);
 
 // A beam that has been turned takes the steering to its middle.
 GJ_REALTIME void gj_tracker_set_beam(struct gj_tracker *tracker, const struct gj_beam *beam);
+
+// The user has said where the talker is, or an earlier run has found out.
+GJ_REALTIME void gj_tracker_establish(struct gj_tracker *tracker);
 
 GJ_REALTIME void gj_tracker_place(struct gj_tracker *tracker, double lead_s);
 

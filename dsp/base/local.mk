@@ -3,6 +3,7 @@ libdsp_a_SOURCES += \
 	dsp/base/bands.c dsp/base/bands.h \
 	dsp/base/buffers.h \
 	dsp/base/clock.h \
+	dsp/base/compass.c dsp/base/compass.h \
 	dsp/base/cues.h \
 	dsp/base/delays.c dsp/base/delays.h \
 	dsp/base/denormals.h \

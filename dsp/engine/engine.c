@@ -96,7 +96,7 @@ static void listen(struct gj_engine *engine)
     const uint32_t attempts = aim->count;
     gj_reporter_listen(&engine->reporter, &engine->chain);
     if (aim->count != attempts && aim->found)
-        engine->chain.analysis.tracker.established = true;
+        gj_tracker_establish(&engine->chain.analysis.tracker);
 }
 
 // Returns how many frames it took.

@@ -87,7 +87,7 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
     const double spacing_m = gj_analysis_spacing_m(analysis);
     report->geometry = gj_geometry_line(analysis->lone ? 1 : 2, spacing_m);
     report->talker_found = tracker->found && !analysis->cues.single;
-    report->talker_deg = (float)gj_angle_deg(tracker->mean_lead_s, spacing_m);
+    report->talker_deg = (float)gj_angle_deg(tracker->voices->lead_s, spacing_m);
     report->outside =
         (struct gj_outside_report){tracker->outside_s > 0, tracker->outside_kept,
                                    (float)gj_angle_deg(tracker->outside_lead_s, spacing_m)};

@@ -35,6 +35,7 @@ GJ_REALTIME static void phase(const struct gj_phase_bins *bins, struct gj_spectr
         const float onset = power / (power + 2 * b.background[k] + GJ_TINY_POWER);
         b.background[k] += 0.2F * (power - b.background[k]);
         b.weight[k] = b.mask[k] * onset * onset * sqrtf(sqrtf(size));
+        b.power[k] = power;
         b.cosine[k] = re * inverse;
         b.phase.re[k] = (re * b.turn.re[k] - im * b.turn.im[k]) * inverse;
         b.phase.im[k] = (re * b.turn.im[k] + im * b.turn.re[k]) * inverse;

@@ -29,6 +29,7 @@ struct gj_phase_bins {
     struct gj_spectrum phase; // between the microphones, as a number of size 1
     float *cosine;            // of the phase after steering
     float *weight;
+    float *power;
 };
 
 // The two inputs, bin by bin.

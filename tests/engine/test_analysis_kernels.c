@@ -13,8 +13,9 @@ static void the_phase_kernels_match(void **state)
     const struct gj_spectrum sum = draw_spectrum(), difference = draw_spectrum();
     const struct gj_spectrum old = draw_spectrum(), match = copy_spectrum(old);
     const float *background = draw(0, 2);
-    const struct gj_phase_bins bins = {draw(0, 1),         draw_spectrum(), copy(background),
-                                       {blank(), blank()}, blank(),         blank()};
+    const struct gj_phase_bins bins = {
+        draw(0, 1), draw_spectrum(), copy(background), {blank(), blank()},
+        blank(),    blank(),         blank()};
     gj_spatial_kernels_for(isa)->phase(&bins, sum, difference, N);
     const double total =
         gj_spatial_kernels_for(isa)->accumulate(match, 0.5F, bins.phase, bins.weight, N);

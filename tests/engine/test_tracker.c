@@ -122,6 +122,102 @@ static void a_television_stays_removed_until_a_reset_or_a_wider_beam(void **stat
     }
 }
 
+// Four readers at once, or a plucked melody.
+static struct gj_source background(bool music)
+{
+    static struct gj_clip clip;
+    struct gj_source source = rig_rival(RATE, 0);
+    const struct gj_clip *speech = source.sound;
+    clip = (struct gj_clip){rig_silence(16 * RATE), 16 * RATE};
+    for (size_t i = 0; i < clip.n_frames; i++) {
+        const double note = floor(2.5 * (double)i / RATE), time_s = (double)i / RATE - note / 2.5;
+        const double hz = 147 * exp2(fmod(7 * note, 17) / 12);
+        const double turns = hz * (time_s + 3e-4 * sin(2 * M_PI * 5 * time_s));
+        for (size_t k = 1; k <= (music ? 12 : 4); k++)
+            clip.samples[i] +=
+                music ? (float)(fmin(40 * time_s, 1) * exp(-5 * time_s) *
+                                sin(2 * M_PI * (double)k * turns) / (double)k)
+                      : speech->samples[(i + k * speech->n_frames / 4) % speech->n_frames];
+    }
+    source.sound = &clip;
+    return source;
+}
+
+static void music_or_a_crowd_in_front_does_not_displace_the_only_talker(void **state)
+{
+    (void)state;
+    static const double cases[][2] = {{28, 6}, {30, 12}, {75, 20}};
+    for (int i = 0; i < 6; i++) {
+        struct gj_source talker = rig_talker(RATE, cases[i / 2][0]);
+        const struct gj_source front = background(i % 2);
+        talker.start_s = 6;
+        struct gj_scene_setup setup = rig_room(RATE, 12, &talker, &front);
+        setup.tjr_db = cases[i / 2][1] - 3; // the talker speaks for half of the time
+        const struct gj_scene scene = rig_build(&setup);
+        const struct take take = take_whole(&scene, NULL);
+        assert_near(take_kept_db(&take, &scene.talker[0], 6, 9), 0, 3.5);
+        assert_near(take_kept_db(&take, &scene.talker[0], 9, 12), 0, 3.5);
+    }
+}
+
+static void a_host_at_the_edge_is_kept_after_a_guest_in_front(void **state)
+{
+    (void)state;
+    struct gj_source host = rig_talker(RATE, 27), others[] = {rig_rival(RATE, 0), rig_noise(0)};
+    others[0].start_s = 7.5;
+    others[0].stop_s = 16;
+    others[1].arrival = GJ_BY_DIFFUSION;
+    others[1].gain_db = -30;
+    struct gj_scene_setup setup = rig_room(RATE, 28, &host, others);
+    setup.n_jammers = 2;
+    setup.tjr_db = 5;
+    const struct gj_scene scene = rig_build(&setup);
+    for (int mic = 0; mic < 2; mic++)
+        memset(scene.talker[mic].samples + 8 * RATE, 0, 16 * RATE * sizeof(float));
+    const struct take take = take_whole(&scene, NULL);
+    assert_kept(&take, 24, 26);
+    assert_kept(&take, 26, 28);
+}
+
+static void two_who_overlap_inside_the_beam_are_both_kept(void **state)
+{
+    (void)state;
+    const struct gj_source host = rig_talker(RATE, 27), guest = rig_rival(RATE, 0);
+    const struct gj_scene_setup setup = rig_room(RATE, 10, &host, &guest);
+    const struct gj_scene scene = rig_build(&setup);
+    const struct take take = take_whole(&scene, NULL);
+    assert_near(take_kept_db(&take, &scene.talker[0], 4, 10), 0, 3.5);
+    assert_near(take_gain_db(&take, 4, 10), 0, 3);
+}
+
+static void a_talker_at_the_side_establishes_nobody_in_front(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 6; i++) {
+        const struct gj_source talker = rig_talker(RATE, i % 2 ? -60 : 90);
+        struct gj_scene_setup setup = rig_room(RATE, 8, &talker, NULL);
+        setup.stage.room.spacing_cm = 5 << i / 2;
+        setup.sensor_snr_db = 30;
+        const struct gj_scene scene = rig_build(&setup);
+        const struct take take = take_whole(&scene, NULL);
+        assert_false(gj_engine_report(take.engine)->calibration.talker_established);
+    }
+}
+
+static void hiss_does_not_let_a_television_into_the_beam(void **state)
+{
+    (void)state;
+    struct gj_source talker = rig_talker(RATE, 0), television = rig_rival(RATE, 90);
+    talker.stop_s = television.start_s = 7;
+    struct gj_scene_setup setup = rig_room(RATE, 14, &talker, &television);
+    setup.stage.room.spacing_cm = 7;
+    setup.sensor_snr_db = 22; // each sounds for half of the time
+    const struct gj_scene scene = rig_build(&setup);
+    const struct take take = take_whole(&scene, NULL);
+    assert_near(gj_engine_report(take.engine)->spacing_cm, 7, 2);
+    assert_at_most(take_level_db(&take, 10, 14), -15);
+}
+
 static void noise_beside_the_talker_does_not_cost_the_talker(void **state)
 {
     (void)state;
@@ -189,6 +285,11 @@ int main(void)
         RIG_TEST_BOTH(two_who_take_turns_are_both_kept),
         RIG_TEST_BOTH(the_only_voice_is_kept_wherever_it_is),
         RIG_TEST(a_television_stays_removed_until_a_reset_or_a_wider_beam),
+        RIG_TEST(music_or_a_crowd_in_front_does_not_displace_the_only_talker),
+        RIG_TEST(a_host_at_the_edge_is_kept_after_a_guest_in_front),
+        RIG_TEST(two_who_overlap_inside_the_beam_are_both_kept),
+        RIG_TEST(a_talker_at_the_side_establishes_nobody_in_front),
+        RIG_TEST(hiss_does_not_let_a_television_into_the_beam),
         RIG_TEST(noise_beside_the_talker_does_not_cost_the_talker),
         RIG_TEST(a_coincident_pair_keeps_both_sides_and_survives_aiming),
         RIG_TEST(talking_lasts_from_a_sentence_s_start_to_its_end),
