@@ -7,7 +7,7 @@
 
 #define RATE 0.2F     // each hop: of the activity, and of following a move
 #define SLACK_S 20e-6 // the blocker takes up a smaller move
-#define STEP_S 90e-6  // a new voice this near is the talker, who has moved
+#define STEP_S 90e-6  // a voice this near is the talker, who has moved
 #define MEMORY_S 10.0F
 
 // An estimated spacing may be this much too small, which makes every angle too wide.
@@ -296,7 +296,12 @@ static bool meet_other(struct gj_tracker *tracker, const struct gj_sighting *see
         voice->overlap_s += (float)is_speech(talker, voice) * tracker->hop_s;
         talker->overlap_s += (float)is_speech(voice, talker) * tracker->hop_s;
     }
-    if (is_unwanted(tracker, voice)) {
+    // By such steps, a channel that drifts takes the talker out of the beam.
+    const bool moved =
+        fabs(way_s(tracker, tracker->lead_s, seen->lead_s)) < STEP_S && !is_rival(voice);
+    if (!moved && is_unwanted(tracker, voice)) {
+        if (voice->spoken_s < GLIMPSE_S)
+            return false;
         voice->rival = true;
         note_outside(tracker, voice->lead_s, false);
         tracker->removal_s =
@@ -307,8 +312,6 @@ static bool meet_other(struct gj_tracker *tracker, const struct gj_sighting *see
     // It may be the very voice that was being removed.
     if (voice->spoken_s > GLIMPSE_S && !is_beam_taken(tracker, voice))
         tracker->removal_s = 0;
-    const bool moved =
-        voice->spoken_s < PERSON_S && fabs(way_s(tracker, tracker->lead_s, seen->lead_s)) < STEP_S;
     const bool lesser = !moved && outranks(tracker, talker, voice);
     const float wait_s = holds(&tracker->beam, voice->lead_s) && voice->clarity > CLEAR / 2
                              ? PERSON_S

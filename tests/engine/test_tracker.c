@@ -53,6 +53,22 @@ static void a_talker_who_walks_through_the_beam_is_kept(void **state)
     assert_near(gj_engine_report(take.engine)->talker_deg, -30, 6);
 }
 
+static void a_talker_who_steps_over_the_edge_in_a_pause_is_followed(void **state)
+{
+    (void)state;
+    static const struct gj_waypoint walk[] = {{0, 25}, {4, 25}, {5, 44}};
+    struct gj_source talker = rig_talker(RATE, 25);
+    talker.path = walk;
+    talker.n_waypoints = sizeof walk / sizeof walk[0];
+    const struct gj_scene_setup setup = rig_room(RATE, 8, &talker, NULL);
+    const struct gj_scene scene = rig_build(&setup);
+    for (int mic = 0; mic < 2; mic++)
+        memset(scene.talker[mic].samples + 4 * RATE, 0, RATE * sizeof(float));
+    const struct gj_settings settings = told(gj_settings_default());
+    const struct take take = take_whole(&scene, &settings);
+    assert_kept(&take, 5, 8);
+}
+
 // One voice from each angle in turn, for `turn_s` each, both as the scene's talker.
 static struct gj_scene turns(double first_deg, double second_deg, int turn_s, int n_turns)
 {
@@ -285,6 +301,7 @@ int main(void)
         RIG_TEST_BOTH(two_who_take_turns_are_both_kept),
         RIG_TEST_BOTH(the_only_voice_is_kept_wherever_it_is),
         RIG_TEST(a_television_stays_removed_until_a_reset_or_a_wider_beam),
+        RIG_TEST(a_talker_who_steps_over_the_edge_in_a_pause_is_followed),
         RIG_TEST(music_or_a_crowd_in_front_does_not_displace_the_only_talker),
         RIG_TEST(a_host_at_the_edge_is_kept_after_a_guest_in_front),
         RIG_TEST(two_who_overlap_inside_the_beam_are_both_kept),
