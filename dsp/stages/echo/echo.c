@@ -144,7 +144,7 @@ static void start_hop(struct gj_echo *echo)
     if (echo->finder.found && !gj_supervisor_content(&echo->supervisor) &&
         echo->settling_hops == 0 && !echo->frozen && !echo->forgetting &&
         !gj_echo_ignores_feed(echo) &&
-        (echo->loop == GJ_LOOP_NONE || (echo->loop == GJ_LOOP_PROBED && !echo->locked)))
+        (echo->loop == GJ_LOOP_NONE || (echo->loop == GJ_LOOP_PROBED && !echo->supervisor.helping)))
         act_on_finding(echo);
     const bool subtracting =
         (echo->supervisor.helping || (echo->locked && echo->loop != GJ_LOOP_NONE)) &&
@@ -216,6 +216,9 @@ static void learn(struct gj_echo *echo)
     const int source = echo->source.chosen;
     const float sent = power_of(echo, &echo->feeds.aligned[source]);
     const float playing = sent / (sent + 0.05F * echo->source.power[source] + GJ_TINY_POWER);
+    // A held note shows the path at a few points only, which say nothing of its gain or timing.
+    if (echo->loop == GJ_LOOP_CLOSED && gj_whitener_hears_note(&echo->path.whitener))
+        fit.gain = fit.timing = (struct gj_regression){0};
     gj_echo_meter_listen(&echo->meter, &echo->path.frame, echo->supervisor.gain, echo->grid.bins);
     const bool was_content = gj_supervisor_content(&echo->supervisor);
     gj_supervisor_observe(&echo->supervisor, &fit, playing);

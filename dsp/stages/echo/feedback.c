@@ -17,9 +17,13 @@ enum { CHUNKS_PER_TICK = 4 };
 #define LEAST_LEARNING_S 1.0
 #define MOST_LEARNING_S 3.0
 
-// Shares of the gain at which the path has lately fitted.
-#define GAIN_KEPT 0.85F
-#define GAIN_LOST 0.3F
+// Of the gain at which the path has lately fitted. In a weak loop that gain is unsure.
+#define GAIN_LOST 0.4F
+#define STRONG_LOOP 0.6F
+
+#define UNWATCHED_S 0.3
+#define HUSH_S 0.14
+#define DIED_AWAY 0.6F
 
 // A howl this soon after the last one costs 3 dB, which comes back in 20 s.
 #define RELAPSE_S 2.0
@@ -41,11 +45,16 @@ void gj_feedback_init(struct gj_feedback *feedback, struct gj_arena *arena,
     gj_fade_init(&feedback->plain, 1);
 }
 
+bool gj_feedback_probing(const struct gj_feedback *feedback)
+{
+    return feedback->state == GJ_FEEDBACK_TESTING || feedback->state == GJ_FEEDBACK_LEARNING;
+}
+
 static void enter(struct gj_feedback *feedback, enum gj_feedback_state state)
 {
     feedback->state = state;
     feedback->state_s = 0;
-    feedback->echo.loop = state == GJ_FEEDBACK_OPEN ? GJ_LOOP_CLOSED : GJ_LOOP_PROBED;
+    feedback->echo.loop = gj_feedback_probing(feedback) ? GJ_LOOP_PROBED : GJ_LOOP_CLOSED;
 }
 
 static void start(struct gj_feedback *feedback)
@@ -147,7 +156,7 @@ static void test(struct gj_feedback *feedback)
     } else if (over) {
         gj_echo_reset(&feedback->echo);
         if (feedback->suspicious)
-            gj_howl_give_way(&feedback->howl);
+            gj_howl_accept(&feedback->howl, feedback->hushed);
         feedback->suspicious = false;
         enter(feedback, GJ_FEEDBACK_OPEN);
     }
@@ -162,20 +171,45 @@ static float voice_gain(const struct gj_feedback *feedback)
     return gj_clip(SAFE_LOOP / missed, LEAST_VOICE, feedback->most_voice);
 }
 
+static void learn_again(struct gj_feedback *feedback)
+{
+    feedback->relapsed = feedback->suspicious && feedback->open_s < RELAPSE_S;
+    feedback->suspicious = true;
+    feedback->open_s = 0;
+    if (feedback->echo.locked)
+        feedback->howling_s = HOWLING_S;
+    gj_echo_reset(&feedback->echo);
+    enter(feedback, GJ_FEEDBACK_TESTING);
+}
+
+static void listen(struct gj_feedback *feedback)
+{
+    if (feedback->state_s < HUSH_S)
+        return;
+    if (feedback->howl.recent.rms < DIED_AWAY * feedback->hushed.rms) {
+        learn_again(feedback);
+        return;
+    }
+    gj_howl_accept(&feedback->howl, feedback->howl.recent);
+    enter(feedback, GJ_FEEDBACK_OPEN);
+}
+
 // Loudness alone may be the talker's. It takes a sign of a loop that is not being cancelled, too.
 static void watch(struct gj_feedback *feedback, enum gj_howl_sign sign)
 {
     const struct gj_echo *echo = &feedback->echo;
-    const float kept = echo->locked ? echo->supervisor.gain / echo->supervisor.good_gain : 0;
-    const bool unfit = echo->locked ? kept < GAIN_KEPT : echo->finder.feed.peak.clear;
-    const bool lost = echo->locked && kept < GAIN_LOST && echo->finder.found;
-    if (lost || sign == GJ_HOWL_TONE || (sign == GJ_HOWL_LOUD && unfit)) {
-        feedback->relapsed = feedback->suspicious && feedback->state_s < RELAPSE_S;
-        feedback->suspicious = true;
-        if (echo->locked)
-            feedback->howling_s = HOWLING_S;
-        gj_echo_reset(&feedback->echo);
-        enter(feedback, GJ_FEEDBACK_TESTING);
+    const struct gj_supervisor *path = &echo->supervisor;
+    const bool lost = echo->locked && path->gain < GAIN_LOST * path->good_gain;
+    const bool note = gj_whitener_hears_note(&echo->path.whitener);
+    feedback->unwatched_s = note ? UNWATCHED_S : feedback->unwatched_s - echo->grid.hop_s;
+    const bool unfit =
+        echo->locked ? lost || feedback->unwatched_s > 0 : echo->finder.feed.peak.clear;
+    if (lost && path->good_gain > STRONG_LOOP && echo->finder.found) {
+        feedback->hushed = (struct gj_loudness){0};
+        learn_again(feedback);
+    } else if (sign == GJ_HOWL_TONE || (sign == GJ_HOWL_LOUD && unfit)) {
+        feedback->hushed = feedback->howl.recent;
+        enter(feedback, GJ_FEEDBACK_HUSHED);
     } else if (sign == GJ_HOWL_LOUD) {
         gj_howl_give_way(&feedback->howl);
     }
@@ -193,12 +227,15 @@ static void start_hop(struct gj_feedback *feedback)
         const bool known = voice_gain(feedback) >= feedback->most_voice;
         if (feedback->state_s > (known ? LEAST_LEARNING_S : MOST_LEARNING_S))
             enter(feedback, GJ_FEEDBACK_OPEN);
+    } else if (feedback->state == GJ_FEEDBACK_HUSHED) {
+        listen(feedback);
     } else {
+        feedback->open_s += grid->hop_s;
         feedback->howling_s -= grid->hop_s;
         feedback->most_voice = gj_smaller(1, RECOVERY * feedback->most_voice);
         watch(feedback, sign);
     }
-    const bool probing = feedback->state != GJ_FEEDBACK_OPEN;
+    const bool probing = gj_feedback_probing(feedback);
     gj_fade_to(&feedback->voice, voice_gain(feedback), (int)grid->hop);
     gj_fade_to(&feedback->probe, probing ? PROBE_SHARE * feedback->howl.talker.peak : 0,
                (int)grid->hop);
@@ -208,7 +245,7 @@ void gj_feedback_tick(struct gj_feedback *feedback, size_t index, bool frozen)
 {
     if (feedback->state == GJ_FEEDBACK_OFF)
         return;
-    gj_echo_tick(&feedback->echo, index, frozen && feedback->state == GJ_FEEDBACK_OPEN);
+    gj_echo_tick(&feedback->echo, index, frozen && !gj_feedback_probing(feedback));
     if (index == 0 && !feedback->muted)
         start_hop(feedback);
 }

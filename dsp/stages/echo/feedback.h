@@ -15,6 +15,7 @@ enum gj_feedback_state {
     GJ_FEEDBACK_TESTING,  // is there a loop at all?
     GJ_FEEDBACK_LEARNING, // the voice comes up as far as the path is known
     GJ_FEEDBACK_OPEN,
+    GJ_FEEDBACK_HUSHED, // a howl now dies away, and a loud note does not
 };
 
 struct gj_feedback {
@@ -26,8 +27,11 @@ struct gj_feedback {
 
     enum gj_feedback_state state;
     double state_s;              // time spent in it
+    double open_s;               // since the last howl
+    double unwatched_s;          // for which a held note may still hide that the path is lost
     double howling_s;            // for which the report will still say so
     bool suspicious;             // the test is for a howl, not for a start
+    struct gj_loudness hushed;   // the sound that may have been a howl
     bool relapsed;               // and that came soon after the last
     bool muted;                  // time stands still meanwhile
     float output_gain;           // the last that was not 0
@@ -50,6 +54,9 @@ GJ_REALTIME void gj_feedback_reset(struct gj_feedback *feedback);
 
 // While it is, it needs the ticks, and chunks of at most `most_frames`.
 GJ_REALTIME bool gj_feedback_busy(const struct gj_feedback *feedback);
+
+// Whether it is playing noise, to learn the path.
+GJ_REALTIME bool gj_feedback_probing(const struct gj_feedback *feedback);
 
 // Whether a howl has just been ducked.
 GJ_REALTIME bool gj_feedback_howling(const struct gj_feedback *feedback);

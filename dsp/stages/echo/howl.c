@@ -6,6 +6,7 @@
 
 #define OVER_TALKER 1.35F
 #define LEAST_CREST 1.5F
+#define RECENT_KEEP 0.85F
 #define RELIEF 0.3F
 #define MOST_TALKER_PEAK 0.6F
 #define RELEASE_S 0.1
@@ -87,6 +88,8 @@ enum gj_howl_sign gj_howl_watch(struct gj_howl *howl, bool trusting)
     const float *samples = gj_history_last(&howl->offered, hop);
     const struct gj_loudness now = {array->peak(samples, hop),
                                     sqrtf(array->dot(samples, samples, hop) / (float)hop)};
+    howl->recent.peak = gj_larger(now.peak, RECENT_KEEP * howl->recent.peak);
+    howl->recent.rms = gj_larger(now.rms, RECENT_KEEP * howl->recent.rms);
     if (trusting && howl->pressure == 0)
         learn(&howl->talker, howl->waiting[GJ_HOWL_WAIT_HOPS - 1], PEAK_RISE);
     memmove(howl->waiting + 1, howl->waiting, sizeof howl->waiting - sizeof *howl->waiting);
@@ -103,6 +106,11 @@ enum gj_howl_sign gj_howl_watch(struct gj_howl *howl, bool trusting)
         return GJ_HOWL_CALM;
     const bool beyond_any_voice = now.rms > OVER_TALKER * MOST_TALKER_PEAK / LEAST_CREST;
     return howl->pure_hops >= PURE_HOPS || beyond_any_voice ? GJ_HOWL_TONE : GJ_HOWL_LOUD;
+}
+
+void gj_howl_accept(struct gj_howl *howl, struct gj_loudness sound)
+{
+    learn(&howl->talker, sound, INFINITY);
 }
 
 void gj_howl_give_way(struct gj_howl *howl)

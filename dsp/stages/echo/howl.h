@@ -23,8 +23,9 @@ struct gj_howl {
     struct gj_loudness
         waiting[GJ_HOWL_WAIT_HOPS]; // hops that may yet prove to be a howl's start; newest first
     float envelope, release;
-    int pure_hops;  // for which it has been one tone, louder than the talker
-    float pressure; // hops spent over the talker, less those under
+    struct gj_loudness recent; // the most of the last few hops
+    int pure_hops;             // for which it has been one tone, louder than the talker
+    float pressure;            // hops spent over the talker, less those under
 };
 
 void gj_howl_init(struct gj_howl *howl, struct gj_arena *arena, const struct gj_grid *grid);
@@ -46,5 +47,8 @@ enum gj_howl_sign {
 // Once a hop. It learns the talker's loudness while `trusting`.
 GJ_REALTIME enum gj_howl_sign gj_howl_watch(struct gj_howl *howl, bool trusting);
 
-// The talker has spoken up, so the ceiling goes up a step.
+// The talker seems to have spoken up, so the ceiling goes up a step.
 GJ_REALTIME void gj_howl_give_way(struct gj_howl *howl);
+
+// So loud a sound was surely the talker.
+GJ_REALTIME void gj_howl_accept(struct gj_howl *howl, struct gj_loudness sound);

@@ -4,6 +4,10 @@
 
 #define TAP_KEEP 0.9F
 
+// The taps' mean power up to about 4 kHz.
+#define NOTE_POWER 0.3F
+enum { NOTE_BINS = 128 };
+
 void gj_whitener_init(struct gj_whitener *whitener, struct gj_arena *arena, size_t bins, int n_mics)
 {
     *whitener = (struct gj_whitener){
@@ -50,6 +54,15 @@ static void whiten(struct gj_whitener *whitener, struct gj_spectrum now, struct 
     gj_spectrum_copy(*last, now, whitener->bins);
     whitener->kernels->add_product(now, whitener->tap, before, whitener->bins);
     whitener->spare = before;
+}
+
+bool gj_whitener_hears_note(const struct gj_whitener *whitener)
+{
+    float power[NOTE_BINS], total = 0;
+    whitener->kernels->power(power, whitener->tap, NOTE_BINS);
+    for (size_t k = 0; k < NOTE_BINS; k++)
+        total += power[k];
+    return total > NOTE_POWER * NOTE_BINS;
 }
 
 void gj_whitener_run(struct gj_whitener *whitener, const struct gj_echo_frame *frame, float gain)

@@ -20,6 +20,9 @@ struct gj_whitener {
 void gj_whitener_init(struct gj_whitener *whitener, struct gj_arena *arena, size_t bins,
                       int n_mics);
 
+// Whether the error is made of many steady tones.
+GJ_REALTIME bool gj_whitener_hears_note(const struct gj_whitener *whitener);
+
 // Once a hop. Learns the tap from the microphones' errors, and whitens the frame in place.
 GJ_REALTIME void gj_whitener_run(struct gj_whitener *whitener, const struct gj_echo_frame *frame,
                                  float gain);
