@@ -144,6 +144,7 @@ static void follow_audio(struct monitor *monitor)
     store_offer_calibration(monitor->setup.store, tuner_calibration(monitor->setup.tuner), false);
     struct gj_meter_reading reading =
         gj_meter_reading_make(&figures, report, monitor->history.load);
+    reading.n_inputs = monitor->pipeline->n_inputs;
     reading.gain_known = reading.gain_known && has_gain(monitor, report);
     server_publish_meters(monitor->setup.server, &reading);
 }

@@ -70,6 +70,16 @@ describe('arrays', { concurrency: 2 }, () => {
     assert.deepEqual([steer_deg, mute], [150, false]);
   });
 
+  test('the demo plays to the array that is given', async (t) => {
+    const args = ['--demo', '--array', 'ring:4:6.5'];
+    const client = await (await startDaemon(t, { server: await startJackd(t), args })).connect();
+    await client.call('subscribe', { topics: ['meters'] });
+    await client.notified(
+      'meters',
+      ({ input_db }) => input_db.length === 4 && input_db.every((db) => db > -50),
+    );
+  });
+
   test('a device that names itself gives only its microphones', { skip: noDesktop }, async (t) => {
     const desktop = await startDesktop(t);
     await desktop.source(t, { 'node.name': 'Desk', 'device.bus': 'usb' });

@@ -7,7 +7,7 @@ import { startJackd } from '../support/jack.js';
 import { built, run, temporaryFolder, until } from '../support/processes.js';
 import { check, peak, playLoop, playThrough, probeInputs, probeWiring } from './rig.js';
 import { anySound, readWav, resources, reversedPair, speech, writeWav } from './rig.js';
-import { twoMicrophones } from './rig.js';
+import { long, twoMicrophones } from './rig.js';
 
 /** @param {Float32Array} a @param {Float32Array} b */
 const distance = (a, b) => peak(a.map((sample, i) => sample - b[i]));
@@ -15,7 +15,7 @@ const distance = (a, b) => peak(a.map((sample, i) => sample - b[i]));
 const ring = ['--array', 'ring:4:6'];
 
 for (const [period, sound, settings] of [
-  [4096, (t) => speech(t, ...ring), ['--set', 'wanted=voice', ...ring]],
+  ...(long ? [[4096, (t) => speech(t, ...ring), ['--set', 'wanted=voice', ...ring]]] : []),
   [2048, speech, ['--set', 'wanted=voice']],
   [
     1000,

@@ -47,10 +47,10 @@ EXTRA_DIST += $(DAEMON_JS_TESTS) tests/daemon/rig.js tests/daemon/state-0.1.0 \
 
 DAEMON_TEST_TOOLS = gjbeamd gjbeam tests/daemon/probe tests/daemon/gjbeamd-faulty
 
-# The full counts: 50 kills of each server, and 200 kills during saves.
+# An array live against the file tool, 50 kills of each server, and 200 kills during saves.
 check-long: check-daemon-long
 check-daemon-long: $(DAEMON_TEST_TOOLS)
-	for test in recovery state; do \
+	for test in audio recovery state; do \
 		GJBEAM_BUILD=$(abs_top_builddir) GJBEAM_LONG=1 node $(srcdir)/tests/daemon/$$test.test.js || exit; \
 	done
 .PHONY: check-daemon-long
