@@ -12,11 +12,41 @@
 #define LEAKAGE 0.003F
 enum { LEAKAGE_HOPS = 16 };
 
+#define ELEVATION_RATE 0.03
+#define ELEVATION_STEP_DEG 15
+#define NEW_PLACE_S 100e-6 // a move after which little of the RTF holds
+
 // A frame spans two hops, and lags the steering and its fade by nearly another.
 enum { STRADDLING_HOPS = 3, SETTLING_HOPS = 30 };
 
+// A pair's axis points to its second microphone.
+static void init_geometry(struct gj_analysis *analysis, struct gj_arena *arena,
+                          const struct gj_geometry *geometry)
+{
+    const struct gj_geometry pair = gj_geometry_line(2, 1);
+    struct gj_compass *compass = &analysis->tracker.beam.compass;
+    analysis->placed = geometry && geometry->count > 1;
+    analysis->lone = geometry && geometry->count == 1;
+    analysis->geometry = analysis->placed ? *geometry : pair;
+    analysis->mixing = gj_mixing_for(analysis->geometry.count > 2 ? geometry : &pair);
+    analysis->cues.view[0] = 1;
+    if (analysis->geometry.count > 2 &&
+        (analysis->array = GJ_TAKE(arena, struct gj_array_analysis, 1)))
+        gj_array_analysis_init(analysis->array, arena, &analysis->grid, geometry, &analysis->gcc);
+    gj_tracker_init(&analysis->tracker, arena, gj_analysis_gcc(analysis), analysis->grid.hop_s);
+
+    const double *first = analysis->geometry.places_m[0], *second = analysis->geometry.places_m[1];
+    *compass =
+        analysis->array
+            ? analysis->array->gcc.compass
+            : (struct gj_compass){.axis_deg = atan2(second[1] - first[1], second[0] - first[0]) *
+                                              180 / M_PI};
+    analysis->told_m = analysis->placed ? gj_geometry_extent(geometry).length_m : 0;
+}
+
 void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
-                      const struct gj_grid *grid, const struct gj_calibration *calibration)
+                      const struct gj_grid *grid, const struct gj_geometry *geometry,
+                      const struct gj_calibration *calibration)
 {
     const size_t bins = grid->bins;
     struct gj_evidence *evidence = &analysis->evidence;
@@ -42,12 +72,13 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
         .observation = {.error = innovation->error, .variance = innovation->variance, .trust = 1},
     };
     gj_transform_init(&analysis->transform, arena, 2 * grid->hop);
-    gj_pair_init(&analysis->pair, arena, grid, calibration->reversed);
+    gj_pair_init(&analysis->pair, arena, grid,
+                 calibration->reversed && (!geometry || geometry->count == 2));
     gj_gcc_init(&analysis->gcc, arena, grid);
     gj_voice_analysis_init(&analysis->voice, arena, grid);
     gj_front_analysis_init(&analysis->front, arena, grid, &analysis->gcc);
     gj_spacing_init(&analysis->spacing, arena, grid, calibration->spacing_cm / 100);
-    gj_tracker_init(&analysis->tracker, arena, &analysis->gcc, grid->hop_s);
+    init_geometry(analysis, arena, geometry);
     analysis->tracker.established = calibration->talker_established;
     gj_leak_init(&analysis->leak, arena, grid);
     if (!arena->failed)
@@ -61,27 +92,75 @@ double gj_analysis_spacing_m(const struct gj_analysis *analysis)
 
 static void set_beam(struct gj_analysis *analysis, double centre_deg, double width_deg)
 {
-    gj_tracker_set_beam(&analysis->tracker,
-                        &(struct gj_beam){centre_deg,
-                                          width_deg,
-                                          {false, 90, gj_analysis_spacing_m(analysis)},
-                                          analysis->told_m > 0});
+    struct gj_beam beam = {centre_deg, width_deg, analysis->tracker.beam.compass,
+                           analysis->told_m > 0};
+    if (!analysis->array)
+        beam.compass.metres = gj_analysis_spacing_m(analysis);
+    gj_tracker_set_beam(&analysis->tracker, &beam);
+}
+
+// Two people with a microphone each are both heard at their own level.
+static void write_pair_cues(struct gj_analysis *analysis)
+{
+    struct gj_cues *cues = &analysis->cues;
+    const struct gj_pair *pair = &analysis->pair;
+    const enum gj_pair_fault fault = analysis->lone      ? GJ_PAIR_DEAD
+                                     : analysis->protect ? pair->report.fault
+                                                         : GJ_PAIR_SOUND;
+    const int kept = analysis->lone ? 0 : pair->report.kept;
+    cues->single = fault != GJ_PAIR_SOUND;
+    analysis->signs[0] = !cues->single || kept == 0;
+    analysis->signs[1] =
+        (float)(!cues->single || kept == 1) * (analysis->protect && pair->reversed ? -1.0F : 1);
+    cues->mixing = fault == GJ_PAIR_APART ? (struct gj_mixing){{{1, 1}}}
+                                          : gj_mixing_mend(&analysis->mixing, analysis->signs, 2);
+    cues->leads_s[1] = cues->lead_s = cues->single ? 0 : analysis->tracker.lead_s;
+    cues->leaks[0] = cues->single ? (struct gj_spectrum){analysis->zeros, analysis->zeros}
+                                  : (struct gj_spectrum){analysis->leak.re, analysis->leak.im};
+}
+
+static void write_array_cues(struct gj_analysis *analysis)
+{
+    struct gj_cues *cues = &analysis->cues;
+    struct gj_rtf *rtf = &analysis->array->rtf;
+    const struct gj_compass *compass = &analysis->tracker.beam.compass;
+    const int count = analysis->geometry.count;
+    float used = 0;
+    for (int mic = 0; mic < count; mic++)
+        used += fabsf(analysis->signs[mic] =
+                          analysis->protect ? analysis->array->health.signs[mic] : 1);
+    cues->single = used < 2;
+    cues->mixing = gj_mixing_mend(&analysis->mixing, analysis->signs, count);
+    cues->lead_s = analysis->tracker.lead_s;
+    gj_compass_leads(compass, &analysis->geometry, cues->lead_s, analysis->elevation_deg,
+                     cues->leads_s);
+    if (compass->round)
+        gj_mixing_view(&analysis->mixing, cues->leads_s, count, cues->view);
+
+    gj_rtf_solve(rtf, &cues->mixing, analysis->signs);
+    struct gj_pools view = {0};
+    for (int i = 0; i < count - 1; i++) {
+        cues->leaks[i] = (struct gj_spectrum){rtf->leaks[i].re, rtf->leaks[i].im};
+        analysis->transform.array->add_scaled(view.re, rtf->leaks[i].re, cues->view[i],
+                                              analysis->grid.pools);
+        analysis->transform.array->add_scaled(view.im, rtf->leaks[i].im, cues->view[i],
+                                              analysis->grid.pools);
+    }
+    analysis->transform.kernels->spread(analysis->leak.by_bin.re, view.re, analysis->grid.bins);
+    analysis->transform.kernels->spread(analysis->leak.by_bin.im, view.im, analysis->grid.bins);
 }
 
 // With one microphone there is no direction, and every voice is kept.
 static void write_input_cues(struct gj_analysis *analysis)
 {
     struct gj_cues *cues = &analysis->cues;
-    const bool lone = analysis->lone;
-    cues->reversed = analysis->protect && analysis->pair.reversed;
-    cues->single = lone || (analysis->protect && analysis->pair.report.fault != GJ_PAIR_SOUND);
-    cues->kept = lone ? 0 : analysis->pair.report.kept;
+    if (analysis->array)
+        write_array_cues(analysis);
+    else
+        write_pair_cues(analysis);
     // Direction alone would take a voice that waits for the steering to be noise.
-    cues->learning =
-        !analysis->frozen && !cues->single && (analysis->by_voice || !analysis->tracker.waiting);
-    cues->lead_s = cues->single ? 0 : analysis->tracker.lead_s;
-    cues->leak = cues->single ? (struct gj_spectrum){analysis->zeros, analysis->zeros}
-                              : (struct gj_spectrum){analysis->leak.re, analysis->leak.im};
+    cues->learning = !analysis->frozen && !analysis->resting && !cues->single &&
+                     (analysis->by_voice || !analysis->tracker.waiting);
 }
 
 void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *settings,
@@ -93,11 +172,17 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
     // With neither protection nor a post-filter, nothing would read the network.
     analysis->by_voice =
         settings->wanted == GJ_WANTED_VOICE && (settings->protect || settings->postfilter_db > 0);
-    analysis->postfiltering = settings->postfilter_db > 0 && !gj_settings_enhance(settings);
-    analysis->told_m = settings->spacing_cm / 100;
+    analysis->enhancing = gj_settings_enhance(settings);
+    analysis->postfiltering = settings->postfilter_db > 0 && !analysis->enhancing;
+    if (!analysis->placed)
+        analysis->told_m = settings->spacing_cm / 100;
     analysis->front.wiener.floor = floor;
     gj_voice_analysis_retune(&analysis->voice, floor, look_ahead);
+    // An array knows its angles, so to turn its beam is to aim it.
+    const bool turned = settings->steer_deg != analysis->tracker.beam.centre_deg;
     set_beam(analysis, settings->steer_deg, settings->width_deg);
+    if (analysis->array && turned && settings->steer_deg != 0)
+        gj_tracker_establish(&analysis->tracker);
     if (!settings->protect) {
         gj_tracker_reset(&analysis->tracker);
         analysis->tracker.keep_every_voice = false;
@@ -109,6 +194,8 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
 void gj_analysis_reset(struct gj_analysis *analysis)
 {
     gj_leak_reset(&analysis->leak, false);
+    if (analysis->array)
+        gj_rtf_forget(&analysis->array->rtf, 0);
     analysis->noise_change = (struct gj_noise_change){0};
     gj_front_analysis_reset(&analysis->front);
     // The beam must stay where it points.
@@ -150,7 +237,10 @@ static void weigh_talker(struct gj_analysis *analysis)
         gj_front_analysis_judge(
             &analysis->front, &analysis->presence, &analysis->gcc,
             (float)gj_analysis_spacing_m(analysis),
-            gj_beam_may_hold(&analysis->tracker.beam, analysis->all.peak.lead_s), evidence);
+            gj_beam_may_hold(
+                &analysis->tracker.beam,
+                (analysis->array ? &analysis->array->all : &analysis->all)->peak.lead_s),
+            evidence);
     if (!analysis->protect) {
         memset(evidence->spared, 0, analysis->grid.bins * sizeof(float));
         return;
@@ -174,10 +264,23 @@ static void weigh_talker(struct gj_analysis *analysis)
     }
 }
 
-static void learn_talker(struct gj_analysis *analysis)
+// An elevation is hard to tell, so it is followed slowly, and steered to in steps.
+static void follow_elevation(struct gj_analysis *analysis)
+{
+    const struct gj_tracker *tracker = &analysis->tracker;
+    if (tracker->voices->silent_s > 0)
+        return;
+    analysis->heard_elevation_deg +=
+        ELEVATION_RATE *
+        (tracker->localiser.voices.peak.elevation_deg - analysis->heard_elevation_deg);
+    if (fabs(analysis->heard_elevation_deg - analysis->elevation_deg) > ELEVATION_STEP_DEG)
+        analysis->elevation_deg = analysis->heard_elevation_deg;
+}
+
+static void learn_talker(struct gj_analysis *analysis, const struct gj_signals *signals)
 {
     struct gj_evidence *evidence = &analysis->evidence;
-    gj_tracker_follow(&analysis->tracker, &analysis->gcc, evidence);
+    gj_tracker_follow(&analysis->tracker, gj_analysis_gcc(analysis), evidence);
     // Only the bins that are surely the talker's count. With no rival, one that the canceller has
     // taken out counts too, or a leak that is wrong could never be put right.
     const float *steered = evidence->steered_share;
@@ -196,18 +299,21 @@ static void learn_talker(struct gj_analysis *analysis)
         .heard = evidence->steered,
         .alone = evidence->alone,
     };
-    gj_leak_learn(&analysis->leak, &frame);
+    if (!analysis->array) {
+        gj_leak_learn(&analysis->leak, &frame);
+    } else if (frame.heard > 0.02F) {
+        gj_array_analysis_learn(analysis->array, signals, &frame);
+        follow_elevation(analysis);
+    }
 }
 
 // Steering turns the noise's phase too. What the weights knew holds up to the frequency at which
 // that turn is a radian or so. They also leak, or in an hour they would creep to sizes that gain
-// nothing and bend the talker's reverberation. Digital silence is no time at all.
+// nothing and bend the talker's reverberation.
 static void write_transition(struct gj_analysis *analysis, double change_s)
 {
     analysis->hops = (analysis->hops + 1) % LEAKAGE_HOPS;
-    const bool leaking =
-        analysis->hops == 0 && analysis->protect && analysis->gcc.power > GJ_TINY_POWER;
-    const float kept = leaking ? 1 - LEAKAGE : 1;
+    const float kept = analysis->hops == 0 && analysis->protect ? 1 - LEAKAGE : 1;
     const float radians = (float)(2 * M_PI * analysis->grid.bin_hz * change_s) * TURN_SHARE;
     float *transition = change_s != 0 || kept < 1 ? analysis->transition : NULL;
     const int bins = transition ? (int)analysis->grid.bins : 0;
@@ -222,11 +328,14 @@ static void follow_steering(struct gj_analysis *analysis)
     const double from_s = analysis->leads_s[0], to_s = analysis->tracker.lead_s;
     analysis->leads_s[1] = from_s;
     analysis->leads_s[0] = to_s;
-    if (fabs(to_s - from_s) > analysis->gcc.step_s)
+    const double change_s = gj_compass_way_s(&analysis->tracker.beam.compass, from_s, to_s);
+    if (fabs(change_s) > analysis->gcc.step_s)
         analysis->unsteady_hops = STRADDLING_HOPS;
-    if (to_s != from_s)
+    if (change_s != 0 && analysis->array)
+        gj_rtf_forget(&analysis->array->rtf, (float)(1 / (1 + pow(2 * change_s / NEW_PLACE_S, 2))));
+    else if (change_s != 0)
         gj_leak_follow_steering(&analysis->leak, from_s, to_s);
-    write_transition(analysis, to_s - from_s);
+    write_transition(analysis, change_s);
     write_input_cues(analysis);
 }
 
@@ -264,28 +373,61 @@ static void write_cues(struct gj_analysis *analysis)
     follow_steering(analysis);
 }
 
+// The sum and the view pass for a pair only near the steering. That will do beside the network.
+static void judge_presence(struct gj_analysis *analysis)
+{
+    const float spacing_m = (float)gj_analysis_spacing_m(analysis);
+    struct gj_array_analysis *array = analysis->array;
+    if (!array || analysis->by_voice) {
+        gj_presence_judge(&analysis->presence, &analysis->gcc, &analysis->all, spacing_m);
+        return;
+    }
+    array->gcc.steer_s = analysis->leads_s[1];
+    gj_gcc_add(&array->gcc, &array->all, NULL, 0.5F);
+    gj_gcc_solve(&array->gcc, &array->all);
+    gj_presence_judge(&analysis->presence, &array->gcc, &array->all, spacing_m);
+}
+
 static void analyse_hop(struct gj_analysis *analysis, const struct gj_signals *signals)
 {
     struct gj_gcc *gcc = &analysis->gcc;
-    const bool learning = !analysis->frozen && !analysis->cues.single;
+    const bool learning = !analysis->frozen && !analysis->resting && !analysis->cues.single;
     take_spectra(analysis, signals);
     // A frame that straddles a jump of the steering shows no true delay.
     const bool steady = analysis->unsteady_hops == 0;
     analysis->unsteady_hops -= !steady;
-    gj_gcc_take(gcc, analysis->sum, analysis->difference, analysis->leads_s[1]);
+    gj_gcc_take(gcc, analysis->sum, analysis->difference,
+                analysis->array ? 0 : analysis->leads_s[1]);
+    if (analysis->array)
+        analysis->cues.turned = gj_array_analysis_take(analysis->array, &analysis->transform,
+                                                       analysis->window, signals) &&
+                                analysis->protect;
     gj_gcc_add(gcc, &analysis->all, NULL, 0.5F);
     gj_gcc_solve(gcc, &analysis->all);
     // What is left of an echo is much alike in both microphones, however far apart they are.
-    if (learning && steady && !signals->echo) {
+    if (learning && steady && !signals->echo && !analysis->array) {
         gj_spacing_learn(&analysis->spacing, gcc, analysis->all.peak);
         set_beam(analysis, analysis->tracker.beam.centre_deg, analysis->tracker.beam.width_deg);
     }
-    gj_presence_judge(&analysis->presence, gcc, &analysis->all,
-                      (float)gj_analysis_spacing_m(analysis));
+    judge_presence(analysis);
     weigh_talker(analysis);
     if (analysis->protect && learning && steady)
-        learn_talker(analysis);
+        learn_talker(analysis, signals);
     write_cues(analysis);
+}
+
+// All that one microphone needs: whether a voice speaks, and for the meters its power.
+static void analyse_lone_hop(struct gj_analysis *analysis, const struct gj_signals *signals)
+{
+    const struct gj_transform *transform = &analysis->transform;
+    analysis->evidence.talker = analysis->cues.speaking =
+        analysis->voice.network.outputs.frame[GJ_WANTED_VOICE_NOW];
+    if (analysis->enhancing)
+        return;
+    gj_transform_frame(transform, gj_history_last(signals->cancelled, transform->size),
+                       analysis->window, analysis->output, analysis->grid.bins);
+    smoothed_power(analysis, analysis->output_power, analysis->output);
+    memcpy(analysis->sum_power, analysis->output_power, analysis->grid.bins * sizeof(float));
 }
 
 static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals *signals)
@@ -297,7 +439,8 @@ static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals
         const bool keep = cues->single || analysis->tracker.keep_every_voice;
         const float *gains = gj_voice_analysis_step(&analysis->voice, signals, keep);
         cues->gains = analysis->postfiltering ? gains : NULL;
-    } else if (analysis->postfiltering && !cues->single && !analysis->tracker.waiting) {
+    } else if (analysis->postfiltering && !cues->single && signals->reference &&
+               !analysis->tracker.waiting) {
         gj_front_analysis_step(&analysis->front, signals, analysis->evidence.spared,
                                analysis->presence.absent, cues->learning);
         cues->gains = analysis->front.gains;
@@ -321,16 +464,37 @@ void gj_analysis_count_inputs(struct gj_analysis *analysis, bool lone)
     follow_inputs(analysis);
 }
 
+// Digital silence is no time at all: the room is not quiet, and nothing is learned or forgotten.
+static void pass_silence(struct gj_analysis *analysis)
+{
+    analysis->voice.features.frames = 0;
+    analysis->evidence.talker = analysis->cues.speaking = analysis->cues.talker = 0;
+    analysis->cues.noise_moved = false;
+}
+
 void gj_analysis_tick(struct gj_analysis *analysis, size_t index, const struct gj_signals *signals)
 {
+    analysis->cues.turned = false;
+    if (analysis->resting != (signals->silent || signals->probing)) {
+        analysis->resting = !analysis->resting;
+        write_input_cues(analysis);
+    }
+    if (signals->silent) {
+        pass_silence(analysis);
+        return;
+    }
     if (index % 2 == GJ_ANALYSIS_TICK % 2)
         work_out_gains(analysis, signals);
     else if (analysis->by_voice)
         gj_network_prepare(&analysis->voice.network);
-    if (index == GJ_PAIR_TICK && !analysis->tracker.guided && !analysis->lone) {
+    if (index == GJ_PAIR_TICK && !analysis->tracker.guided && !analysis->lone && !analysis->array) {
+        const bool reversed = analysis->pair.reversed;
         gj_pair_judge(&analysis->pair, signals->inputs, analysis->told_m);
+        analysis->cues.turned = analysis->protect && analysis->pair.reversed != reversed;
         follow_inputs(analysis);
     }
-    if (index == GJ_ANALYSIS_TICK)
+    if (index == GJ_ANALYSIS_TICK && analysis->lone && analysis->by_voice)
+        analyse_lone_hop(analysis, signals);
+    else if (index == GJ_ANALYSIS_TICK)
         analyse_hop(analysis, signals);
 }

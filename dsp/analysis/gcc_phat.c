@@ -44,6 +44,50 @@ void gj_gcc_init(struct gj_gcc *gcc, struct gj_arena *arena, const struct gj_gri
         undo_steering(gcc, 0);
 }
 
+static int lines_of(const struct gj_gcc *gcc)
+{
+    return gcc->baselines ? gcc->baselines->count : 1;
+}
+
+static struct gj_spectrum line_of(const struct gj_gcc *gcc, struct gj_spectrum all, int line)
+{
+    return (struct gj_spectrum){all.re + (size_t)line * gcc->bins,
+                                all.im + (size_t)line * gcc->bins};
+}
+
+struct gj_spectrum gj_gcc_take_match(const struct gj_gcc *gcc, struct gj_arena *arena)
+{
+    return gj_spectrum_take(arena, (size_t)lines_of(gcc) * gcc->bins);
+}
+
+void gj_gcc_init_array(struct gj_gcc *gcc, struct gj_arena *arena, const struct gj_gcc *pair,
+                       const struct gj_geometry *geometry)
+{
+    *gcc = *pair;
+    struct gj_baselines *baselines = GJ_TAKE(arena, struct gj_baselines, 1);
+    if (!baselines)
+        return;
+    gj_baselines_init(baselines, geometry, gcc->step_s);
+    gcc->baselines = baselines;
+    gcc->compass = baselines->compass;
+    gcc->frame.phase = gj_gcc_take_match(gcc, arena);
+}
+
+void gj_gcc_take_array(struct gj_gcc *gcc, const struct gj_spectrum *phases, const float *signs)
+{
+    for (int i = 0; i < gcc->baselines->count; i++) {
+        const struct gj_baseline *line = &gcc->baselines->lines[i];
+        const struct gj_spectrum phase = line_of(gcc, gcc->frame.phase, i);
+        const float sign = signs[line->first] * signs[line->second];
+        gcc->live[i] = fabsf(sign);
+        gcc->features->cross(phase, phases[line->first], phases[line->second], gcc->bins);
+        if (sign > 0)
+            continue;
+        gcc->transform.array->scale(phase.re, phase.re, sign, gcc->bins);
+        gcc->transform.array->scale(phase.im, phase.im, sign, gcc->bins);
+    }
+}
+
 void gj_gcc_take(struct gj_gcc *gcc, struct gj_spectrum sum, struct gj_spectrum difference,
                  double steer_s)
 {
@@ -58,21 +102,55 @@ void gj_gcc_add(const struct gj_gcc *gcc, struct gj_correlogram *correlogram, co
 {
     if (share)
         gcc->transform.array->multiply(gcc->scratch, gcc->frame.weight, share, gcc->bins);
+    float weight = 0;
+    for (int line = 0; line < lines_of(gcc); line++)
+        weight = gcc->kernels->accumulate(line_of(gcc, correlogram->match, line), keep,
+                                          line_of(gcc, gcc->frame.phase, line),
+                                          share ? gcc->scratch : gcc->frame.weight, gcc->bins);
     correlogram->weight =
         keep * correlogram->weight +
         (share ? UNSHARED * gcc->transform.array->dot(gcc->frame.weight, gcc->frame.mask, gcc->bins)
                : 0) +
-        gcc->kernels->accumulate(correlogram->match, keep, gcc->frame.phase,
-                                 share ? gcc->scratch : gcc->frame.weight, gcc->bins);
+        weight;
+}
+
+static void fit_lags(const struct gj_gcc *gcc, struct gj_spectrum match, float weight,
+                     float fit[GJ_GCC_STEPS])
+{
+    const struct gj_array_kernels *array = gcc->transform.array;
+    const float *lags = gj_transform_inverse(&gcc->transform, match, gcc->bins);
+    const float scale = TRANSFORM_SIZE / 2.0F / (weight + GJ_TINY_POWER);
+    array->scale(fit, lags + TRANSFORM_SIZE - GJ_GCC_REACH, scale, GJ_GCC_REACH);
+    array->scale(fit + GJ_GCC_REACH, lags, scale, GJ_GCC_REACH + 1);
+}
+
+static void solve_array(const struct gj_gcc *gcc, struct gj_correlogram *correlogram)
+{
+    const struct gj_baselines *baselines = gcc->baselines;
+    const float live = gcc->transform.array->dot(gcc->live, gcc->live, (size_t)baselines->count);
+    float fits[GJ_ELEVATIONS][GJ_GCC_STEPS] = {0};
+    for (int line = 0; line < baselines->count; line++) {
+        if (gcc->live[line] == 0)
+            continue;
+        fit_lags(gcc, line_of(gcc, correlogram->match, line), live * correlogram->weight,
+                 correlogram->fit);
+        gj_baselines_add(baselines, line, correlogram->fit, fits);
+    }
+    gj_baselines_finish(baselines, fits, correlogram->fit);
+    correlogram->peak = gj_gcc_peak(gcc, correlogram->fit);
+    const int top = gj_gcc_step(gcc, correlogram->peak.lead_s);
+    for (int elevation = 0; elevation < baselines->elevations; elevation++)
+        if (fits[elevation][top] == correlogram->fit[top])
+            correlogram->peak.elevation_deg = (float)gj_baselines_elevation_deg(elevation);
 }
 
 void gj_gcc_solve(const struct gj_gcc *gcc, struct gj_correlogram *correlogram)
 {
-    const struct gj_array_kernels *array = gcc->transform.array;
-    const float *lags = gj_transform_inverse(&gcc->transform, correlogram->match, gcc->bins);
-    const float scale = TRANSFORM_SIZE / 2.0F / (correlogram->weight + GJ_TINY_POWER);
-    array->scale(correlogram->fit, lags + TRANSFORM_SIZE - GJ_GCC_REACH, scale, GJ_GCC_REACH);
-    array->scale(correlogram->fit + GJ_GCC_REACH, lags, scale, GJ_GCC_REACH + 1);
+    if (gcc->baselines) {
+        solve_array(gcc, correlogram);
+        return;
+    }
+    fit_lags(gcc, correlogram->match, correlogram->weight, correlogram->fit);
     correlogram->peak = gj_gcc_peak(gcc, correlogram->fit);
 }
 
@@ -80,7 +158,8 @@ struct gj_peak gj_gcc_peak(const struct gj_gcc *gcc, const float curve[GJ_GCC_ST
 {
     int step = GJ_GCC_REACH;
     float height = curve[step];
-    for (int i = 1; i < GJ_GCC_STEPS - 1; i++) {
+    const int reach = gcc->baselines ? gcc->baselines->reach : GJ_GCC_REACH - 1;
+    for (int i = GJ_GCC_REACH - reach; i <= GJ_GCC_REACH + reach; i++) {
         if (curve[i] > height) {
             height = curve[i];
             step = i;
@@ -88,7 +167,7 @@ struct gj_peak gj_gcc_peak(const struct gj_gcc *gcc, const float curve[GJ_GCC_ST
     }
     const float offset = gj_peak_offset(curve[step - 1], height, curve[step + 1]);
     return (struct gj_peak){((float)(step - GJ_GCC_REACH) + offset) * gcc->step_s,
-                            height + 0.25F * (curve[step + 1] - curve[step - 1]) * offset};
+                            height + 0.25F * (curve[step + 1] - curve[step - 1]) * offset, 0};
 }
 
 int gj_gcc_step(const struct gj_gcc *gcc, double lead_s)

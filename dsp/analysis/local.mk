@@ -1,5 +1,9 @@
 libdsp_a_SOURCES += \
 	dsp/analysis/analysis.c dsp/analysis/analysis.h \
+	dsp/analysis/array/array.c dsp/analysis/array/array.h \
+	dsp/analysis/array/baselines.c dsp/analysis/array/baselines.h \
+	dsp/analysis/array/health.c dsp/analysis/array/health.h \
+	dsp/analysis/array/rtf.c dsp/analysis/array/rtf.h \
 	dsp/analysis/calibration.h \
 	dsp/analysis/evidence.h \
 	dsp/analysis/framer.c dsp/analysis/framer.h \

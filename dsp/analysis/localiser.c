@@ -16,8 +16,8 @@ void gj_localiser_init(struct gj_localiser *localiser, struct gj_arena *arena,
                        const struct gj_gcc *gcc)
 {
     *localiser = (struct gj_localiser){
-        .voices.match = gj_spectrum_take(arena, gcc->bins),
-        .others.match = gj_spectrum_take(arena, gcc->bins),
+        .voices.match = gj_gcc_take_match(gcc, arena),
+        .others.match = gj_gcc_take_match(gcc, arena),
         .voice_share = GJ_TAKE(arena, float, gcc->bins),
         .other_share = GJ_TAKE(arena, float, gcc->bins),
     };

@@ -21,6 +21,8 @@ enum { SETTLING_HOPS = 6, SILENT_HOPS = 3, MOST_UPRIGHT = 12 };
 #define DEAD_RATIO 1e-4F
 #define CLEARLY 1.25F
 #define LIVELIER 3
+#define NEARER 3 // in power: what a microphone of one's own gives
+#define OWN 0.6F
 #define WIDEST_UNTOLD_M 0.34
 
 struct gcc_extremes {
@@ -111,7 +113,14 @@ static void set_fault(struct gj_pair *pair, enum gj_pair_fault fault, int kept, 
 {
     if (fault == GJ_PAIR_SOUND && pair->report.fault != GJ_PAIR_SOUND)
         pair->deaf[0] = pair->deaf[1] = 0;
-    pair->report = (struct gj_pair_report){fault, kept, late_ms};
+    // A late channel is as loud as the other, and a broken one has no voice of its own.
+    const bool apart = pair->report.fault == GJ_PAIR_APART ||
+                       (fault == GJ_PAIR_LATE && pair->own[kept] > OWN) ||
+                       gj_smaller(pair->own[0], pair->own[1]) > OWN / 3;
+    if (fault == GJ_PAIR_SOUND && pair->report.fault != GJ_PAIR_SOUND)
+        pair->own[0] = pair->own[1] = 0;
+    pair->report = fault != GJ_PAIR_SOUND && apart ? (struct gj_pair_report){.fault = GJ_PAIR_APART}
+                                                   : (struct gj_pair_report){fault, kept, late_ms};
 }
 
 // Beyond the reach of a frame's phases, the rises themselves show which input is later.
@@ -146,12 +155,17 @@ static void count_rises(struct gj_pair *pair, const struct gj_pair_sums *sums)
         const bool rumbling = is_rumbling(pair, input);
         rises[0] = sums->rises[input] < FEWEST_RISES || rumbling ? 0 : sums->rises[input];
         pair->rumbling |= rumbling;
+        pair->held[input] = 0.9F * pair->held[input] + pair->power[input];
         pair->mean_power[input] += 0.005F * (pair->power[input] - pair->mean_power[input]);
     }
     for (int input = 0; input < 2; input++) {
         const float *rises = pair->rises[input], other = pair->rises[1 - input][0];
         pair->deaf[input] +=
             (other > 0) * (sums->missed[input] - other * pair->deaf[input]) / (other + DEAF_MEMORY);
+        // A few hops on, by when a channel that is only late has caught up.
+        const bool nearer = pair->held[input] > NEARER * pair->held[1 - input];
+        pair->own[input] += rises[GJ_PAIR_HOPS - 1] * ((float)nearer - pair->own[input]) /
+                            (rises[GJ_PAIR_HOPS - 1] + PHASE_MEMORY);
         pair->lively[input] = 0.99F * pair->lively[input] + rises[0];
         for (int hops = 0; hops < GJ_PAIR_HOPS; hops++) {
             float *following = &pair->following[input][hops];
@@ -210,7 +224,7 @@ static float judge_steady_sound(struct gj_pair *pair, const struct gj_pair_sums 
     pair->likeness = 0.98F * pair->likeness + sums->likeness;
     pair->loudness = 0.98F * pair->loudness + sums->loudness;
     if (sums->loudness > 0)
-        pair->identical = fabsf(pair->likeness) > 0.99F * pair->loudness;
+        pair->identical = fabsf(pair->likeness) > 0.995F * pair->loudness;
 
     const struct gj_bin_kernels *kernels = pair->lags.kernels;
     kernels->follow(pair->steady.match.re, pair->bins.phase.re, 0.25F, GJ_PAIR_BINS);
@@ -231,7 +245,8 @@ static float judge_steady_sound(struct gj_pair *pair, const struct gj_pair_sums 
                             : 0;
     if (pair->silent_hops == SILENT_HOPS)
         set_fault(pair, GJ_PAIR_DEAD, 1 - fainter, 0);
-    else if (fit > RELATED && pair->report.fault != GJ_PAIR_LATE)
+    else if (fit > RELATED && pair->report.fault != GJ_PAIR_LATE &&
+             pair->report.fault != GJ_PAIR_APART)
         set_fault(pair, GJ_PAIR_SOUND, 0, 0);
     return fit;
 }

@@ -32,6 +32,8 @@ struct gj_pair {
     float rises[2][GJ_PAIR_HOPS];     // bins in each recent hop, newest first
     float following[2][GJ_PAIR_HOPS]; // how much the other rose that many hops after this one
     float lively[2];                  // rises of the last second or two
+    float own[2];                     // the share of its rises in which it was much the louder
+    float held[2];                    // the power of the last moments
     float mean_power[2];
     float likeness, loudness; // sums over the last second
     int silent_hops;

@@ -7,6 +7,7 @@ enum gj_pair_fault {
     GJ_PAIR_DEAD,      // the other is silent
     GJ_PAIR_UNRELATED, // the other carries hum, hiss or some other sound
     GJ_PAIR_LATE,      // the other is later than any spacing explains, or drifts on its own clock
+    GJ_PAIR_APART,     // none does: each has a voice of its own, and the two are added
 };
 
 struct gj_pair_report {

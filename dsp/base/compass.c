@@ -29,3 +29,16 @@ double gj_compass_way_s(const struct gj_compass *compass, double from_s, double 
 {
     return compass->round ? remainder(to_s - from_s, turn_s(compass)) : to_s - from_s;
 }
+
+void gj_compass_leads(const struct gj_compass *compass, const struct gj_geometry *geometry,
+                      double lead_s, double elevation_deg, double leads_s[GJ_MOST_MICROPHONES])
+{
+    if (compass->round) {
+        gj_geometry_leads(geometry, gj_compass_angle_deg(compass, lead_s, 0), elevation_deg,
+                          leads_s);
+        return;
+    }
+    gj_geometry_leads(geometry, compass->axis_deg, 0, leads_s);
+    for (int mic = 0; mic < geometry->count; mic++)
+        leads_s[mic] *= lead_s * GJ_SOUND_M_PER_S / compass->metres;
+}

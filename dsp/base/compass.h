@@ -5,9 +5,7 @@
 // sound. The circle's size is such that places are as hard to tell apart as they are for a line.
 #pragma once
 
-#include "dsp/base/realtime.h"
-
-#include <stdbool.h>
+#include "dsp/base/geometry.h"
 
 struct gj_compass {
     bool round;
@@ -23,3 +21,8 @@ GJ_REALTIME double gj_compass_angle_deg(const struct gj_compass *compass, double
 
 // The short way from one place to another.
 GJ_REALTIME double gj_compass_way_s(const struct gj_compass *compass, double from_s, double to_s);
+
+// As gj_geometry_leads, for a place. Beyond the ends of a line the leads grow on in proportion.
+GJ_REALTIME void gj_compass_leads(const struct gj_compass *compass,
+                                  const struct gj_geometry *geometry, double lead_s,
+                                  double elevation_deg, double leads_s[GJ_MOST_MICROPHONES]);

@@ -1,18 +1,23 @@
 // All that a stage or a filter may know of the analysis.
 #pragma once
 
+#include "dsp/base/mixing.h"
 #include "dsp/base/observation.h"
 
 #include <stdbool.h>
 
 struct gj_cues {
-    bool reversed; // in_2 is to be turned over
-    bool single;   // one input is to stand in for both
-    int kept;      // which
+    struct gj_mixing mixing; // with any bad microphone left out or turned over
+    // The blend of the differences that the networks hear as one.
+    float view[GJ_MOST_MICROPHONES - 1];
+    bool turned;   // for one tick: the mixing has changed so that what was learned is void
+    bool single;   // the differences are empty
     bool learning; // false while frozen or single
 
-    double lead_s;           // where the talker is: the time by which they reach in_2 before in_1
-    struct gj_spectrum leak; // their share in the difference that steering leaves, by pool
+    double lead_s;                       // where the talker is, as in compass.h
+    double leads_s[GJ_MOST_MICROPHONES]; // by which they reach each microphone early
+    // Their share in each difference that steering leaves, by pool.
+    struct gj_spectrum leaks[GJ_MOST_MICROPHONES - 1];
 
     float speaking; // how surely a wanted voice does, from 0 to 1
 

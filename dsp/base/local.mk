@@ -16,6 +16,7 @@ libdsp_a_SOURCES += \
 	dsp/base/geometry.c dsp/base/geometry.h \
 	dsp/base/grid.c dsp/base/grid.h \
 	dsp/base/history.c dsp/base/history.h \
+	dsp/base/mixing.c dsp/base/mixing.h \
 	dsp/base/observation.h \
 	dsp/base/random.h \
 	dsp/base/realtime.h \

@@ -3,10 +3,17 @@
 
 #include "dsp/filters/filter.h"
 
+#include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 // The look-ahead that the enhancer was trained with.
 #define MOST_AHEAD_S 0.0045
+
+static int n_references(const struct gj_chain *chain)
+{
+    return chain->steer.count - 1;
+}
 
 static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
 {
@@ -15,6 +22,8 @@ static void init_histories(struct gj_chain *chain, struct gj_arena *arena)
     for (int path = 0; path < chain->n_paths; path++) {
         gj_history_init(&chain->sum[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
         gj_history_init(&chain->difference[path], arena, 2 * hop + delay + GJ_MAX_CHUNK);
+        for (int i = 0; i < n_references(chain); i++)
+            gj_history_init(&chain->differences[path][i], arena, delay + GJ_MAX_CHUNK);
     }
     gj_history_init(&chain->removed_echo, arena, 2 * hop + delay + GJ_MAX_CHUNK);
     gj_history_init(&chain->reference, arena, 2 * hop + delay + GJ_MAX_CHUNK);
@@ -30,12 +39,15 @@ static struct gj_branch branch_for(const struct gj_chain *chain, struct gj_cance
 // The canceller must assume the direction and the spacing that steering does.
 GJ_REALTIME static void steer_to_talker(struct gj_chain *chain)
 {
-    const double lead_s = chain->analysis.cues.lead_s;
-    gj_steer_to(&chain->steer, lead_s, gj_delays_for(&chain->settings, chain->grid.rate).steering);
+    const struct gj_cues *cues = &chain->analysis.cues;
+    const struct gj_compass *compass = &chain->analysis.tracker.beam.compass;
+    gj_steer_to(&chain->steer, cues, gj_delays_for(&chain->settings, chain->grid.rate).steering);
     struct gj_settings assumed = chain->settings;
     assumed.spacing_cm = 100 * gj_analysis_spacing_m(&chain->analysis);
-    if (assumed.protect)
-        assumed.steer_deg = gj_angle_deg(lead_s, assumed.spacing_cm / 100);
+    if (assumed.protect || chain->analysis.placed) {
+        const double angle_deg = gj_compass_angle_deg(compass, cues->lead_s, 0);
+        assumed.steer_deg = asin(cos((angle_deg - compass->axis_deg) * M_PI / 180)) * 180 / M_PI;
+    }
     gj_switcher_retune(&chain->switcher, &assumed);
 }
 
@@ -46,8 +58,10 @@ void gj_chain_retune(struct gj_chain *chain)
     chain->resets.frozen = settings->freeze;
     gj_inputs_retune(&chain->inputs, settings);
     gj_analysis_retune(&chain->analysis, settings, delays.postfilter);
-    gj_inputs_follow(&chain->inputs, &chain->analysis.cues);
-    gj_blocker_retune(&chain->blocker, settings->protect, delays.blocker, &chain->analysis.cues);
+    gj_steer_mend(&chain->steer, &chain->analysis.cues);
+    for (int i = 0; i < n_references(chain); i++)
+        gj_blocker_retune(&chain->blockers[i], settings->protect, delays.blocker,
+                          chain->analysis.cues.leaks[i]);
     gj_guard_retune(&chain->guard, settings->protect);
     gj_postfilter_retune(&chain->postfilter, settings, delays.postfilter);
     gj_output_retune(&chain->output, settings);
@@ -59,11 +73,11 @@ void gj_chain_retune(struct gj_chain *chain)
 static void finish_fades(struct gj_chain *chain)
 {
     chain->analysis.leads_s[0] = chain->analysis.leads_s[1] = chain->analysis.tracker.lead_s;
-    gj_fade_finish(&chain->inputs.sign);
-    gj_fir_settle(&chain->steer.fir[0]);
-    gj_fir_settle(&chain->steer.fir[1]);
-    gj_fir_settle(&chain->blocker.delay);
-    gj_fir_settle(&chain->blocker.leak);
+    gj_steer_settle(&chain->steer);
+    for (int i = 0; i < n_references(chain); i++) {
+        gj_fir_settle(&chain->blockers[i].delay);
+        gj_fir_settle(&chain->blockers[i].leak);
+    }
     gj_postfilter_settle(&chain->postfilter);
     gj_fade_finish(&chain->feedback.plain);
     gj_fade_finish(&chain->feedback.voice);
@@ -84,15 +98,18 @@ void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,
 
     // A float file may be scaled like integers, but a live sample that large is a fault.
     gj_inputs_init(&chain->inputs, arena, grid, setup->limiter ? 8 : 1e5F);
-    gj_feedback_init(&chain->feedback, arena, grid, 2);
-    gj_echo_init(&chain->echo, arena, grid, 2);
-    gj_steer_init(&chain->steer, arena, grid, setup->n_paths);
-    gj_blocker_init(&chain->blocker, arena, grid);
+    const int count = gj_setup_microphones(setup);
+    const size_t analysed = 2 * grid->hop + gj_grid_frames(grid, GJ_MAX_DELAY_MS / 1000);
+    gj_feedback_init(&chain->feedback, arena, grid, count);
+    gj_echo_init(&chain->echo, arena, grid, count);
+    gj_steer_init(&chain->steer, arena, grid, count, setup->n_paths, count > 2 ? analysed : 0);
+    for (int i = 0; i < n_references(chain); i++)
+        gj_blocker_init(&chain->blockers[i], arena, grid);
     gj_switcher_init(&chain->switcher, grid, branch_for(chain, canceller));
     gj_guard_init(&chain->guard, grid);
     gj_postfilter_init(&chain->postfilter, arena, grid, setup->n_paths);
     gj_output_init(&chain->output, grid, setup->limiter);
-    gj_analysis_init(&chain->analysis, arena, grid, calibration);
+    gj_analysis_init(&chain->analysis, arena, grid, setup->geometry, calibration);
     init_histories(chain, arena);
     if (arena->failed)
         return;
@@ -110,7 +127,8 @@ void gj_chain_take(struct gj_chain *chain, const struct gj_settings *settings,
 
 void gj_chain_reset(struct gj_chain *chain, enum gj_reset_cause cause)
 {
-    if (cause == GJ_RESET_ASKED || !chain->settings.freeze)
+    // An array's other microphones still tell where the voices are.
+    if (cause == GJ_RESET_ASKED || (!chain->settings.freeze && !chain->analysis.array))
         gj_analysis_reset(&chain->analysis);
     if (cause == GJ_RESET_ASKED) {
         gj_feedback_reset(&chain->feedback);
@@ -133,14 +151,15 @@ size_t gj_chain_most_frames(const struct gj_chain *chain)
     return gj_feedback_busy(&chain->feedback) ? chain->feedback.most_frames : GJ_MAX_CHUNK;
 }
 
-static void note_echo(struct gj_chain *chain, float echo[2][GJ_CHUNK_ROOM], bool echoing,
+static void note_echo(struct gj_chain *chain, float echo[][GJ_CHUNK_ROOM], bool echoing,
                       size_t n_frames)
 {
     if (!echoing && chain->echo_frames == 0)
         return;
     float sum[GJ_MAX_CHUNK] = {0};
-    if (echoing)
-        chain->inputs.signal->mix(sum, echo[0], 0.5F, echo[1], 0.5F, n_frames);
+    const float *shares = chain->steer.now.rows[0];
+    for (int mic = 0; mic < chain->steer.count && echoing; mic++)
+        chain->inputs.array->add_scaled(sum, echo[mic], shares[mic], n_frames);
     gj_history_push(&chain->removed_echo, sum, n_frames);
     chain->echo_frames = echoing ? chain->removed_echo.length
                                  : chain->echo_frames - MIN(n_frames, chain->echo_frames);
@@ -152,44 +171,86 @@ static void run_inputs(struct gj_chain *chain, const struct gj_buffers *paths, s
     const float *const *feeds = paths[GJ_PATH_MAIN].speakers;
     const float *const speakers[2] = {feeds[0] ? feeds[0] + offset : NULL,
                                       feeds[1] ? feeds[1] + offset : NULL};
-    float mics[2][GJ_CHUNK_ROOM], echo[2][GJ_CHUNK_ROOM], feedback[2][GJ_CHUNK_ROOM];
+    typedef float chunks[GJ_MOST_MICROPHONES][GJ_CHUNK_ROOM];
+    chunks mics, echo, feedback;
     bool echoing = false, looping = false;
-    const bool lone = !paths[GJ_PATH_MAIN].in[1];
-    if (lone != chain->analysis.lone) {
-        gj_analysis_count_inputs(&chain->analysis, lone);
-        gj_inputs_follow(&chain->inputs, &chain->analysis.cues);
-    }
+    const int count = chain->steer.count;
     for (int path = 0; path < chain->n_paths; path++) {
-        const float *const in[2] = {paths[path].in[0] + offset, paths[path].in[!lone] + offset};
-        gj_inputs_clean(&chain->inputs, path, in, mics, n_frames);
-        for (int mic = 0; mic < 2 && echoing; mic++)
+        gj_inputs_clean(&chain->inputs, path, paths[path].in, chain->analysis.lone ? 1 : count,
+                        offset, mics, n_frames);
+        // The second must not fall silent while it fades out.
+        if (chain->analysis.lone && count == 2)
+            memcpy(mics[1], mics[0], n_frames * sizeof(float));
+        for (int mic = 0; mic < count && echoing; mic++)
             chain->inputs.array->add_scaled(mics[mic], echo[mic], -1, n_frames);
-        for (int mic = 0; mic < 2 && looping; mic++)
+        for (int mic = 0; mic < count && looping; mic++)
             chain->inputs.array->add_scaled(mics[mic], feedback[mic], -1, n_frames);
         if (path == GJ_PATH_MAIN) {
             looping = gj_feedback_cancel(&chain->feedback, mics, feedback, chain->phase, n_frames);
             echoing = gj_echo_run(&chain->echo, speakers, mics, echo, chain->phase, n_frames);
         }
-        gj_inputs_mend(&chain->inputs, mics, chain->steer.mics[path], n_frames);
+        for (int mic = 0; mic < count; mic++)
+            gj_history_push(&chain->steer.mics[path][mic], mics[mic], n_frames);
     }
     note_echo(chain, echo, echoing, n_frames);
 }
 
+// With one microphone the cancellers rest, from when they are no longer heard. One that wakes has
+// missed the time between, and starts afresh.
+static void count_inputs(struct gj_chain *chain, const struct gj_buffers *buffers)
+{
+    const bool lone = chain->steer.count == 1 || (chain->steer.count == 2 && !buffers->in[1]);
+    if (lone != chain->analysis.lone) {
+        gj_analysis_count_inputs(&chain->analysis, lone);
+        gj_steer_mend(&chain->steer, &chain->analysis.cues);
+    }
+    if (chain->switcher.idle && !lone)
+        gj_resets_request(&chain->resets, GJ_RESET_INPUTS, chain->switcher.running.canceller);
+    chain->switcher.idle = lone && (chain->steer.count == 1 || gj_guard_closed(&chain->guard));
+}
+
+static void push_view(const struct gj_chain *chain, struct gj_history *history,
+                      const float *const *signals, size_t n_frames)
+{
+    if (n_references(chain) == 1 && signals[0]) {
+        gj_history_push(history, signals[0], n_frames);
+        return;
+    }
+    float view[GJ_MAX_CHUNK] = {0};
+    for (int i = 0; i < n_references(chain) && signals[i]; i++)
+        chain->inputs.array->add_scaled(view, signals[i], chain->analysis.cues.view[i], n_frames);
+    gj_history_push(history, view, n_frames);
+}
+
 struct front_buffers {
-    float sum[GJ_MAX_CHUNK], difference[GJ_MAX_CHUNK], reference[GJ_CHUNK_ROOM];
+    float rows[GJ_MOST_MICROPHONES][GJ_CHUNK_ROOM];
+    float references[GJ_MOST_MICROPHONES - 1][GJ_CHUNK_ROOM];
 };
 
 static void run_front(struct gj_chain *chain, int path, struct front_buffers *buffers,
                       struct gj_chunk *chunk)
 {
     const size_t n_frames = chunk->n_frames;
-    gj_steer_run(&chain->steer, path, buffers->sum, buffers->difference, n_frames);
-    gj_history_push(&chain->sum[path], buffers->sum, n_frames);
-    gj_history_push(&chain->difference[path], buffers->difference, n_frames);
-    chunk->sum[path] = buffers->sum;
-    chunk->difference[path] = buffers->difference;
-    chunk->reference[path] = gj_blocker_run(&chain->blocker, &chain->sum[path],
-                                            &chain->difference[path], buffers->reference, n_frames);
+    const int count = chain->switcher.idle ? 0 : n_references(chain);
+    const float *differences[GJ_MOST_MICROPHONES - 1] = {0},
+                                                   *references[GJ_MOST_MICROPHONES - 1] = {0};
+    gj_steer_run(&chain->steer, path, buffers->rows, 1 + count, n_frames);
+    gj_history_push(&chain->sum[path], buffers->rows[0], n_frames);
+    for (int i = 0; i < count; i++) {
+        differences[i] = buffers->rows[1 + i];
+        gj_history_push(&chain->differences[path][i], differences[i], n_frames);
+        references[i] =
+            gj_blocker_run(&chain->blockers[i], &chain->sum[path], &chain->differences[path][i],
+                           buffers->references[i], n_frames);
+    }
+    push_view(chain, &chain->difference[path], differences, n_frames);
+    if (path == GJ_PATH_MAIN)
+        push_view(chain, &chain->reference, references, n_frames);
+    chunk->sum[path] = buffers->rows[0];
+    chunk->difference[path] = differences[0];
+    chunk->reference[path] = references[0];
+    for (int i = 1; i < count; i++)
+        chunk->others[path][i - 1] = references[i];
 }
 
 static void run_back(struct gj_chain *chain, int path, struct gj_cancelled *cancelled,
@@ -217,11 +278,11 @@ void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t
     const struct gj_cues *cues = &chain->analysis.cues;
     struct gj_chunk chunk = {.n_frames = n_frames, .phase = chain->phase, .cues = cues};
 
+    count_inputs(chain, &paths[GJ_PATH_MAIN]);
     run_inputs(chain, paths, offset, n_frames);
     struct front_buffers front[GJ_MAX_PATHS];
     for (int path = 0; path < chain->n_paths; path++)
         run_front(chain, path, &front[path], &chunk);
-    gj_history_push(&chain->reference, chunk.reference[GJ_PATH_MAIN], n_frames);
 
     struct gj_cancelled cancelled[GJ_MAX_PATHS];
     if (!gj_switcher_run(&chain->switcher, &chunk, chain->sum, chain->n_paths, cancelled))
@@ -232,9 +293,9 @@ void gj_chain_run(struct gj_chain *chain, const struct gj_buffers *paths, size_t
         run_back(chain, path, &cancelled[path], &paths[path], offset, n_frames);
     gj_feedback_play(&chain->feedback, paths[GJ_PATH_MAIN].out + offset, n_frames);
 
-    gj_inputs_advance(&chain->inputs, n_frames);
     gj_steer_advance(&chain->steer, n_frames);
-    gj_blocker_advance(&chain->blocker, n_frames);
+    for (int i = 0; i < n_references(chain); i++)
+        gj_blocker_advance(&chain->blockers[i], n_frames);
     gj_switcher_advance(&chain->switcher, n_frames, handover);
     gj_guard_advance(&chain->guard, n_frames);
     gj_postfilter_advance(&chain->postfilter, n_frames);
@@ -247,26 +308,34 @@ static void analyse(struct gj_chain *chain, size_t tick)
     const struct gj_cues *cues = &chain->analysis.cues;
     const struct gj_signals signals = {
         .inputs = chain->inputs.heard,
+        .mics = chain->steer.mics[GJ_PATH_MAIN],
+        .delays = chain->steer.delays,
         .sum = &chain->sum[GJ_PATH_MAIN],
         .difference = &chain->difference[GJ_PATH_MAIN],
-        .reference = &chain->reference,
+        .reference = chain->switcher.idle ? NULL : &chain->reference,
         .echo = chain->echo_frames > 0 ? &chain->removed_echo : NULL,
         .cancelled = &chain->cancelled,
         .guarded = &chain->postfilter.paths[GJ_PATH_MAIN].voice,
-        .blocker = chain->blocker.look_ahead,
+        .steering = (size_t)chain->steer.headroom,
+        .blocker = chain->blockers->look_ahead,
         .canceller = chain->switcher.running.delay,
+        .silent = gj_inputs_silent(&chain->inputs),
+        .probing = chain->feedback.state == GJ_FEEDBACK_TESTING ||
+                   chain->feedback.state == GJ_FEEDBACK_LEARNING,
     };
-    const bool reversed = cues->reversed;
     gj_analysis_tick(&chain->analysis, tick, &signals);
     if (tick % 2 == GJ_ANALYSIS_TICK % 2)
         gj_postfilter_follow(&chain->postfilter, cues);
-    gj_inputs_follow(&chain->inputs, cues);
-    if (cues->reversed != reversed)
+    gj_steer_mend(&chain->steer, cues);
+    if (cues->turned)
         gj_chain_reset(chain, GJ_RESET_INPUTS);
     if (cues->lead_s != chain->steer.lead_s)
         steer_to_talker(chain);
-    if (chain->settings.protect && tick == GJ_ANALYSIS_TICK)
-        gj_blocker_follow(&chain->blocker, cues);
+    else if (chain->analysis.array && tick == GJ_ANALYSIS_TICK)
+        gj_steer_to(&chain->steer, cues, chain->steer.headroom);
+    const bool blocking = chain->settings.protect && !chain->switcher.idle;
+    for (int i = 0; i < n_references(chain) && blocking && tick == GJ_ANALYSIS_TICK; i++)
+        gj_blocker_follow(&chain->blockers[i], cues->leaks[i]);
     if (tick == GJ_ANALYSIS_TICK)
         gj_leveller_follow(&chain->output.leveller, cues);
 }
@@ -286,12 +355,15 @@ struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chai
                                                : NULL,
         .keep_every_voice = chain->analysis.cues.single || chain->analysis.tracker.keep_every_voice,
     };
-    for (int path = 0; path < chain->n_paths; path++)
+    const bool idle = chain->switcher.idle;
+    for (int path = 0; path < chain->n_paths; path++) {
+        const float *output = gj_history_last(&chain->postfilter.paths[path].voice, lagging);
         signals.paths[path] = (struct gj_enhancer_path_signals){
-            gj_history_last(&chain->postfilter.paths[path].voice, lagging),
-            gj_history_last(&chain->sum[path], early),
-            gj_history_last(&chain->difference[path], early),
+            output,
+            idle ? output : gj_history_last(&chain->sum[path], early),
+            idle ? NULL : gj_history_last(&chain->difference[path], early),
         };
+    }
     return signals;
 }
 

@@ -24,11 +24,12 @@ struct gj_chain {
     struct gj_feedback feedback;
     struct gj_echo echo;
     struct gj_steer steer;
-    struct gj_history sum[GJ_MAX_PATHS], difference[GJ_MAX_PATHS];
+    struct gj_history sum[GJ_MAX_PATHS], difference[GJ_MAX_PATHS]; // the second is the view
+    struct gj_history differences[GJ_MAX_PATHS][GJ_MOST_MICROPHONES - 1];
     struct gj_history removed_echo; // from the sum
     size_t echo_frames;             // until none of it is left in an analysis frame
-    struct gj_blocker blocker;
-    struct gj_history reference;
+    struct gj_blocker blockers[GJ_MOST_MICROPHONES - 1];
+    struct gj_history reference; // the view
     struct gj_switcher switcher;
     struct gj_history cancelled; // before the guard
     struct gj_guard guard;
@@ -38,6 +39,11 @@ struct gj_chain {
     struct gj_analysis analysis;
     struct gj_resets resets;
 };
+
+static inline int gj_setup_microphones(const struct gj_engine_setup *setup)
+{
+    return setup->geometry ? setup->geometry->count : 2;
+}
 
 // A failure shows in the arena.
 void gj_chain_init(struct gj_chain *chain, struct gj_arena *arena,

@@ -24,7 +24,8 @@ static void publish(struct gj_engine *engine, bool watched)
 struct gj_engine *gj_engine_create(const struct gj_engine_setup *setup, struct gj_error *error)
 {
     struct gj_canceller *canceller =
-        gj_canceller_create(setup->rate, setup->n_paths, setup->settings, setup->weights, error);
+        gj_canceller_create_for(gj_setup_microphones(setup), setup->rate, setup->n_paths,
+                                setup->settings, setup->weights, error);
     if (!canceller)
         return NULL;
 
@@ -54,7 +55,8 @@ struct gj_canceller *gj_engine_create_canceller(const struct gj_engine *engine,
                                                 struct gj_error *error)
 {
     const struct gj_chain *chain = &engine->chain;
-    return gj_canceller_create(chain->grid.rate, chain->n_paths, settings, weights, error);
+    return gj_canceller_create_for(chain->steer.count, chain->grid.rate, chain->n_paths, settings,
+                                   weights, error);
 }
 
 void gj_engine_destroy(struct gj_engine *engine)

@@ -1,6 +1,5 @@
 #include "dsp/engine/reporter.h"
 
-#include "dsp/base/delays.h"
 #include "dsp/engine/gain_frame.h"
 
 #include <math.h>
@@ -19,9 +18,12 @@ void gj_reporter_init(struct gj_reporter *reporter, struct gj_arena *arena,
 {
     *reporter = (struct gj_reporter){0};
     gj_aimer_init(&reporter->aimer, arena, &chain->analysis);
-    reporter->report.mismatch_db = 20 * log10f(gj_leak_gain_ratio(&chain->analysis.leak));
+    gj_bearing_init(&reporter->bearing, arena, &chain->analysis);
+    if (!chain->analysis.array)
+        reporter->report.mismatch_db = 20 * log10f(gj_leak_gain_ratio(&chain->analysis.leak));
     for (int point = 0; point < GJ_BEAM_POINTS; point++)
-        reporter->report.beam[point][0] = reporter->report.beam[point][1] = 0.5F;
+        for (int mic = 0; mic < chain->steer.count; mic++)
+            reporter->report.beam[point][mic] = chain->steer.now.rows[0][mic];
 }
 
 // Any sound shows the gains, but only the talker is known to be as near to one as to the other.
@@ -50,24 +52,66 @@ void gj_reporter_listen(struct gj_reporter *reporter, const struct gj_chain *cha
     follow_mismatch(reporter, chain);
 }
 
-static void write_beam(float complex beam[2], const struct gj_chain *chain, double hz)
+static float complex leak_at(const struct gj_chain *chain, int reference, double hz)
 {
+    const struct gj_spectrum leak = chain->analysis.cues.leaks[reference];
+    const size_t pool = (gj_grid_bin(&chain->grid, hz) + GJ_POOL_BINS / 2) / GJ_POOL_BINS;
+    return chain->settings.protect ? leak.re[pool] + I * leak.im[pool] : 0;
+}
+
+// The microphones' own gains are part of the beam, which passes the talker as the sum does.
+static void write_beam(float complex *beam, const struct gj_chain *chain, double hz)
+{
+    const struct gj_analysis *analysis = &chain->analysis;
     const struct gj_canceller *canceller = chain->switcher.running.canceller;
-    const struct gj_leak *leak = &chain->analysis.leak;
+    const int count = chain->steer.count;
     struct gj_transfer estimate = {0};
-    if (!chain->settings.bypass && !chain->analysis.cues.single)
+    if (!chain->settings.bypass && !analysis->cues.single)
         estimate = canceller->ops->response(canceller, hz);
-    const float complex leaked = chain->settings.protect ? gj_leak_at(leak, hz) : 0;
-    const float complex on_sum = 1 - estimate.on_sum + estimate.on_reference * leaked;
-    const float complex on_difference = -estimate.on_difference - estimate.on_reference;
-    if (!isfinite(cabsf(on_sum + 2 * on_difference)))
+    float complex on_rows[GJ_MOST_MICROPHONES] = {1 - estimate.on_sum, -estimate.on_difference};
+    for (int row = 1; row < count; row++) {
+        const float complex on_reference =
+            row == 1 ? estimate.on_reference : estimate.on_others[row - 2];
+        on_rows[0] += on_reference * leak_at(chain, row - 1, hz);
+        on_rows[row] -= on_reference;
+    }
+    if (!isfinite(cabsf(on_rows[0] + on_rows[1])))
         return;
 
-    // The microphones' own gains are part of the beam.
-    const float ratio = gj_leak_gain_ratio(leak);
-    const float complex steering = cexpf(-I * (float)(2 * M_PI * hz * chain->analysis.cues.lead_s));
-    beam[0] = (on_sum + on_difference) / (1 + ratio);
-    beam[1] = (on_sum - on_difference) * steering * (ratio / (1 + ratio));
+    const float ratio = gj_leak_gain_ratio(&analysis->leak);
+    float gains[GJ_MOST_MICROPHONES] = {1, analysis->signs[1] < 0 ? -ratio : ratio}, total = 0;
+    if (analysis->array)
+        memcpy(gains, analysis->array->rtf.gains, sizeof gains);
+    for (int mic = 0; mic < count; mic++)
+        total += analysis->cues.mixing.rows[0][mic] * gains[mic];
+    for (int mic = 0; mic < count && total > 0; mic++) {
+        float complex weight = 0;
+        for (int row = 0; row < count; row++)
+            weight += on_rows[row] * analysis->cues.mixing.rows[row][mic];
+        beam[mic] = weight * gains[mic] / total *
+                    cexpf(-I * (float)(2 * M_PI * hz * analysis->cues.leads_s[mic]));
+    }
+}
+
+static void write_microphones(struct gj_report *report, const struct gj_analysis *analysis)
+{
+    const double spacing_m = gj_analysis_spacing_m(analysis);
+    report->spacing_cm = (float)(100 * spacing_m);
+    report->round = analysis->tracker.beam.compass.round;
+    report->geometry = analysis->placed && !analysis->lone
+                           ? analysis->geometry
+                           : gj_geometry_line(analysis->lone ? 1 : 2, spacing_m);
+    if (analysis->array) {
+        memcpy(report->inputs, analysis->array->health.inputs, sizeof report->inputs);
+        return;
+    }
+    report->pair = analysis->lone ? (struct gj_pair_report){0} : analysis->pair.report;
+    for (int input = 0; input < 2; input++)
+        report->dead[input] = report->pair.fault == GJ_PAIR_DEAD && report->pair.kept != input;
+    report->identical = analysis->pair.identical && !analysis->lone;
+    report->calibration.reversed = analysis->pair.reversed;
+    report->calibration.spacing_cm = 100 * gj_spacing_learned_m(&analysis->spacing);
+    gj_leak_save(&analysis->leak, &report->calibration);
 }
 
 const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
@@ -80,34 +124,27 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
     const uint32_t *resets =
         memcpy(report->resets_by_cause, chain->resets.counts, sizeof chain->resets.counts);
     report->resets = resets[GJ_RESET_DIVERGED] + resets[GJ_RESET_HARMFUL];
-    report->pair = analysis->lone ? (struct gj_pair_report){0} : analysis->pair.report;
-    for (int input = 0; input < 2; input++)
-        report->dead[input] = report->pair.fault == GJ_PAIR_DEAD && report->pair.kept != input;
+    write_microphones(report, analysis);
     const struct gj_tracker *tracker = &analysis->tracker;
-    const double spacing_m = gj_analysis_spacing_m(analysis);
-    report->geometry = gj_geometry_line(analysis->lone ? 1 : 2, spacing_m);
     report->talker_found = tracker->found && !analysis->cues.single;
-    report->talker_deg = (float)gj_angle_deg(tracker->voices->lead_s, spacing_m);
-    report->outside =
-        (struct gj_outside_report){tracker->outside_s > 0, tracker->outside_kept,
-                                   (float)gj_angle_deg(tracker->outside_lead_s, spacing_m)};
+    report->talker_deg = (float)gj_beam_angle_deg(&tracker->beam, tracker->voices->lead_s);
+    report->outside = (struct gj_outside_report){
+        tracker->outside_s > 0, tracker->outside_kept,
+        (float)gj_beam_angle_deg(&tracker->beam, tracker->outside_lead_s)};
     report->calibration.talker_established = tracker->established;
     report->echo = chain->echo.report;
     if (chain->settings.bypass)
         report->echo.removed_db = 0;
     report->echo.howling = gj_feedback_howling(&chain->feedback);
     report->leveller_db = chain->settings.bypass ? 0 : chain->output.leveller.gain_db;
-    report->identical = analysis->pair.identical && !analysis->lone;
     report->talker = analysis->evidence.talker;
-    report->spacing_cm = (float)(100 * gj_analysis_spacing_m(analysis));
-    report->calibration.reversed = analysis->pair.reversed;
-    report->calibration.spacing_cm = 100 * gj_spacing_learned_m(&analysis->spacing);
-    gj_leak_save(&analysis->leak, &report->calibration);
     if (!watched)
         return report;
 
     gj_bearing_report(&reporter->bearing, analysis, report);
     report->aim = reporter->aimer.aim;
+    if (analysis->placed)
+        report->aim.spacing_cm = (float)chain->settings.spacing_cm;
     report->talking = reporter->talking_s > 0;
     gj_gain_meter_report(&reporter->gain_meter, &chain->grid, report);
     if (chain->settings.bypass) {

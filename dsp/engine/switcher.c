@@ -65,12 +65,15 @@ static bool run_branch(const struct gj_switcher *switcher, const struct gj_branc
     float *estimates[GJ_MAX_PATHS] = {0};
     for (int path = 0; path < n_paths; path++)
         estimates[path] = results[path].voice;
-    branch->canceller->ops->process(branch->canceller, chunk, estimates);
+    if (!switcher->idle)
+        branch->canceller->ops->process(branch->canceller, chunk, estimates);
 
     bool sound = true;
     for (int path = 0; path < n_paths; path++) {
         float *samples = estimates[path];
-        if (!(switcher->array->dot(samples, samples, n_frames) < DIVERGED_ENERGY)) {
+        if (switcher->idle) {
+            memset(samples, 0, n_frames * sizeof *samples);
+        } else if (!(switcher->array->dot(samples, samples, n_frames) < DIVERGED_ENERGY)) {
             memset(samples, 0, n_frames * sizeof *samples);
             sound &= path != GJ_PATH_MAIN;
         }

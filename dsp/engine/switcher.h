@@ -18,6 +18,7 @@ struct gj_switcher {
     struct gj_branch leaving, running, waiting;
     struct gj_fade fade;
     int fade_frames;
+    bool idle; // there are no references, so no canceller is run
 };
 
 // One path's result.

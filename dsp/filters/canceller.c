@@ -26,19 +26,28 @@ struct gj_delays gj_delays_for(const struct gj_settings *settings, double rate)
                               MIN(blocker, canceller / 2)};
 }
 
-struct gj_canceller *gj_canceller_create(double rate, int n_paths,
-                                         const struct gj_settings *settings,
-                                         const struct gj_weights *weights, struct gj_error *error)
+struct gj_canceller *gj_canceller_create_for(int n_microphones, double rate, int n_paths,
+                                             const struct gj_settings *settings,
+                                             const struct gj_weights *weights,
+                                             struct gj_error *error)
 {
     const struct gj_canceller_setup setup = {
         .rate = rate,
         .n_paths = n_paths,
+        .n_others = MAX(0, n_microphones - 2),
         .settings = settings,
         .weights = weights,
         .delay = gj_delays_for(settings, rate).canceller,
         .reference_delay = gj_delays_for(settings, rate).blocker,
     };
     return settings->filter->create(&setup, error);
+}
+
+struct gj_canceller *gj_canceller_create(double rate, int n_paths,
+                                         const struct gj_settings *settings,
+                                         const struct gj_weights *weights, struct gj_error *error)
+{
+    return gj_canceller_create_for(2, rate, n_paths, settings, weights, error);
 }
 
 void gj_canceller_destroy(struct gj_canceller *canceller)

@@ -16,6 +16,7 @@ struct gj_weights;
 struct gj_canceller_setup {
     double rate;
     int n_paths;
+    int n_others; // an array's references after the first; a canceller may pass them over
     const struct gj_settings *settings;
     const struct gj_weights *weights; // to start from, or NULL; copied
     int delay;                        // frames by which the estimate must lag `sum`
@@ -26,16 +27,17 @@ struct gj_canceller_setup {
 // chunks are cut, beyond rounding.
 struct gj_chunk {
     size_t n_frames;
-    const float *sum[GJ_MAX_PATHS];        // (in_1 + in_2) / 2, after steering
+    const float *sum[GJ_MAX_PATHS];        // for a pair (in_1 + in_2) / 2, after steering
     const float *difference[GJ_MAX_PATHS]; // (in_1 - in_2) / 2
     const float *reference[GJ_MAX_PATHS];  // the difference; with `protect`, less the talker
+    const float *others[GJ_MAX_PATHS][GJ_MOST_MICROPHONES - 2];
     size_t phase; // frames from the start of the hop to the start of the chunk
     const struct gj_cues *cues;
 };
 
 // The estimate at one frequency as a mix of the chunk's signals, with the setup's delays taken out.
 struct gj_transfer {
-    float complex on_sum, on_difference, on_reference;
+    float complex on_sum, on_difference, on_reference, on_others[GJ_MOST_MICROPHONES - 2];
 };
 
 struct gj_canceller;
@@ -63,6 +65,12 @@ struct gj_canceller {
 struct gj_canceller *gj_canceller_create(double rate, int n_paths,
                                          const struct gj_settings *settings,
                                          const struct gj_weights *weights, struct gj_error *error);
+
+// The same for any number of microphones, and not only a pair.
+struct gj_canceller *gj_canceller_create_for(int n_microphones, double rate, int n_paths,
+                                             const struct gj_settings *settings,
+                                             const struct gj_weights *weights,
+                                             struct gj_error *error);
 
 // Accepts NULL.
 void gj_canceller_destroy(struct gj_canceller *canceller);

@@ -8,6 +8,7 @@ libdsp_a_SOURCES += \
 	dsp/filters/adapter/weights.c dsp/filters/adapter/weights.h \
 	dsp/filters/canceller.c dsp/filters/canceller.h \
 	dsp/filters/filter.h \
+	dsp/filters/joint.c dsp/filters/joint.h \
 	dsp/filters/papers/bayes.c \
 	dsp/filters/papers/features.c dsp/filters/papers/features.h \
 	dsp/filters/papers/fir.c \

@@ -6,6 +6,7 @@ KERNEL_SOURCES += dsp/kernels/shared.h dsp/kernels/taps.c dsp/kernels/taps.h
 KERNEL_SOURCES += dsp/kernels/bins.c dsp/kernels/bins.h dsp/kernels/signal.c dsp/kernels/signal.h
 KERNEL_SOURCES += dsp/kernels/echo.c dsp/kernels/echo.h
 KERNEL_SOURCES += dsp/kernels/kalman.c dsp/kernels/kalman.h dsp/kernels/spatial.c dsp/kernels/spatial.h
+KERNEL_SOURCES += dsp/kernels/joint.c dsp/kernels/joint.h
 KERNEL_SOURCES += dsp/kernels/features.c dsp/kernels/features.h dsp/kernels/elementary.h
 KERNEL_SOURCES += dsp/kernels/recurrent.c dsp/kernels/recurrent.h
 KERNEL_SOURCES += dsp/kernels/enhancer.c dsp/kernels/enhancer.h dsp/kernels/integers.h

@@ -42,6 +42,17 @@ GJ_REALTIME static void phase(const struct gj_phase_bins *bins, struct gj_spectr
     }
 }
 
+GJ_REALTIME static void whiten(struct gj_spectrum to, struct gj_spectrum from, size_t count)
+{
+#pragma omp simd
+    for (size_t k = 0; k < count; k++) {
+        const float re = from.re[k], im = from.im[k];
+        const float inverse = 1 / (sqrtf(re * re + im * im) + GJ_TINY_POWER);
+        to.re[k] = re * inverse;
+        to.im[k] = im * inverse;
+    }
+}
+
 GJ_REALTIME static float accumulate(struct gj_spectrum match, float keep, struct gj_spectrum phase,
                                     const float *weight, size_t count)
 {
@@ -88,8 +99,9 @@ GJ_REALTIME static struct gj_pair_sums compare(const struct gj_pair_bins *bins,
         y_silent += y_power < far_below * x_power ? 1 : 0;
         x_total += x_power;
         y_total += y_power;
-        likeness += sqrtf(size) * cosine;
-        loudness += sqrtf(size);
+        // Any two microphones agree in the bass, where a deep voice has most of its power.
+        likeness += (float)(int)k * sqrtf(size) * cosine;
+        loudness += (float)(int)k * sqrtf(size);
     }
     return (struct gj_pair_sums){{x_rises, y_rises},
                                  {x_missed, y_missed},
@@ -166,4 +178,4 @@ GJ_REALTIME static float share(const float *weight, const float *part, const flo
 }
 
 const struct gj_spatial_kernels GJ_FOR_ISA(gj_spatial_kernels) = {
-    innovate, phase, accumulate, compare, block, leak, hold, spare, share};
+    innovate, phase, whiten, accumulate, compare, block, leak, hold, spare, share};

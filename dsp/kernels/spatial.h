@@ -46,7 +46,7 @@ struct gj_pair_sums {
     float missed[2]; // steep ones in the other, without even a slight one in that input
     float silent[2]; // where it is far below the other
     float power[2];
-    float likeness, loudness; // the magnitude with and without the phase's cosine
+    float likeness, loudness; // the magnitude times the bin, with and without the phase's cosine
 };
 
 // What a frame says about the error of the leak: gradient / information estimates it.
@@ -82,6 +82,8 @@ struct gj_spatial_kernels {
                                  const struct gj_innovation_frame *frame, size_t count);
     GJ_REALTIME void (*phase)(const struct gj_phase_bins *bins, struct gj_spectrum sum,
                               struct gj_spectrum difference, size_t count);
+    // To numbers of size 1.
+    GJ_REALTIME void (*whiten)(struct gj_spectrum to, struct gj_spectrum from, size_t count);
     // match = keep * match + weight * phase. Returns the sum of the weights.
     GJ_REALTIME float (*accumulate)(struct gj_spectrum match, float keep, struct gj_spectrum phase,
                                     const float *weight, size_t count);

@@ -29,21 +29,21 @@ void gj_blocker_init(struct gj_blocker *blocker, struct gj_arena *arena, const s
 }
 
 void gj_blocker_retune(struct gj_blocker *blocker, bool on, size_t look_ahead,
-                       const struct gj_cues *cues)
+                       struct gj_spectrum leak)
 {
     if (on == blocker->on && look_ahead == blocker->look_ahead)
         return;
     blocker->on = on;
     blocker->look_ahead = look_ahead;
     gj_fir_set(&blocker->delay, NULL, 0, look_ahead);
-    gj_blocker_follow(blocker, cues);
+    gj_blocker_follow(blocker, leak);
 }
 
-void gj_blocker_follow(struct gj_blocker *blocker, const struct gj_cues *cues)
+void gj_blocker_follow(struct gj_blocker *blocker, struct gj_spectrum leak)
 {
     const struct gj_transform *transform = &blocker->transform;
     const size_t size = transform->size, ahead = blocker->look_ahead;
-    const float *period = gj_transform_inverse(transform, cues->leak, blocker->pools);
+    const float *period = gj_transform_inverse(transform, leak, blocker->pools);
     const float *window = blocker->window + size;
     transform->array->multiply(blocker->taps, period + size - ahead, window - ahead, ahead);
     transform->array->multiply(blocker->taps + ahead, period, window, size - ahead);

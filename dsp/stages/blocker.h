@@ -1,7 +1,6 @@
-// Makes the reference: the difference signal, less the leak of the talker.
+// Makes a reference: one difference signal, less the leak of the talker.
 #pragma once
 
-#include "dsp/base/cues.h"
 #include "dsp/base/fir.h"
 #include "dsp/base/grid.h"
 #include "dsp/base/transform.h"
@@ -19,9 +18,9 @@ void gj_blocker_init(struct gj_blocker *blocker, struct gj_arena *arena,
 
 // While it is off, the reference is the difference as it is.
 GJ_REALTIME void gj_blocker_retune(struct gj_blocker *blocker, bool on, size_t look_ahead,
-                                   const struct gj_cues *cues);
+                                   struct gj_spectrum leak);
 
-GJ_REALTIME void gj_blocker_follow(struct gj_blocker *blocker, const struct gj_cues *cues);
+GJ_REALTIME void gj_blocker_follow(struct gj_blocker *blocker, struct gj_spectrum leak);
 
 // `scratch` has room for GJ_CHUNK_ROOM floats. Returns it, or a part of `difference`.
 GJ_REALTIME const float *gj_blocker_run(const struct gj_blocker *blocker,

@@ -1,24 +1,22 @@
-// Makes the two inputs safe to work on, and turns one over or stands one in for the other.
+// Makes the inputs safe to work on.
 #pragma once
 
 #include "dsp/base/buffers.h"
-#include "dsp/base/cues.h"
-#include "dsp/base/fade.h"
 #include "dsp/base/grid.h"
 #include "dsp/base/history.h"
 #include "dsp/base/settings.h"
 #include "dsp/kernels/array.h"
+#include "dsp/kernels/signal.h"
 
 struct gj_inputs {
     const struct gj_signal_kernels *signal;
     const struct gj_array_kernels *array;
-    struct gj_grid grid;
+    size_t hop;
     float limit;
     bool remove_dc;
-    double dc_step, dc[GJ_MAX_PATHS][2];
-    struct gj_history heard[2]; // the main path before mending
-
-    struct gj_fade sign, replace[2];
+    double dc_step, dc[GJ_MAX_PATHS][GJ_MOST_MICROPHONES];
+    struct gj_history heard[2]; // a pair's main path
+    size_t silent_frames;       // of digital silence on all, up to a hop
 };
 
 // Samples are clipped at ±limit.
@@ -27,15 +25,13 @@ void gj_inputs_init(struct gj_inputs *inputs, struct gj_arena *arena, const stru
 
 GJ_REALTIME void gj_inputs_retune(struct gj_inputs *inputs, const struct gj_settings *settings);
 
-// Copies one path's inputs without NaN, infinity or DC.
-GJ_REALTIME void gj_inputs_clean(struct gj_inputs *inputs, int path, const float *const in[2],
-                                 float clean[2][GJ_CHUNK_ROOM], size_t n_frames);
+// Copies `count` inputs of one path, from frame `offset` on, without NaN, infinity or DC. One that
+// is NULL is silence. `clean` has room for an even number.
+GJ_REALTIME void gj_inputs_clean(struct gj_inputs *inputs, int path, const float *const *in,
+                                 int count, size_t offset, float clean[][GJ_CHUNK_ROOM],
+                                 size_t n_frames);
 
-// Writes the mended signals to `mics`, and spoils `clean`.
-GJ_REALTIME void gj_inputs_mend(const struct gj_inputs *inputs, float clean[2][GJ_CHUNK_ROOM],
-                                struct gj_history mics[2], size_t n_frames);
-
-GJ_REALTIME void gj_inputs_advance(struct gj_inputs *inputs, size_t n_frames);
-
-// Fades to what the cues say of the two.
-GJ_REALTIME void gj_inputs_follow(struct gj_inputs *inputs, const struct gj_cues *cues);
+GJ_REALTIME static inline bool gj_inputs_silent(const struct gj_inputs *inputs)
+{
+    return inputs->silent_frames == inputs->hop;
+}

@@ -19,6 +19,7 @@ enum fault {
     SAME_SIGNAL,
     UNRELATED,
     LATE,
+    TWO_PLACES,
     REVERSED,
     GAINS_APART,
     VOICE_KEPT,
@@ -75,6 +76,10 @@ static const struct {
               GJ_SEVERITY_ERROR,
               "Plug both microphones into one interface, with no effects on either.",
               "Record both microphones through one interface, with no effects on either."},
+    [TWO_PLACES] = {{"two_places"},
+                    GJ_SEVERITY_INFO,
+                    "Nothing need be done. For a beam, put the two microphones side by side.",
+                    "Nothing need be done."},
     [REVERSED] = {{"reversed"},
                   GJ_SEVERITY_INFO,
                   "Nothing need be done. To cure it, check the cables and any polarity switch.",
@@ -193,6 +198,9 @@ static void examine_pair(struct examination *examination, const struct gj_report
         find(examination, UNRELATED,
              "Input %d carries hum, hiss or some other sound than input %d, which goes on alone.",
              other, kept);
+    } else if (report->pair.fault == GJ_PAIR_APART) {
+        find(examination, TWO_PLACES,
+             "Each microphone has a voice of its own, so the two are mixed, and there is no beam.");
     } else if (report->pair.fault == GJ_PAIR_LATE) {
         find(examination, LATE,
              "The inputs are %.1f ms out of step, or drift apart, so input %d goes on alone.",

@@ -1,5 +1,6 @@
 ENGINE_TESTS = \
 	tests/engine/test_array_texts \
+	tests/engine/test_arrays \
 	tests/engine/test_controls \
 	tests/engine/test_enhancer \
 	tests/engine/test_enhancer_kernels \
@@ -27,6 +28,7 @@ libenginerig_a_SOURCES = \
 ENGINE_TEST_LIBS = libenginerig.a $(TEST_LIBS) $(LAB_LIBS) $(SNDFILE_LIBS)
 
 tests_engine_test_array_texts_LDADD = $(ENGINE_TEST_LIBS)
+tests_engine_test_arrays_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_controls_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_enhancer_LDADD = $(ENGINE_TEST_LIBS)
 tests_engine_test_enhancer_kernels_LDADD = $(ENGINE_TEST_LIBS)

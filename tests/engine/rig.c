@@ -69,16 +69,19 @@ struct gj_scene rig_build(const struct gj_scene_setup *setup)
     struct gj_error error;
     if (!gj_scene_build(&scene, setup, &error))
         fail_msg("%s", error.text);
-    for (int mic = 0; mic < 2; mic++) {
+    for (int mic = 0; mic < scene.n_microphones; mic++) {
         gj_arena_adopt(&arena, scene.talker[mic].samples, free);
         gj_arena_adopt(&arena, scene.noise[mic].samples, free);
     }
+    for (size_t i = 0; i < setup->n_speakers; i++)
+        gj_arena_adopt(&arena, scene.feeds[i].samples, free);
     return scene;
 }
 
 struct gj_scene rig_tone(int rate, double seconds, double hz, double amplitude)
 {
-    struct gj_scene scene = {.rate = rate, .n_frames = (size_t)(seconds * rate)};
+    struct gj_scene scene = {
+        .rate = rate, .n_frames = (size_t)(seconds * rate), .n_microphones = 2};
     for (int mic = 0; mic < 2; mic++) {
         scene.talker[mic] = (struct gj_clip){rig_silence(scene.n_frames), scene.n_frames};
         scene.noise[mic] = (struct gj_clip){rig_silence(scene.n_frames), scene.n_frames};
@@ -117,8 +120,9 @@ static void destroy_engine(void *engine)
     gj_engine_destroy(engine);
 }
 
-struct take take_start_from(const struct gj_scene *scene, const struct gj_settings *settings,
-                            const struct gj_calibration *calibration)
+static struct take start(const struct gj_scene *scene, const struct gj_settings *settings,
+                         const struct gj_calibration *calibration,
+                         const struct gj_geometry *geometry)
 {
     const size_t n = scene->n_frames;
     struct take take = {
@@ -131,14 +135,28 @@ struct take take_start_from(const struct gj_scene *scene, const struct gj_settin
         .noise_out = rig_silence(n),
         .noise_dry = rig_silence(n),
     };
-    const struct gj_engine_setup setup = {scene->rate, 2, true, &take.settings,
-                                          .calibration = calibration};
+    for (int mic = 2; mic < scene->n_microphones; mic++)
+        take.others[mic] = rig_silence(n);
+    const struct gj_engine_setup setup = {
+        scene->rate, 2, true, &take.settings, .calibration = calibration, .geometry = geometry};
     struct gj_error error;
     take.engine = gj_arena_adopt(&arena, gj_engine_create(&setup, &error), destroy_engine);
     if (!take.engine)
         fail_msg("%s", error.text);
     gj_engine_report(take.engine);
     return take;
+}
+
+struct take take_start_from(const struct gj_scene *scene, const struct gj_settings *settings,
+                            const struct gj_calibration *calibration)
+{
+    return start(scene, settings, calibration, NULL);
+}
+
+struct take take_start_with(const struct gj_scene *scene, const struct gj_settings *settings,
+                            const struct gj_geometry *geometry)
+{
+    return start(scene, settings, NULL, geometry);
 }
 
 struct take take_start(const struct gj_scene *scene, const struct gj_settings *settings)
@@ -152,15 +170,18 @@ void take_play_to(struct take *take, double seconds)
     const size_t end = (size_t)fmin(seconds * scene->rate, (double)scene->n_frames);
     while (take->at < end) {
         const size_t at = take->at, count = end - at < take->block ? end - at : take->block;
-        // The mixture goes in where the outputs come out.
-        float *const mixture[2] = {take->out + at, take->removed + at};
-        gj_scene_mix(scene, at, count, mixture);
-        const struct gj_buffers paths[] = {
-            {{mixture[0], mixture[1]}, take->out + at, take->removed + at, .dry = take->dry + at},
-            {{scene->noise[0].samples + at, scene->noise[1].samples + at},
-             take->noise_out + at,
-             .dry = take->noise_dry + at},
+        // The first two microphones go in where the outputs come out.
+        float *mixture[GJ_MOST_MICROPHONES] = {take->out + at, take->removed + at};
+        struct gj_buffers paths[] = {
+            {.out = take->out + at, .noise = take->removed + at, .dry = take->dry + at},
+            {.out = take->noise_out + at, .dry = take->noise_dry + at},
         };
+        for (int mic = 0; mic < scene->n_microphones; mic++) {
+            paths[0].in[mic] = mixture[mic] = mic < 2 ? mixture[mic] : take->others[mic];
+            paths[1].in[mic] = scene->noise[mic].samples + at;
+        }
+        paths[0].speakers[0] = scene->feeds[0].samples ? scene->feeds[0].samples + at : NULL;
+        gj_scene_mix(scene, at, count, mixture);
         gj_engine_process(take->engine, paths, count);
         take->at += count;
     }
@@ -179,7 +200,7 @@ void take_change(struct take *take, const struct gj_settings *settings)
     struct gj_error error;
     if (gj_settings_need_rebuild(&take->settings, settings))
         assert_non_null(canceller =
-                            gj_canceller_create(take->scene->rate, 2, settings, NULL, &error));
+                            gj_engine_create_canceller(take->engine, settings, NULL, &error));
     assert_true(gj_engine_update(take->engine, settings, canceller));
     take->settings = *settings;
 }

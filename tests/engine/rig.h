@@ -33,12 +33,15 @@ struct take {
     size_t at, block;
     float *out, *removed, *dry;
     float *noise_out, *noise_dry;
+    float *others[GJ_MOST_MICROPHONES]; // a block of each microphone after the second
 };
 
 // With the limiter, in blocks of 256. NULL is the default settings.
 struct take take_start(const struct gj_scene *scene, const struct gj_settings *settings);
 struct take take_start_from(const struct gj_scene *scene, const struct gj_settings *settings,
                             const struct gj_calibration *calibration);
+struct take take_start_with(const struct gj_scene *scene, const struct gj_settings *settings,
+                            const struct gj_geometry *geometry);
 void take_play_to(struct take *take, double seconds);
 struct take take_whole(const struct gj_scene *scene, const struct gj_settings *settings);
 void take_change(struct take *take, const struct gj_settings *settings);

@@ -1,6 +1,7 @@
 // The kernels of the analysis and the network on every instruction set that this processor runs,
 // against their formulas in double precision.
 #include "dsp/kernels/features.h"
+#include "dsp/kernels/joint.h"
 #include "dsp/kernels/recurrent.h"
 #include "dsp/kernels/spatial.h"
 #include "tests/support/arrays.h"
@@ -51,7 +52,7 @@ static void the_pair_kernel_matches(void **state)
         rises += first > 9;
         missed += first > 9 && second < 2.5;
         power += power_of(at(inputs[1], k));
-        likeness += sqrt(cabs(cross)) * cos(carg(cross));
+        likeness += (double)k * sqrt(cabs(cross)) * cos(carg(cross));
         assert_true(bins.rising[k] == (first > 9 || second > 9));
         assert_close(cabs(cabs(cross) * at(bins.phase, k) - cross), 0.0);
     }
@@ -59,6 +60,68 @@ static void the_pair_kernel_matches(void **state)
     assert_true(sums.silent[0] == 0 && sums.silent[1] == 1 && bins.rising[4] == UNTOUCHED);
     assert_close(sums.power[1], power);
     assert_close(sums.likeness, likeness);
+}
+
+enum { MOST = GJ_MOST_JOINT_INPUTS, JOINT_BINS = 32 };
+
+// The textbook's update of one bin. Returns x* P x.
+static double update(double complex p[MOST][MOST], double complex *w, const double complex *x,
+                     double complex error, double inverse, int n)
+{
+    double complex u[MOST] = {0}, expected = 0;
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++)
+            u[i] += p[i][j] * x[j];
+        expected += conj(x[i]) * u[i];
+        w[i] += inverse * error * conj(u[i]);
+    }
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            p[i][j] -= inverse * u[i] * conj(u[j]);
+    return creal(expected);
+}
+
+static void check_joint(int n)
+{
+    const struct gj_joint_kernels *kernels = gj_joint_kernels_for(isa);
+    const float *zeros = GJ_TAKE(&arena, float, JOINT_BINS), *inverse = draw(0.02F, 0.05F);
+    struct gj_joint_state joint = {n,
+                                   JOINT_BINS,
+                                   .covariance = GJ_TAKE(&arena, float, JOINT_BINS *MOST *MOST),
+                                   .gains = GJ_TAKE(&arena, float, JOINT_BINS * 2 * MOST),
+                                   .prior = draw(0.5F, 1),
+                                   .share = 0.5F};
+    double complex p[JOINT_BINS][MOST][MOST] = {0}, w[JOINT_BINS][MOST] = {0};
+    for (int i = 0; i < n; i++) {
+        joint.weights[i] = draw_spectrum();
+        for (int k = 0; k < JOINT_BINS; k++)
+            p[k][i][i] = 0.5 * joint.prior[k];
+    }
+    kernels->predict(&joint, zeros);
+    for (int frame = 0; frame < 4; frame++) {
+        struct gj_spectrum references[MOST];
+        for (int i = 0; i < n; i++)
+            references[i] = draw_spectrum();
+        const struct gj_spectrum error = draw_spectrum();
+        float *expected = GJ_TAKE(&arena, float, JOINT_BINS);
+        kernels->expect(expected, &joint, references);
+        kernels->correct(&joint, error, inverse, zeros, 1);
+        for (size_t k = 0; k < JOINT_BINS; k++) {
+            double complex x[MOST];
+            for (int i = 0; i < n; i++)
+                x[i] = at(references[i], k);
+            const double wanted = update(p[k], w[k], x, at(error, k), inverse[k], n);
+            assert_near(expected[k], wanted, 1e-3);
+            assert_near(cabs(at(joint.weights[n - 1], k) - w[k][n - 1]), 0, 1e-4);
+        }
+    }
+}
+
+static void the_joint_kernels_are_a_kalman_filter(void **state)
+{
+    (void)state;
+    for (int n = 2; n <= MOST; n++)
+        check_joint(n);
 }
 
 static void the_leak_kernels_match(void **state)
@@ -229,6 +292,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_phase_kernels_match),
         cmocka_unit_test(the_pair_kernel_matches),
+        cmocka_unit_test(the_joint_kernels_are_a_kalman_filter),
         cmocka_unit_test(the_leak_kernels_match),
         cmocka_unit_test(the_observation_kernels_match),
         cmocka_unit_test(the_feature_kernels_match),

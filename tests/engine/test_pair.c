@@ -217,6 +217,73 @@ static void copies_are_reported_whatever_their_gain(void **state)
     }
 }
 
+static void a_deep_voice_on_a_close_pair_is_no_copy(void **state)
+{
+    (void)state;
+    struct gj_source talker = rig_talker(RATE, 0);
+    talker.distance_m = 0.4;
+    float low = 0;
+    for (size_t i = 0; i < talker.sound->n_frames; i++)
+        talker.sound->samples[i] = low += 0.08F * (talker.sound->samples[i] - low);
+    struct gj_scene_setup setup = rig_room(RATE, 6, &talker, NULL);
+    setup.stage.room.spacing_cm = 6;
+    const struct gj_scene scene = rig_build(&setup);
+    struct take take = take_start(&scene, NULL);
+    for (int tenth = 10; tenth <= 60; tenth++) {
+        take_play_to(&take, tenth / 10.0);
+        assert_false(gj_engine_report(take.engine)->identical);
+    }
+}
+
+// Each is heard by the other's microphone too, later and fainter.
+static void two_people_with_a_microphone_each_are_both_kept(void **state)
+{
+    (void)state;
+    static const double crosstalks[] = {0.25, 0.02, 0};
+    struct gj_source first = rig_talker(RATE, 0), second = rig_rival(RATE, 0);
+    first.distance_m = second.distance_m = 0.3;
+    second.start_s = 2;
+    const struct gj_scene_setup setup = rig_room(RATE, SECONDS, &first, &second);
+    for (int i = 0; i < 3; i++) {
+        const struct gj_scene scene = rig_build(&setup);
+        const struct gj_clip *const far[] = {&scene.talker[1], &scene.noise[0]};
+        for (int who = 0; who < 2; who++) {
+            const size_t late = RATE / 250;
+            memmove(far[who]->samples + late, far[who]->samples,
+                    (scene.n_frames - late) * sizeof(float));
+            gj_clip_scale(far[who], crosstalks[i]);
+        }
+        const struct take take = take_whole(&scene, NULL);
+        assert_int_equal(gj_engine_report(take.engine)->pair.fault, GJ_PAIR_APART);
+        for (int at_s = 3; at_s < SECONDS; at_s += 2) {
+            assert_near(take_kept_db(&take, &scene.talker[0], at_s, at_s + 2), 0, 3);
+            assert_near(take_gain_db(&take, at_s, at_s + 2), 0, 3);
+        }
+    }
+}
+
+static void one_microphone_is_cleaned_with_no_fault_and_a_second_may_join(void **state)
+{
+    (void)state;
+    struct gj_scene scene = scene_at(5);
+    const struct gj_geometry one = gj_geometry_line(1, 0);
+    scene.n_microphones = 1;
+    struct take told = take_start_with(&scene, NULL, &one), take = take_start(&scene, NULL);
+    take_play_to(&told, 4);
+    take_play_to(&take, 4);
+    const struct gj_report *report = gj_engine_report(take.engine);
+    assert_true(report->pair.fault == GJ_PAIR_SOUND && !report->identical);
+    assert_int_equal(report->geometry.count, 1);
+    assert_near(take_kept_db(&take, &scene.talker[0], 1, 4), 0, 3);
+    assert_at_least(take_gain_db(&take, 1, 4), 3);
+    assert_near(take_gain_db(&told, 1, 4), take_gain_db(&take, 1, 4), 0.3);
+
+    scene.n_microphones = 2;
+    take_play_to(&take, SECONDS);
+    assert_no_burst(&take);
+    assert_at_least(take_gain_db(&take, 6, SECONDS), take_gain_db(&take, 1, 4) + 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +295,9 @@ int main(void)
         RIG_TEST_BOTH(a_reversed_microphone_is_turned_over_and_back),
         RIG_TEST_BOTH(a_moment_that_looks_reversed_turns_nothing_over),
         RIG_TEST_BOTH(copies_are_reported_whatever_their_gain),
+        RIG_TEST(a_deep_voice_on_a_close_pair_is_no_copy),
+        RIG_TEST(two_people_with_a_microphone_each_are_both_kept),
+        RIG_TEST(one_microphone_is_cleaned_with_no_fault_and_a_second_may_join),
         RIG_TEST(a_reversed_test_tone_is_turned_over_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

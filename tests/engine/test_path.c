@@ -1,6 +1,7 @@
 // The signal path itself: its delay, its transparency, and that neither the block size, the sample
 // rate nor the level shows in the result.
 #include "dsp/filters/filter.h"
+#include "dsp/kernels/array.h"
 #include "tests/engine/rig.h"
 
 #include <string.h>
@@ -78,6 +79,34 @@ static void the_delay_is_the_one_reported_for_every_filter_and_in_bypass(void **
     }
 }
 
+// The networks would take an impulse out, so this is by speech.
+static void a_voice_has_that_delay_under_the_default_settings(void **state)
+{
+    (void)state;
+    static const double delays_ms[] = {0, 2, 4.95, GJ_MAX_DELAY_MS};
+    for (int rate = 16000; rate <= 48000; rate *= 3) {
+        const struct gj_source talker = rig_talker(rate, 0);
+        const struct gj_scene_setup setup = rig_room(rate, 1.5, &talker, NULL);
+        const struct gj_scene scene = rig_build(&setup);
+        const int most = rate / 40;
+        for (size_t d = 0; d < sizeof delays_ms / sizeof delays_ms[0]; d++) {
+            struct gj_settings settings = gj_settings_default();
+            settings.delay_ms = delays_ms[d];
+            const struct take take = take_whole(&scene, &settings);
+            int best = 0;
+            float best_fit = 0;
+            for (int lag = 0; lag < most; lag++) {
+                const float fit = gj_array_kernels_for(gj_isa_best())
+                                      ->dot(scene.talker[0].samples, take.out + lag,
+                                            scene.n_frames - (size_t)most);
+                best = fit > best_fit ? lag : best;
+                best_fit = fmaxf(fit, best_fit);
+            }
+            assert_near(best, gj_settings_delay_frames(&settings, rate), rate / 16000.0);
+        }
+    }
+}
+
 static void the_voice_and_the_removed_noise_add_up_to_the_sum(void **state)
 {
     (void)state;
@@ -92,7 +121,7 @@ static void the_voice_and_the_removed_noise_add_up_to_the_sum(void **state)
 
 static double gain_at(const struct gj_scene *original, int rate, double level_db)
 {
-    struct gj_scene scene = {.rate = rate};
+    struct gj_scene scene = {.rate = rate, .n_microphones = 2};
     struct gj_error error;
     for (int part = 0; part < 4; part++) {
         const struct gj_clip *from =
@@ -132,6 +161,7 @@ int main(void)
         RIG_TEST(the_block_size_does_not_show),
         RIG_TEST(the_same_sound_on_both_inputs_passes_at_every_frequency),
         RIG_TEST(the_delay_is_the_one_reported_for_every_filter_and_in_bypass),
+        RIG_TEST(a_voice_has_that_delay_under_the_default_settings),
         RIG_TEST(the_voice_and_the_removed_noise_add_up_to_the_sum),
         RIG_TEST(neither_the_level_nor_the_rate_shows),
     };

@@ -44,17 +44,19 @@ static const struct {
     {"diffuse babble, 5 cm", 3.4},
     {"diffuse babble, 10 cm", 2.7},
     {"diffuse babble, 20 cm", 3.5},
-    {"0.5 s after a noise starts", 30.9},
-    {"0.75 s after a noise starts", 32.2},
-    {"3 s after a noise starts", 34.6},
-    {"0.5 s after a noise jumps", 31.8},
-    {"0.75 s after a noise jumps", 32.8},
-    {"3 s after a noise jumps", 36.1},
+    {"0.5 s after a noise starts", 5.2},
+    {"0.75 s after a noise starts", 6.6},
+    {"3 s after a noise starts", 9.2},
+    {"0.5 s after a noise jumps", 6.3},
+    {"0.75 s after a noise jumps", 7.2},
+    {"3 s after a noise jumps", 10.7},
     {"steady noise in front", 4.2},
 };
 
-static void judge_gain(const char *what, double gain_db, double talker_db)
+static void judge(const char *what, const struct take *take, double from_s, double to_s)
 {
+    const double gain_db = take_gain_db(take, from_s, to_s),
+                 talker_db = take_talker_db(take, from_s, to_s);
     print_message("%-44s talker %5.1f dB, gain %5.1f dB\n", what, talker_db, gain_db);
     for (size_t i = 0; i < sizeof expected / sizeof expected[0]; i++) {
         if (strcmp(expected[i].what, what) == 0) {
@@ -64,11 +66,6 @@ static void judge_gain(const char *what, double gain_db, double talker_db)
         }
     }
     fail_msg("no gain is expected of \"%s\"", what);
-}
-
-static void judge(const char *what, const struct take *take, double from_s, double to_s)
-{
-    judge_gain(what, take_gain_db(take, from_s, to_s), take_talker_db(take, from_s, to_s));
 }
 
 static void play_and_judge(const char *what, const struct gj_scene_setup *setup,
@@ -270,24 +267,27 @@ static void diffuse_babble_is_turned_down(void **state)
     }
 }
 
+// By the canceller alone, since the enhancer would take out a lone noise whatever that did.
 static void noise_that_starts_or_jumps_is_followed(void **state)
 {
     (void)state;
+    const struct gj_source talker = rig_talker(RATE, 0);
     struct gj_source noises[] = {rig_noise(50), rig_noise(-40)};
     noises[0].start_s = 4;
     noises[0].stop_s = noises[1].start_s = 8;
-    struct gj_scene_setup setup = rig_room(RATE, 12, NULL, noises);
+    struct gj_scene_setup setup = rig_room(RATE, 12, &talker, noises);
     setup.n_jammers = 2;
     const struct gj_scene scene = rig_build(&setup);
-    const struct take take = take_whole(&scene, NULL);
+    struct gj_settings settings = gj_settings_default();
+    settings.postfilter_db = 0;
+    const struct take take = take_whole(&scene, &settings);
     for (int start_s = 4; start_s <= 8; start_s += 4) {
         static const double after_s[][2] = {{0.5, 0.75}, {0.75, 1}, {3, 4}};
         for (int i = 0; i < 3; i++) {
             char what[64];
             snprintf(what, sizeof what, "%g s after a noise %s", after_s[i][0],
                      start_s == 4 ? "starts" : "jumps");
-            judge_gain(what, take_gain_db(&take, start_s + after_s[i][0], start_s + after_s[i][1]),
-                       0);
+            judge(what, &take, start_s + after_s[i][0], start_s + after_s[i][1]);
         }
     }
 }

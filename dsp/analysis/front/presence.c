@@ -27,7 +27,9 @@ void gj_presence_judge(struct gj_presence *presence, const struct gj_gcc *gcc,
                        const struct gj_correlogram *all, float spacing_m)
 {
     // Exactly 0 outside, since the least presence would in time teach the leak a steady noise.
-    const float offset_s = fabsf(all->peak.lead_s - (float)gcc->steer_s), best = all->peak.height;
+    const float offset_s =
+        (float)fabs(gj_compass_way_s(&gcc->compass, gcc->steer_s, all->peak.lead_s));
+    const float best = all->peak.height;
     const float in_front = gj_clip(0.5F + (gj_front_s(spacing_m) - offset_s) / EDGE_S, 0, 1);
     // The best fit that a diffuse field gives. Close microphones agree over more of the band.
     const float diffuse = gj_smaller(0.55F, 0.15F + 140 / ((float)gcc->top_hz * spacing_m));

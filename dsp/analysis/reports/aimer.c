@@ -1,5 +1,4 @@
 #include "dsp/analysis/reports/aimer.h"
-#include "dsp/base/delays.h"
 
 #include "dsp/base/scalar.h"
 
@@ -8,6 +7,7 @@
 #define LISTEN_S 3.0
 #define LEAST_VARIATION 0.15F // of the level: less is no voice
 #define LEAST_FIT 0.5F
+#define LEAST_ARRAY_FIT 0.25F
 
 void gj_aimer_init(struct gj_aimer *aimer, struct gj_arena *arena,
                    const struct gj_analysis *analysis)
@@ -17,6 +17,7 @@ void gj_aimer_init(struct gj_aimer *aimer, struct gj_arena *arena,
         .power = GJ_TAKE(arena, float, bins),
         .cross = gj_spectrum_take(arena, bins),
         .weighted = gj_spectrum_take(arena, bins),
+        .voices.match = gj_gcc_take_match(gj_analysis_gcc(analysis), arena),
     };
 }
 
@@ -69,8 +70,27 @@ static void finish(struct gj_aimer *aimer, const struct gj_analysis *analysis)
         .count = aimer->aim.count + 1,
         .found = deviation > LEAST_VARIATION * mean && peak.height > LEAST_FIT &&
                  100 * path_m < GJ_MAX_SPACING_CM,
-        .steer_deg = (float)gj_angle_deg(lead_s, spacing_m),
+        .steer_deg = (float)gj_beam_angle_deg(&analysis->tracker.beam, lead_s),
         .spacing_cm = (float)(100 * (too_small ? path_m : analysis->told_m)),
+    };
+}
+
+static void listen_all_round(struct gj_aimer *aimer, const struct gj_analysis *analysis)
+{
+    const struct gj_gcc *gcc = gj_analysis_gcc(analysis);
+    const struct gj_evidence *evidence = &analysis->evidence;
+    for (size_t k = 0; k < gcc->bins; k++) {
+        const float voice = gj_smaller(1, evidence->steered_share[k] + evidence->other_share[k]);
+        aimer->power[k] = voice * voice * voice;
+    }
+    gj_gcc_add(gcc, &aimer->voices, aimer->power, aimer->hops_left < aimer->hops);
+    if (--aimer->hops_left > 0)
+        return;
+    gj_gcc_solve(gcc, &aimer->voices);
+    aimer->aim = (struct gj_aim){
+        .count = aimer->aim.count + 1,
+        .found = aimer->voices.peak.height > LEAST_ARRAY_FIT,
+        .steer_deg = (float)gj_beam_angle_deg(&analysis->tracker.beam, aimer->voices.peak.lead_s),
     };
 }
 
@@ -78,6 +98,10 @@ void gj_aimer_listen(struct gj_aimer *aimer, const struct gj_analysis *analysis)
 {
     if (aimer->hops_left == 0)
         return;
+    if (analysis->array) {
+        listen_all_round(aimer, analysis);
+        return;
+    }
     const struct gj_gcc *gcc = &analysis->gcc;
     // Of both microphones, since the sum's changes as the tracker steers.
     float power = 0;

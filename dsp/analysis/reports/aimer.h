@@ -11,6 +11,7 @@ struct gj_aimer {
     float level, level_squared;
     float *power;
     struct gj_spectrum cross, weighted; // the second is times the level
+    struct gj_correlogram voices;       // an array goes by the bins that are a voice
     struct gj_aim aim;
 };
 

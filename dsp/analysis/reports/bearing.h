@@ -6,10 +6,14 @@
 
 struct gj_bearing {
     float votes[GJ_GCC_STEPS];
+    struct gj_correlogram rest; // for an array: all but the talker
 };
+
+void gj_bearing_init(struct gj_bearing *bearing, struct gj_arena *arena,
+                     const struct gj_analysis *analysis);
 
 // After each run of the analysis.
 GJ_REALTIME void gj_bearing_listen(struct gj_bearing *bearing, const struct gj_analysis *analysis);
 
-GJ_REALTIME void gj_bearing_report(const struct gj_bearing *bearing,
-                                   const struct gj_analysis *analysis, struct gj_report *report);
+GJ_REALTIME void gj_bearing_report(struct gj_bearing *bearing, const struct gj_analysis *analysis,
+                                   struct gj_report *report);

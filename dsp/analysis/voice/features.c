@@ -91,12 +91,19 @@ static void take_harmonicity(struct gj_voice_features *features)
         fit[band] *= 2 / (features->output_power[band] + GJ_TINY_POWER);
 }
 
-// While the framer holds the reference.
-static void take_coherence(struct gj_voice_features *features, const band_values reference)
+static void take_reference(struct gj_voice_features *features, const struct gj_history *history,
+                           size_t lag, band_values reference)
 {
     const struct gj_filterbank *bank = &features->frame.bank;
     float *re = features->inputs.bands[GJ_COHERENCE_RE];
     float *im = features->inputs.bands[GJ_COHERENCE_IM];
+    if (!history) {
+        memset(reference, 0, sizeof(band_values));
+        memset(re, 0, sizeof(band_values));
+        memset(im, 0, sizeof(band_values));
+        return;
+    }
+    gj_framer_run(&features->frame, history, lag, reference);
     bank->kernels->cross(features->scratch, features->frame.spectrum, features->sum, bank->bins);
     gj_filterbank_gather(bank, re, features->scratch.re);
     gj_filterbank_gather(bank, im, features->scratch.im);
@@ -180,8 +187,7 @@ void gj_voice_features_take(struct gj_voice_features *features, const struct gj_
     take_harmonicity(features);
     gj_framer_run(&features->frame, signals->sum, sum_lag, features->sum_power);
     gj_spectrum_copy(features->sum, features->frame.spectrum, features->frame.bank.bins);
-    gj_framer_run(&features->frame, signals->reference, wait, reference);
-    take_coherence(features, reference);
+    take_reference(features, signals->reference, wait, reference);
 
     const float power = total_of(features->sum_power) + total_of(features->output_power);
     const float least = RANGE * power + GJ_TINY_POWER;
