@@ -18,10 +18,13 @@ enum { CHUNKS_PER_TICK = 4 };
 #define MOST_LEARNING_S 3.0
 
 // Of the gain at which the path has lately fitted. In a weak loop that gain is unsure.
-#define GAIN_LOST 0.4F
+#define GAIN_FALLEN 0.7F
+#define GAIN_HALVED 0.5F
+#define GAIN_LOST 0.3F
 #define STRONG_LOOP 0.6F
 
-#define UNWATCHED_S 0.3
+#define NOTE_DOUBT_S 0.3
+#define STEP_DOUBT_S 0.18 // a howl presses on against a higher ceiling without a break
 #define HUSH_S 0.14
 #define DIED_AWAY 0.6F
 
@@ -199,19 +202,24 @@ static void watch(struct gj_feedback *feedback, enum gj_howl_sign sign)
 {
     const struct gj_echo *echo = &feedback->echo;
     const struct gj_supervisor *path = &echo->supervisor;
-    const bool lost = echo->locked && path->gain < GAIN_LOST * path->good_gain;
-    const bool note = gj_whitener_hears_note(&echo->path.whitener);
-    feedback->unwatched_s = note ? UNWATCHED_S : feedback->unwatched_s - echo->grid.hop_s;
-    const bool unfit =
-        echo->locked ? lost || feedback->unwatched_s > 0 : echo->finder.feed.peak.clear;
-    if (lost && path->good_gain > STRONG_LOOP && echo->finder.found) {
+    const float kept = echo->locked ? path->gain / path->good_gain : 1;
+    const bool strong = path->good_gain > STRONG_LOOP;
+    const bool howling = sign != GJ_HOWL_CALM && kept < (strong ? GAIN_FALLEN : GAIN_HALVED);
+    const bool ringing = strong && kept < GAIN_LOST && echo->finder.found;
+    // A held note hides that the path is lost.
+    const bool note = echo->locked && gj_whitener_hears_note(&echo->path.whitener);
+    feedback->doubt_s = note ? NOTE_DOUBT_S : feedback->doubt_s - echo->grid.hop_s;
+    const bool in_doubt = feedback->doubt_s > 0 || (!echo->locked && echo->finder.feed.peak.clear);
+    if (howling || ringing) {
+        feedback->suspicious &= howling;
         feedback->hushed = (struct gj_loudness){0};
         learn_again(feedback);
-    } else if (sign == GJ_HOWL_TONE || (sign == GJ_HOWL_LOUD && unfit)) {
+    } else if (sign == GJ_HOWL_TONE || (sign == GJ_HOWL_LOUD && in_doubt)) {
         feedback->hushed = feedback->howl.recent;
         enter(feedback, GJ_FEEDBACK_HUSHED);
     } else if (sign == GJ_HOWL_LOUD) {
         gj_howl_give_way(&feedback->howl);
+        feedback->doubt_s = STEP_DOUBT_S;
     }
 }
 

@@ -26,11 +26,11 @@ struct gj_feedback {
     size_t most_frames; // in a chunk, since its own output is not known yet; the shortest loop
 
     enum gj_feedback_state state;
-    double state_s;              // time spent in it
-    double open_s;               // since the last howl
-    double unwatched_s;          // for which a held note may still hide that the path is lost
-    double howling_s;            // for which the report will still say so
-    bool suspicious;             // the test is for a howl, not for a start
+    double state_s;   // time spent in it
+    double open_s;    // since the last howl
+    double doubt_s;   // for which a loud sound will be hushed, whatever the path's gain says
+    double howling_s; // for which the report will still say so
+    bool suspicious;  // the test is for a howl, not for a start
     struct gj_loudness hushed;   // the sound that may have been a howl
     bool relapsed;               // and that came soon after the last
     bool muted;                  // time stands still meanwhile
