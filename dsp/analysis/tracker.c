@@ -280,7 +280,7 @@ static void follow_talker(struct gj_tracker *tracker, const struct gj_sighting *
         return;
     tracker->found = true;
     establish_by(tracker, talker);
-    if (!gj_beam_may_hold(&tracker->beam, tracker->lead_s))
+    if (!holds(&tracker->beam, tracker->lead_s))
         note_outside(tracker, tracker->lead_s, true);
 }
 

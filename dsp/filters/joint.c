@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+// Of one input's prior. Several share the work of the direct sound between them.
+#define HEAD_SHARE 0.35F
+
 _Static_assert((int)GJ_MOST_JOINT_INPUTS == (int)GJ_MOST_INPUTS, "the kernels take every input");
 
 void gj_joint_init(struct gj_joint *joint, struct gj_learner *learner, struct gj_arena *arena,
@@ -23,7 +26,7 @@ void gj_joint_init(struct gj_joint *joint, struct gj_learner *learner, struct gj
             .covariance = GJ_TAKE(arena, float, bins *inputs *inputs),
             .gains = GJ_TAKE(arena, float, 2 * inputs * bins),
             .prior = learner->prior[i],
-            .share = learner->share[i],
+            .share = i == 0 ? HEAD_SHARE : learner->share[i],
         };
         for (size_t in = 0; in < inputs; in++) {
             joint->states[i].weights[in] = convolver->weights[in][i][0];
