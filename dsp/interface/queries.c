@@ -127,6 +127,7 @@ struct reading {
 static struct reading read_meter(const struct gj_report *report, size_t index)
 {
     const struct gj_echo_report *echo = &report->echo;
+    const bool lone = report->pair.fault != GJ_PAIR_SOUND && report->pair.fault != GJ_PAIR_APART;
     const struct reading readings[] = {
         {"talker", report->talker},
         {"talking", report->talking},
@@ -136,7 +137,7 @@ static struct reading read_meter(const struct gj_report *report, size_t index)
         {"weighted_gain_db", report->gain_known ? report->gain_db : NAN},
         {"echo_removed_db", echo->playing && !echo->unheard ? echo->removed_db : NAN},
         {"mismatch_db", report->mismatch_db},
-        {"lone_input", report->pair.fault != GJ_PAIR_SOUND ? report->pair.kept + 1 : 0},
+        {"lone_input", lone ? report->pair.kept + 1 : 0},
         {"leveller_db", report->leveller_db},
     };
     return index < sizeof readings / sizeof readings[0] ? readings[index] : (struct reading){0};

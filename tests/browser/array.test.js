@@ -19,6 +19,12 @@ test('a ring', async (t) => {
   const client = await daemon.connect();
   const page = await pair(await newTab(t, await startBrowser(t)), daemon);
 
+  await t.test('Set-up has a level for each microphone, and Live one for all', async () => {
+    await shows(page.locator('#levels'), /^In\s+−\d+\s+CLIP\s+Out/);
+    await goTo(page, 'Set-up');
+    await shows(page.locator('#setup-levels'), /In 4\s+−\d+/);
+  });
+
   await t.test('the beam is drawn and steered all the way round', async () => {
     await goTo(page, 'Beam');
     await page.locator('#microphones circle').nth(3).waitFor();

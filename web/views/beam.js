@@ -20,7 +20,7 @@ import { get, isRound, set } from '../settings.js';
 import { offerRemedies, showChecks } from './checks.js';
 
 export const BEAM_PARAMETERS = ['wanted', 'width_deg', 'steer_deg', 'spacing_cm'];
-const BEAM_CHECKS = ['voice_outside', 'not_a_pair'];
+const BEAM_CHECKS = ['voice_outside', 'not_a_pair', 'two_places'];
 const PAIR = [-1, 1].map((y) => [0, y]);
 const AHEAD_DEG = 2; // a drag this near straight ahead lands on it
 
