@@ -58,7 +58,7 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
         &analysis->sum_power,     &analysis->reference_power, &analysis->output_power,
         &analysis->talker_power,  &analysis->transition,      &analysis->scratch,
         &evidence->steered_share, &evidence->other_share,     &evidence->sum_weight,
-        &evidence->output_weight, &evidence->spared,          &innovation->mean,
+        &evidence->output_weight, &evidence->desired,         &innovation->mean,
         &innovation->recent,      &innovation->variance,      &analysis->zeros,
         &evidence->uncancelled,
     };
@@ -242,7 +242,7 @@ static void weigh_talker(struct gj_analysis *analysis)
                 (analysis->array ? &analysis->array->all : &analysis->all)->peak.lead_s),
             evidence);
     if (!analysis->protect) {
-        memset(evidence->spared, 0, analysis->grid.bins * sizeof(float));
+        memset(evidence->desired, 0, analysis->grid.bins * sizeof(float));
         return;
     }
     analysis->gcc.kernels->hold(analysis->talker_power, evidence->sum_weight, analysis->sum_power,
@@ -260,7 +260,7 @@ static void weigh_talker(struct gj_analysis *analysis)
         const struct gj_spare_frame frame = {analysis->talker_power, analysis->sum_power,
                                              analysis->reference_power,
                                              30 * analysis->presence.rival};
-        gj_front_analysis_spare(&analysis->front, &analysis->gcc, &frame, evidence->spared);
+        gj_front_analysis_spare(&analysis->front, &analysis->gcc, &frame, evidence->desired);
     }
 }
 
@@ -355,12 +355,12 @@ static void write_cues(struct gj_analysis *analysis)
     const struct gj_evidence *evidence = &analysis->evidence;
     const struct gj_innovation_frame frame = {analysis->output, analysis->sum,
                                               analysis->output_power, analysis->talker_power,
-                                              evidence->spared};
+                                              evidence->desired};
     analysis->gcc.kernels->innovate(&analysis->innovation, &frame, analysis->grid.bins);
     struct gj_cues *cues = &analysis->cues;
     cues->speaking = evidence->talker;
     cues->talker = analysis->protect ? evidence->talker : 0;
-    cues->solo = analysis->protect ? evidence->solo : 0;
+    cues->single_talk = analysis->protect ? evidence->single_talk : 0;
     cues->noiseless = analysis->protect && analysis->by_voice && analysis->voice.quiet > 0.8F;
     cues->observation.trust = 1 - cues->talker;
     cues->talker_cancelled =
@@ -441,7 +441,7 @@ static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals
         cues->gains = analysis->postfiltering ? gains : NULL;
     } else if (analysis->postfiltering && !cues->single && signals->reference &&
                !analysis->tracker.waiting) {
-        gj_front_analysis_step(&analysis->front, signals, analysis->evidence.spared,
+        gj_front_analysis_step(&analysis->front, signals, analysis->evidence.desired,
                                analysis->presence.absent, cues->learning);
         cues->gains = analysis->front.gains;
     }

@@ -7,11 +7,11 @@ struct gj_evidence {
     float steered; // it comes from where the steering points, and stands out enough to learn from
     float alone;   // how far the leak may learn its fine detail
     float other;   // a voice comes from elsewhere
-    float solo;    // as in struct gj_cues
+    float single_talk; // as in struct gj_cues
 
     float *steered_share, *other_share; // of the sum
     float *uncancelled;                 // near 0 where the canceller has removed much
     // The multiples of the sum's and the output's power that count as the talker.
     float *sum_weight, *output_weight;
-    float *spared; // the share of the sum that a canceller should leave as it is
+    float *desired; // the desired response: the share of the sum that a canceller should leave
 };

@@ -7,12 +7,12 @@
 #include <stdbool.h>
 
 struct gj_cues {
-    struct gj_mixing mixing; // with any bad microphone left out or turned over
-    // The blend of the differences that the networks hear as one.
-    float view[GJ_MOST_MICROPHONES - 1];
     bool turned;   // for one tick: the mixing has changed so that what was learned is void
     bool single;   // the differences are empty
     bool learning; // false while frozen or single
+    struct gj_mixing mixing; // with any bad microphone left out or turned over
+    // The blend of the differences that the networks hear as one.
+    float view[GJ_MOST_MICROPHONES - 1];
 
     double lead_s;                       // where the talker is, as in compass.h
     double leads_s[GJ_MOST_MICROPHONES]; // by which they reach each microphone early
@@ -22,8 +22,8 @@ struct gj_cues {
     float speaking; // how surely a wanted voice does, from 0 to 1
 
     // From 0 to 1, and 0 unprotected.
-    float talker; // how surely the talker speaks
-    float solo;   // the same, but near 0 if any noise has lately been heard
+    float talker;      // how surely the talker speaks
+    float single_talk; // the same, but near 0 if any noise has lately been heard
     bool talker_cancelled;
     bool noiseless; // a canceller could only change the talker's own reverberation
 

@@ -10,8 +10,8 @@ GJ_REALTIME static void innovate(const struct gj_innovation *innovation,
     const struct gj_innovation_frame f = *frame;
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
-        to.error.re[k] = f.voice.re[k] - f.spared[k] * f.sum.re[k];
-        to.error.im[k] = f.voice.im[k] - f.spared[k] * f.sum.im[k];
+        to.error.re[k] = f.voice.re[k] - f.desired[k] * f.sum.re[k];
+        to.error.im[k] = f.voice.im[k] - f.desired[k] * f.sum.im[k];
         const float mean = to.mean[k] + 0.02F * (f.voice_power[k] - to.mean[k]);
         const float recent = to.recent[k] + 0.85F * (f.voice_power[k] - to.recent[k]);
         to.mean[k] = mean;
@@ -146,7 +146,7 @@ GJ_REALTIME static void hold(float *power, const float *sum_share, const float *
             gj_larger(0.5F * power[k], gj_larger(sum_share[k] * sum[k], voice_share[k] * voice[k]));
 }
 
-GJ_REALTIME static void spare(float *spared, const struct gj_noise_floor *state,
+GJ_REALTIME static void spare(float *desired, const struct gj_noise_floor *state,
                               const struct gj_spare_frame *frame, size_t count)
 {
     const struct gj_noise_floor b = *state;
@@ -162,7 +162,7 @@ GJ_REALTIME static void spare(float *spared, const struct gj_noise_floor *state,
 
         // A steady noise shows as a floor within 10 dB of the mean.
         const float noise = gj_smaller(1e3F, 10 * floor / (mean + GJ_TINY_POWER) + f.rival);
-        spared[k] =
+        desired[k] =
             gj_smaller(f.talker[k], f.sum[k]) / ((f.sum[k] + GJ_TINY_POWER) * (1 + noise * noise));
     }
 }

@@ -62,7 +62,7 @@ struct gj_noise_floor {
 
 struct gj_spare_frame {
     const float *talker, *sum, *reference; // powers
-    float rival;                           // 0 with no rival; from 1 on nothing is spared
+    float rival;                           // 0 with no rival; from 1 on the desired response is 0
 };
 
 // One frame's error, as the update needs it.
@@ -74,7 +74,7 @@ struct gj_innovation {
 
 struct gj_innovation_frame {
     struct gj_spectrum voice, sum;
-    const float *voice_power, *talker_power, *spared;
+    const float *voice_power, *talker_power, *desired;
 };
 
 struct gj_spatial_kernels {
@@ -101,7 +101,7 @@ struct gj_spatial_kernels {
     GJ_REALTIME void (*hold)(float *power, const float *sum_share, const float *sum,
                              const float *voice_share, const float *voice, size_t count);
     // The talker's share of the sum, where the reference shows no noise.
-    GJ_REALTIME void (*spare)(float *spared, const struct gj_noise_floor *state,
+    GJ_REALTIME void (*spare)(float *desired, const struct gj_noise_floor *state,
                               const struct gj_spare_frame *frame, size_t count);
     // The sum of weight * part / (part + whole).
     GJ_REALTIME float (*share)(const float *weight, const float *part, const float *whole,

@@ -151,14 +151,14 @@ static void the_observation_kernels_match(void **state)
     const struct gj_spatial_kernels *kernels = gj_spatial_kernels_for(isa);
     const struct gj_noise_floor old = {draw(0, 1), draw(0.5, 1), draw(0, 0.3)};
     const float *held = draw(0, 1), *sum = draw(0.1, 1), *output = draw(0, 1), *share = draw(0, 1);
-    float *talker = copy(held), *spared = blank();
+    float *talker = copy(held), *desired = blank();
     const struct gj_spare_frame powers = {talker, sum, draw(0, 1), 0.2F};
     const struct gj_innovation_frame frame = {draw_spectrum(), draw_spectrum(), output, talker,
-                                              spared};
+                                              desired};
     const struct gj_innovation innovation = {
         {blank(), blank()}, copy(old.mean), copy(old.recent), blank()};
     kernels->hold(talker, share, sum, old.floor, output, N);
-    kernels->spare(spared,
+    kernels->spare(desired,
                    &(struct gj_noise_floor){copy(old.recent), copy(old.mean), copy(old.floor)},
                    &powers, N);
     kernels->innovate(&innovation, &frame, N);
@@ -168,9 +168,10 @@ static void the_observation_kernels_match(void **state)
         const double mean = 0.98 * old.mean[k] + 0.02 * powers.reference[k];
         const double noise = 10 * fmin(recent, 1.01 * old.floor[k] + 2e-4 * recent) / mean + 0.2;
         assert_close(talker[k], power);
-        assert_close(spared[k], fmin(1, power / sum[k]) / (1 + noise * noise));
+        assert_close(desired[k], fmin(1, power / sum[k]) / (1 + noise * noise));
         assert_close(
-            cabs(at(innovation.error, k) - at(frame.voice, k) + spared[k] * at(frame.sum, k)), 0.0);
+            cabs(at(innovation.error, k) - at(frame.voice, k) + desired[k] * at(frame.sum, k)),
+            0.0);
         assert_close(innovation.variance[k], 0.15 * old.recent[k] + 0.85 * output[k] + power +
                                                  0.004 * (0.98 * old.mean[k] + 0.02 * output[k]));
     }

@@ -16,9 +16,10 @@
 // In steps. A whole turn leaves room in the fit for a peak's shoulders.
 enum { LEAST_PERIOD = 16, MOST_PERIOD = 112 };
 
+static const double elevations_deg[GJ_ELEVATIONS] = {0, 32, 50};
+
 double gj_baselines_elevation_deg(int index)
 {
-    static const double elevations_deg[GJ_ELEVATIONS] = {0, 32, 50};
     return elevations_deg[index];
 }
 

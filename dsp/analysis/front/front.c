@@ -68,7 +68,7 @@ void gj_front_analysis_judge(struct gj_front_analysis *front, const struct gj_pr
     evidence->other = gcc->power > (in_beam ? VOICE_RISE_IN_BEAM : VOICE_RISE) * front->quietest
                           ? presence->elsewhere
                           : 0;
-    evidence->solo = presence->leading / (1 + powf(presence->rival / SOME_RIVAL, 2));
+    evidence->single_talk = presence->leading / (1 + powf(presence->rival / SOME_RIVAL, 2));
 
     const size_t bins = front->grid.bins;
     fill(evidence->steered_share, presence->leading, bins);
@@ -79,11 +79,11 @@ void gj_front_analysis_judge(struct gj_front_analysis *front, const struct gj_pr
 }
 
 void gj_front_analysis_spare(struct gj_front_analysis *front, const struct gj_gcc *gcc,
-                             const struct gj_spare_frame *frame, float *spared)
+                             const struct gj_spare_frame *frame, float *desired)
 {
-    gcc->kernels->spare(spared, &front->reference, frame, front->grid.bins);
+    gcc->kernels->spare(desired, &front->reference, frame, front->grid.bins);
     for (int i = 0; i < front->tones.count; i++)
-        fill(spared + front->tones.bins[i] - GJ_TONE_REACH, 1, 2 * GJ_TONE_REACH + 1);
+        fill(desired + front->tones.bins[i] - GJ_TONE_REACH, 1, 2 * GJ_TONE_REACH + 1);
 
     // A noise that was there from the start has no quiet past to rise from.
     if (front->hops < SETTLING_HOPS) {
@@ -137,14 +137,14 @@ static void apply_make_up(struct gj_front_analysis *front)
 
 // Where there is no noise the reference holds only the talker's echoes, and the voice is left
 // alone. So is a steady tone.
-static void spare_bands(struct gj_front_analysis *front, const float *spared)
+static void spare_bands(struct gj_front_analysis *front, const float *desired)
 {
     const struct gj_filterbank *bank = &front->framer.bank;
     const size_t reach = gj_grid_bin(&front->grid, SPARED_HZ);
     for (size_t band = 0; band < bank->n_bands; band++) {
         // The grid has two bins for each of the framer's.
         const size_t middle = 2 * bank->spans[band].first + bank->spans[band].count - 1;
-        front->gains[band] += spared[middle] * (1 - front->gains[band]);
+        front->gains[band] += desired[middle] * (1 - front->gains[band]);
         for (int i = 0; i < front->tones.count; i++)
             if (middle + reach >= front->tones.bins[i] && middle <= front->tones.bins[i] + reach)
                 front->gains[band] = 1;
@@ -152,7 +152,7 @@ static void spare_bands(struct gj_front_analysis *front, const float *spared)
 }
 
 void gj_front_analysis_step(struct gj_front_analysis *front, const struct gj_signals *signals,
-                            const float *spared, float absent, bool learning)
+                            const float *desired, float absent, bool learning)
 {
     const size_t lead = gj_grid_frames(&front->grid, REFERENCE_LEAD_S) + signals->blocker;
     float output[GJ_MASK_BANDS], reference[GJ_MASK_BANDS];
@@ -166,5 +166,5 @@ void gj_front_analysis_step(struct gj_front_analysis *front, const struct gj_sig
     }
     gj_wiener_decide(&front->wiener);
     apply_make_up(front);
-    spare_bands(front, spared);
+    spare_bands(front, desired);
 }

@@ -36,7 +36,7 @@ GJ_REALTIME void gj_front_analysis_judge(struct gj_front_analysis *front,
                                          const struct gj_gcc *gcc, float spacing_m, bool in_beam,
                                          struct gj_evidence *evidence);
 GJ_REALTIME void gj_front_analysis_spare(struct gj_front_analysis *front, const struct gj_gcc *gcc,
-                                         const struct gj_spare_frame *frame, float *spared);
+                                         const struct gj_spare_frame *frame, float *desired);
 
 // Whether the canceller is taking out a tone from the front that leads the frame. The papers'
 // filters can, since they do not learn bin by bin.
@@ -45,5 +45,5 @@ GJ_REALTIME bool gj_front_analysis_loses_tone(struct gj_front_analysis *front, c
 
 // Every half hop: works out the gains.
 GJ_REALTIME void gj_front_analysis_step(struct gj_front_analysis *front,
-                                        const struct gj_signals *signals, const float *spared,
+                                        const struct gj_signals *signals, const float *desired,
                                         float absent, bool learning);

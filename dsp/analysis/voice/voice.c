@@ -135,7 +135,7 @@ void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, struct gj_ev
     evidence->steered = outputs->frame[GJ_STEERED_VOICE_NOW];
     evidence->alone = 0.3F * evidence->steered;
     evidence->other = outputs->frame[GJ_OTHER_VOICE_NOW];
-    evidence->solo = evidence->talker * voice->quiet;
+    evidence->single_talk = evidence->talker * voice->quiet;
 
     const struct gj_filterbank *bank = &voice->features.frame.bank;
     const size_t bins = voice->features.grid.bins;
@@ -145,5 +145,5 @@ void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, struct gj_ev
     gj_filterbank_spread(bank, evidence->output_weight, output_weight, bins);
     // With next to no noise, a canceller could only change the talker's own reverberation.
     for (size_t k = 0; k < bins; k++)
-        evidence->spared[k] = voice->quiet;
+        evidence->desired[k] = voice->quiet;
 }

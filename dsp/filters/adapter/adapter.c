@@ -116,7 +116,7 @@ GJ_REALTIME static void process(struct gj_canceller *canceller, const struct gj_
     struct gj_block block = {.count = count,
                              .gain = adapter->gain,
                              .talker = chunk->cues->talker,
-                             .solo = chunk->cues->solo,
+                             .single_talk = chunk->cues->single_talk,
                              .lambda = adapter->lambda};
     for (int p = 0; p < n_paths; p++) {
         struct path *const path = &adapter->paths[p];

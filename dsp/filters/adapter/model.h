@@ -28,9 +28,9 @@ struct gj_block {
     const float *gain;
     // What these samples should count for in a least-squares fit: 1 unprotected, 0 frozen.
     float weight;
-    float step;   // mu, less while the weight is below 1
-    float talker; // as in struct gj_chunk
-    float solo;   // the same, but near 0 if any other direction has lately been heard
+    float step;        // mu, less while the weight is below 1
+    float talker;      // as in struct gj_chunk
+    float single_talk; // the same, but near 0 if any other direction has lately been heard
     double lambda;
 };
 

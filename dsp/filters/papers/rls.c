@@ -25,7 +25,7 @@ static const prior trained = {10, 10, 10, 10};
 // seems to be nothing else to cancel.
 #define LEAK_ALWAYS 0.001
 #define LEAK_TALKER 0.002
-#define LEAK_SOLO 0.2
+#define LEAK_SINGLE_TALK 0.2
 #define WHITE_LEVEL 0.05       // of the peak
 #define MEAN_WEIGHT_RATE 0.004 // for each span
 enum { LEAK_ROWS = 8 };        // likewise, at most
@@ -71,13 +71,13 @@ void gj_rls_reset(struct gj_rls *rls)
     rls->done = rls->spike = 0;
 }
 
-static void hold_prior(struct gj_rls *rls, const prior firmness)
+static void hold_prior(struct gj_rls *rls, const prior regularisation)
 {
     double *const diagonal = rls->factor.diagonal;
     double scale = 1;
     for (int degree = 0; degree <= GJ_MAX_DEGREE; degree++) {
         const struct gj_feature_group group = rls->features->by_degree[degree];
-        const double least = scale * firmness[degree];
+        const double least = scale * regularisation[degree];
         for (size_t row = group.first; row < group.first + group.count; row++)
             diagonal[row] = diagonal[row] > least ? diagonal[row] : least;
         scale *= rls->level * rls->level;
@@ -171,7 +171,8 @@ static void penalise_leaks(struct gj_rls *rls, const struct gj_block *block, siz
     // A short window has few directions to hold, and needs fewer rows.
     const size_t n_rows = taps > SPAN ? LEAK_ROWS : LEAK_ROWS / 2, spacing = SPAN / n_rows;
     const double gain = block->gain[end - 1];
-    const double leak = LEAK_ALWAYS + LEAK_TALKER * block->talker + LEAK_SOLO * block->solo;
+    const double leak =
+        LEAK_ALWAYS + LEAK_TALKER * block->talker + LEAK_SINGLE_TALK * block->single_talk;
     rls->mean_weight += MEAN_WEIGHT_RATE * (block->weight - rls->mean_weight);
     const float spike = (float)(WHITE_LEVEL * sqrt((double)taps) * rls->level / gain);
     struct gj_givens_batch batch = {.count = n_rows, .decay = 1};
