@@ -44,11 +44,6 @@ static bool is_live(const struct cleaning *cleaning)
            (request->meters || (!cleaning->in.n_frames && request->target_lufs == 0));
 }
 
-static bool has_deadline(const struct cleaning *cleaning)
-{
-    return cleaning->request->keep_delay || is_live(cleaning);
-}
-
 static bool pass_block(struct cleaning *cleaning, float *const *samples, size_t at, size_t n_frames)
 {
     struct meter_log *meters = cleaning->meters.file ? &cleaning->meters : NULL;
@@ -109,9 +104,10 @@ static bool pass_all(struct cleaning *cleaning)
     const double loudness_work = plan_progress(cleaning);
 
     struct opening *opening = &cleaning->opening;
-    if (!has_deadline(cleaning) && !(rehearse(opening, cleaning->driver, &cleaning->tuning.settings,
-                                              in, channels, cleaning->error) &&
-                                     pass(cleaning, opening->samples, opening->n_frames)))
+    if (!cleaning->request->keep_delay && !is_live(cleaning) &&
+        !(rehearse(opening, cleaning->driver, &cleaning->tuning.settings, in, channels,
+                   cleaning->error) &&
+          pass(cleaning, opening->samples, opening->n_frames)))
         return false;
     opening_free(opening);
 
@@ -210,7 +206,7 @@ static enum status run(struct cleaning *cleaning)
         return STATUS_USAGE;
     struct tuning_request tuning = request->tuning;
     tuning.geometry = geometry_of_channels(&cleaning->channels);
-    tuning.can_wait = !has_deadline(cleaning);
+    tuning.can_wait = !request->keep_delay;
     if (!tuning_resolve(&cleaning->tuning, &tuning, in->rate, error))
         return STATUS_USAGE;
     if (!open_output(cleaning))

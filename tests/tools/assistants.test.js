@@ -63,7 +63,7 @@ test("the manual's pipes give what the satellite and whisper.cpp read", (t) => {
 
 test('sound and meters come out of a pipe while it is still open', async (t) => {
   const bench = benchWithRoom(t);
-  const options = '--meters meters.jsonl --set spacing_cm=10 --rate 16000 --raw-out - -';
+  const options = '--meters meters.jsonl --set spacing_cm=10 --set delay_ms=5 --rate 16000 --raw-out - -';
   const child = spawn(bench.env.G, ['process', ...options.split(' ')], { cwd: bench.folder });
   defer(t, () => child.kill('SIGKILL'));
   let bytes = 0;

@@ -109,19 +109,19 @@ test('pipes give the same samples as files', (t) => {
   bench.succeeds('gjbeam process in.wav file.wav');
   writeFileSync(bench.path('ffmpeg.wav'), withoutLength(bench.bytes('in.wav')));
   writeFileSync(bench.path('arecord.wav'), withoutLength(bench.bytes('in.wav'), 0x80000000));
-  // A pipe of unknown length may be live, and gets the live sound less its delay.
-  bench.succeeds('gjbeam process in.wav live.wav --keep-delay --set delay_ms=3');
+  // A pipe of unknown length may be live, and gets the live sound at the longest delay, less that.
+  bench.succeeds('gjbeam process in.wav live.wav --keep-delay --set delay_ms=20');
   const expected = {
     file: bench.read('file.wav').channels[0],
-    live: bench.read('live.wav').channels[0].subarray(48),
+    live: bench.read('live.wav').channels[0].subarray(320),
   };
   for (const [kind, line] of [
     ['file', 'gjbeam process - - <in.wav >out.wav'],
     ['file', 'cat in.wav | gjbeam process - - | cat >out.wav'],
     ['file', 'gjbeam process ffmpeg.wav out.wav'],
     ['file', 'gjbeam process <(cat in.wav) /dev/stdout | cat >out.wav'],
-    ['live', 'cat ffmpeg.wav | gjbeam process - - --set delay_ms=3 | cat >out.wav'],
-    ['live', 'cat arecord.wav | gjbeam process - out.wav --set delay_ms=3'],
+    ['live', 'cat ffmpeg.wav | gjbeam process - - | cat >out.wav'],
+    ['live', 'cat arecord.wav | gjbeam process - out.wav'],
   ]) {
     bench.succeeds(`rm -f out.wav; ${line}`);
     assert.equal(bench.bytes('out.wav').toString('latin1', 0, 4), 'RIFF', line);
