@@ -406,7 +406,7 @@ static void analyse_hop(struct gj_analysis *analysis, const struct gj_signals *s
     gj_gcc_solve(gcc, &analysis->all);
     // What is left of an echo is much alike in both microphones, however far apart they are.
     if (learning && steady && !signals->echo && !analysis->array) {
-        gj_spacing_learn(&analysis->spacing, gcc, analysis->all.peak);
+        gj_spacing_learn(&analysis->spacing, gcc, analysis->all.peak, analysis->evidence.other);
         set_beam(analysis, analysis->tracker.beam.centre_deg, analysis->tracker.beam.width_deg);
     }
     judge_presence(analysis);

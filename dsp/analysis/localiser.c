@@ -145,11 +145,14 @@ struct gj_sightings gj_localiser_listen(struct gj_localiser *localiser, const st
     const bool placed = (elsewhere || misplaced) &&
                         apart->peak.height > (elsewhere && !past_rival ? CLEAR : VERY_CLEAR) &&
                         is_sharp(gcc, apart, apart->peak.lead_s);
+    // With no other voice to draw it off, a peak that the steering still half fits is the talker's.
+    const bool beside = !other && fabs(gj_compass_way_s(&gcc->compass, lead_s,
+                                                        voices->peak.lead_s)) < 2 * GJ_SAME_PLACE_S;
     const float power = power_of(gcc, evidence->steered_share);
     const float both = power + (elsewhere ? other_power : 0);
     return (struct gj_sightings){
         sounding,
-        sighting(sounding && near, voices, clarity, power, both),
+        sighting(sounding && (near || beside), voices, clarity, power, both),
         sighting(placed, apart, clarity, other_power, misplaced ? other_power : both),
     };
 }

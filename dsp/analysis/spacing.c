@@ -82,7 +82,7 @@ static float half_agreement_hz(const struct gj_spacing *spacing)
 }
 
 // Returns whether any bin counted.
-static bool gather_tails(struct gj_spacing *spacing, const struct gj_gcc *gcc, bool usable)
+static bool gather_tails(struct gj_spacing *spacing, const struct gj_gcc *gcc, float usable)
 {
     const float *power = gcc->frame.power, *recent = spacing->recent, *smooth = spacing->power;
     const float *cosine = gcc->frame.phase.re, *turn = gcc->frame.turn.re;
@@ -102,7 +102,7 @@ static bool gather_tails(struct gj_spacing *spacing, const struct gj_gcc *gcc, b
 #pragma omp simd reduction(+ : total, treble_fit, treble_count)
     for (int k = 0; k < (int)bins; k++) {
         floor[k] = gj_smaller(recent[k], gj_larger(FLOOR_RISE * floor[k], 1e-5F * recent[k]));
-        const float loud = power[k] > ABOVE_FLOOR * floor[k] ? (float)usable : 0;
+        const float loud = power[k] > ABOVE_FLOOR * floor[k] ? usable : 0;
         const float tail = smooth[k] < DYING * recent[k] ? loud : 0, high = k < treble ? 0 : tail;
         const float weight = tail * (1 - direct), keep = 1 - weight / MEMORY_FRAMES;
         cosines[k] = keep * cosines[k] + weight * (cosine[k] - direct * turn[k]);
@@ -117,14 +117,17 @@ static bool gather_tails(struct gj_spacing *spacing, const struct gj_gcc *gcc, b
     return total > 0;
 }
 
-void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_gcc *gcc, struct gj_peak peak)
+void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_gcc *gcc, struct gj_peak peak,
+                      float other)
 {
     const float path_m = fabsf(peak.lead_s) * (float)GJ_SOUND_M_PER_S;
     const float trust = gj_clip(peak.height / LEADING - 1, 0, 1);
     spacing->seen_m += 0.05F * trust * trust * gj_larger(0, path_m - spacing->seen_m);
     // The direct sound of any other source cannot be taken out.
     const bool steered = fabs(peak.lead_s - gcc->steer_s) < GJ_SAME_PLACE_S;
-    if (gather_tails(spacing, gcc, steered || peak.height < 1.5F * LEADING)) {
+    spacing->other = gj_larger(other, 0.75F * spacing->other);
+    const float alone = (1 - spacing->other) * (1 - spacing->other);
+    if (gather_tails(spacing, gcc, steered || peak.height < 1.5F * LEADING ? alone * alone : 0)) {
         // The bound fades too, since the microphones may have been moved.
         spacing->seen_m *= 1 - 0.25F / MEMORY_FRAMES;
         spacing->learned = true;

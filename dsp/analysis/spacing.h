@@ -16,6 +16,7 @@ struct gj_spacing {
     float *cosines, *counts;        // sums over the bins that counted
     float treble_fit, treble_count; // the same against the steering, in the last moments
     float prior_m, seen_m;
+    float other; // the recent peak of that evidence
     int settled_hops;
 
     float metres;
@@ -31,6 +32,6 @@ GJ_REALTIME void gj_spacing_reset(struct gj_spacing *spacing, float prior_m);
 // What to save for the next run: 0 while it is only the usual guess.
 GJ_REALTIME float gj_spacing_learned_m(const struct gj_spacing *spacing);
 
-// `peak` is that of all the sound.
+// `peak` is that of all the sound, and `other` is as in the evidence.
 GJ_REALTIME void gj_spacing_learn(struct gj_spacing *spacing, const struct gj_gcc *gcc,
-                                  struct gj_peak peak);
+                                  struct gj_peak peak, float other);

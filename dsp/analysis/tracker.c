@@ -284,6 +284,20 @@ static void follow_talker(struct gj_tracker *tracker, const struct gj_sighting *
         note_outside(tracker, tracker->lead_s, true);
 }
 
+// Whether a wanted voice is to take the steering from the talker.
+static bool is_its_turn(const struct gj_tracker *tracker, const struct gj_voice *voice)
+{
+    const bool lasting = voice->sightings > LASTING, inside = holds(&tracker->beam, voice->lead_s);
+    // A loud noise has some bins that are mistaken for a voice.
+    if (!inside && !(lasting && voice->clarity > CLEAR / 4))
+        return false;
+    if (!outranks(tracker, tracker->voices, voice))
+        return tracker->pause_s > 0 || (lasting && outranks(tracker, voice, tracker->voices));
+    const float outside_s = is_person(voice) ? LONG_PAUSE_S / 2 : LONG_PAUSE_S;
+    return lasting &&
+           tracker->pause_s > (inside && voice->clarity > CLEAR / 2 ? PERSON_S : outside_s);
+}
+
 // Returns whether the voice is a wanted one that had to be kept without the steering.
 static bool meet_other(struct gj_tracker *tracker, const struct gj_sighting *seen)
 {
@@ -312,21 +326,14 @@ static bool meet_other(struct gj_tracker *tracker, const struct gj_sighting *see
     // It may be the very voice that was being removed.
     if (voice->spoken_s > GLIMPSE_S && !is_beam_taken(tracker, voice))
         tracker->removal_s = 0;
-    const bool lesser = !moved && outranks(tracker, talker, voice);
-    const float wait_s = holds(&tracker->beam, voice->lead_s) && voice->clarity > CLEAR / 2
-                             ? PERSON_S
-                         : is_person(voice) ? LONG_PAUSE_S / 2
-                                            : LONG_PAUSE_S;
-    const bool its_turn = lesser ? lasting && tracker->pause_s > wait_s
-                                 : !talking || (lasting && outranks(tracker, voice, talker));
-    // A loud noise has some bins that are mistaken for a voice.
-    const bool credible =
-        moved || holds(&tracker->beam, voice->lead_s) || (lasting && voice->clarity > CLEAR / 4);
-    if (its_turn && credible) {
+    if ((moved && !talking) || is_its_turn(tracker, voice)) {
         const struct gj_voice last = *talker;
         *talker = moved ? last : *voice;
         *voice = moved ? (struct gj_voice){0} : last;
         talker->rival = false;
+        // Those who leave one another the floor are no rivals.
+        if (!talking)
+            talker->overlap_s = voice->overlap_s = 0;
         gj_tracker_place(tracker, seen->lead_s);
     }
     return !talking || lasting;
