@@ -32,7 +32,7 @@ struct gj_engine *gj_engine_create(const struct gj_engine_setup *setup, struct g
     struct gj_arena arena = {0};
     struct gj_engine *engine = GJ_TAKE(&arena, struct gj_engine, 1);
     if (engine) {
-        gj_handover_init(&engine->handover, &arena);
+        gj_handover_init(&engine->handover);
         gj_chain_init(&engine->chain, &arena, setup, canceller);
         gj_reporter_init(&engine->reporter, &arena, &engine->chain);
     }
@@ -68,27 +68,19 @@ void gj_engine_destroy(struct gj_engine *engine)
     gj_arena_free(engine->arena);
 }
 
-// A flood of changes costs one retuning.
 static void take_orders(struct gj_engine *engine)
 {
     struct gj_chain *chain = &engine->chain;
-    bool changed = false;
-    for (struct gj_order order; gj_handover_take(&engine->handover, &order);) {
-        switch (order.kind) {
-        case GJ_ORDER_UPDATE:
-            gj_chain_take(chain, &order.settings, order.canceller, &engine->handover);
-            changed = true;
-            break;
-        case GJ_ORDER_RESET:
-            gj_chain_reset(chain, GJ_RESET_ASKED);
-            break;
-        case GJ_ORDER_AIM:
-            gj_aimer_start(&engine->reporter.aimer, &chain->analysis);
-            break;
-        }
-    }
-    if (changed)
+    unsigned requests;
+    const struct gj_letter *letter = gj_handover_take(&engine->handover, &requests);
+    if (letter) {
+        gj_chain_take(chain, &letter->settings, letter->canceller, &engine->handover);
         gj_chain_retune(chain);
+    }
+    if (requests & GJ_REQUEST_RESET)
+        gj_chain_reset(chain, GJ_RESET_ASKED);
+    if (requests & GJ_REQUEST_AIM)
+        gj_aimer_start(&engine->reporter.aimer, &chain->analysis);
 }
 
 // A user who has aimed has said where the talker is.
@@ -132,31 +124,21 @@ void gj_engine_process(struct gj_engine *engine, const struct gj_buffers *paths,
     gj_denormals_restore(mode);
 }
 
-static bool send(struct gj_engine *engine, const struct gj_order *order)
-{
-    return gj_ring_write(&engine->handover.orders, order, 1);
-}
-
-bool gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
+void gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
                       struct gj_canceller *canceller)
 {
-    return send(engine, &(struct gj_order){GJ_ORDER_UPDATE, *settings, canceller});
+    gj_handover_send(&engine->handover, settings, canceller);
 }
 
-bool gj_engine_reset(struct gj_engine *engine)
+void gj_engine_reset(struct gj_engine *engine)
 {
-    return send(engine, &(struct gj_order){.kind = GJ_ORDER_RESET});
+    engine->handover.requests |= GJ_REQUEST_RESET;
 }
 
-bool gj_engine_aim(struct gj_engine *engine)
+void gj_engine_aim(struct gj_engine *engine)
 {
     atomic_store_explicit(&engine->handover.watched, true, memory_order_relaxed);
-    return send(engine, &(struct gj_order){.kind = GJ_ORDER_AIM});
-}
-
-uint32_t gj_engine_updates_taken(const struct gj_engine *engine)
-{
-    return atomic_load_explicit(&engine->handover.updates_taken, memory_order_relaxed);
+    engine->handover.requests |= GJ_REQUEST_AIM;
 }
 
 struct gj_canceller *gj_engine_collect(struct gj_engine *engine)

@@ -1,7 +1,7 @@
 // The whole signal path, from one to eight microphones to one voice.
 //
 // Two threads may use an engine at once. The audio thread calls gj_engine_process. One control
-// thread calls the rest; they meet in lock-free rings. An off-line caller plays both parts.
+// thread calls the rest; neither waits for the other. An off-line caller plays both parts.
 #pragma once
 
 #include "dsp/analysis/reports/report.h"
@@ -40,21 +40,18 @@ struct gj_canceller *gj_engine_create_canceller(const struct gj_engine *engine,
 
 // Sends settings, which take effect at the start of the next gj_engine_process. They bring a new
 // canceller if and only if gj_settings_need_rebuild says so against the settings sent before.
-// False if the ring is full: the caller keeps the canceller and tries again later.
-GJ_REALTIME bool gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
+// Of several, only the newest take effect.
+GJ_REALTIME void gj_engine_update(struct gj_engine *engine, const struct gj_settings *settings,
                                   struct gj_canceller *canceller);
 
-// How many calls of gj_engine_update have reached the audio thread.
-uint32_t gj_engine_updates_taken(const struct gj_engine *engine);
-
-// A canceller that the audio thread has finished with, to be destroyed; NULL if there is none.
+// A canceller that is finished with, or that never ran, to be destroyed; NULL if there is none.
 struct gj_canceller *gj_engine_collect(struct gj_engine *engine);
 
-// Makes the canceller and the calibration start afresh. False if the ring is full.
-GJ_REALTIME bool gj_engine_reset(struct gj_engine *engine);
+// Makes the canceller and the calibration start afresh. Any thread.
+GJ_REALTIME void gj_engine_reset(struct gj_engine *engine);
 
-// Listens for three seconds, then reports where the voice was. False if the ring is full.
-GJ_REALTIME bool gj_engine_aim(struct gj_engine *engine);
+// Listens for three seconds, then reports where the voice was. Any thread.
+GJ_REALTIME void gj_engine_aim(struct gj_engine *engine);
 
 // The newest report; one is made about 30 times a second of audio. Valid until the next call. The
 // directions, the gains and the beam cost time, so they are worked out only from the first call on.

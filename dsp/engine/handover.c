@@ -1,53 +1,60 @@
 #include "dsp/engine/handover.h"
 
-enum { RING_ITEMS = 256 };
-
-// The one that fades out, the one that fades in, and the one that waits its turn.
-enum { MOST_HELD = 3 };
-
 // Set in `spare` while that report is unread.
 enum { FRESH = 4 };
 
-void gj_handover_init(struct gj_handover *handover, struct gj_arena *arena)
+void gj_handover_init(struct gj_handover *handover)
 {
-    gj_ring_init(&handover->orders, arena, RING_ITEMS, sizeof(struct gj_order));
-    gj_ring_init(&handover->retired, arena, RING_ITEMS, sizeof(void *));
-    handover->writing = 0;
+    handover->newest = handover->letters;
     handover->reading = 1;
     atomic_init(&handover->spare, 2);
-    atomic_init(&handover->updates_taken, 0);
-    atomic_init(&handover->watched, false);
 }
 
 void gj_handover_drain(struct gj_handover *handover)
 {
-    struct gj_order order;
-    while (gj_ring_readable(&handover->orders) && gj_ring_read(&handover->orders, &order, 1))
-        gj_canceller_destroy(order.canceller);
-    while (gj_ring_readable(&handover->retired))
-        gj_canceller_destroy(gj_handover_collect(handover));
+    const struct gj_letter *unread = atomic_exchange(&handover->mailbox, NULL);
+    if (unread)
+        gj_canceller_destroy(unread->canceller);
+    for (struct gj_canceller *retired; (retired = gj_handover_collect(handover));)
+        gj_canceller_destroy(retired);
 }
 
-bool gj_handover_take(struct gj_handover *handover, struct gj_order *order)
+void gj_handover_send(struct gj_handover *handover, const struct gj_settings *settings,
+                      struct gj_canceller *canceller)
 {
-    if (gj_ring_writable(&handover->retired) < MOST_HELD ||
-        !gj_ring_read(&handover->orders, order, 1))
-        return false;
-    if (order->kind == GJ_ORDER_UPDATE)
-        atomic_fetch_add_explicit(&handover->updates_taken, 1, memory_order_relaxed);
-    return true;
+    if (!atomic_exchange(&handover->mailbox, NULL)) {
+        handover->newest = &handover->letters[handover->newest == handover->letters];
+        handover->newest->canceller = NULL;
+    }
+    struct gj_letter *letter = handover->newest;
+    if (canceller)
+        gj_handover_retire(handover, letter->canceller);
+    *letter = (struct gj_letter){*settings, canceller ? canceller : letter->canceller};
+    handover->mailbox = letter;
+}
+
+// Requests are read first, so that one never overtakes the settings that were sent before it.
+const struct gj_letter *gj_handover_take(struct gj_handover *handover, unsigned *requests)
+{
+    *requests = handover->requests ? atomic_exchange(&handover->requests, 0) : 0;
+    return handover->mailbox ? atomic_exchange(&handover->mailbox, NULL) : NULL;
 }
 
 void gj_handover_retire(struct gj_handover *handover, struct gj_canceller *canceller)
 {
-    if (canceller)
-        gj_ring_write(&handover->retired, &canceller, 1);
+    if (!canceller)
+        return;
+    struct gj_canceller *top = handover->retired;
+    do
+        canceller->next_retired = top;
+    while (!atomic_compare_exchange_weak(&handover->retired, &top, canceller));
 }
 
 struct gj_canceller *gj_handover_collect(struct gj_handover *handover)
 {
-    struct gj_canceller *canceller = NULL;
-    gj_ring_read(&handover->retired, &canceller, 1);
+    struct gj_canceller *canceller =
+        handover->collected ? handover->collected : atomic_exchange(&handover->retired, NULL);
+    handover->collected = canceller ? canceller->next_retired : NULL;
     return canceller;
 }
 

@@ -59,6 +59,7 @@ struct gj_canceller {
     const struct gj_canceller_ops *ops;
     // It unlearns so slowly that it is better reset when the noise moves.
     bool restarts_with_noise;
+    struct gj_canceller *next_retired; // the hand-over's
 };
 
 // Any thread but the audio thread. NULL, with the cause, if the settings cannot be built.

@@ -20,7 +20,7 @@ bool scripted_init(struct scripted *self, const char *filter, const char *delay_
     struct gj_canceller *canceller = gj_canceller_create(SCRIPTED_RATE, 2, &settings, NULL, &error);
     if (!canceller)
         return false;
-    gj_handover_init(&self->handover, &self->arena);
+    gj_handover_init(&self->handover);
     gj_chain_init(&self->chain, &self->arena,
                   &(struct gj_engine_setup){SCRIPTED_RATE, 2, .settings = &settings}, canceller);
     self->chain.analysis.tracker.guided = true;

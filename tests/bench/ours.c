@@ -178,10 +178,11 @@ static void switch_to(struct gj_engine *engine, const struct gj_settings *settin
 {
     for (struct gj_canceller *retired; (retired = gj_engine_collect(engine));)
         gj_canceller_destroy(retired);
-    struct gj_error error = {"the engine takes no update"};
+    struct gj_error error;
     struct gj_canceller *canceller = gj_canceller_create(rate, 1, settings, NULL, &error);
-    if (!canceller || !gj_engine_update(engine, settings, canceller))
+    if (!canceller)
         give_up(error.text);
+    gj_engine_update(engine, settings, canceller);
 }
 
 double time_worst_callback(const struct sound *sound, const char *tuning, const char *other,

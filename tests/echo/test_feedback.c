@@ -176,7 +176,7 @@ static double loud_s(const struct hall *hall)
 
 static void update(struct hall *hall)
 {
-    assert_true(gj_engine_update(hall->engine, &hall->settings, NULL));
+    gj_engine_update(hall->engine, &hall->settings, NULL);
 }
 
 static void speech_and_song_are_held_from_a_cold_start(void **state)

@@ -54,7 +54,7 @@ static void it_reads_what_is_measured_while_both_talk_and_nothing_in_bypass(void
         assert_near(read_db, measured_db, 5);
     }
     settings.bypass = true;
-    assert_true(gj_engine_update(bench.engine, &settings, NULL));
+    gj_engine_update(bench.engine, &settings, NULL);
     measure_db(&bench, 1);
     assert_near(gj_engine_report(bench.engine)->echo.removed_db, 0, 0);
     gj_engine_destroy(bench.engine);

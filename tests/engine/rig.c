@@ -201,7 +201,7 @@ void take_change(struct take *take, const struct gj_settings *settings)
     if (gj_settings_need_rebuild(&take->settings, settings))
         assert_non_null(canceller =
                             gj_engine_create_canceller(take->engine, settings, NULL, &error));
-    assert_true(gj_engine_update(take->engine, settings, canceller));
+    gj_engine_update(take->engine, settings, canceller);
     take->settings = *settings;
 }
 

@@ -55,10 +55,7 @@ static void send_change(struct shuffle *shuffle)
         if (!canceller)
             fail_msg("%s: %s", settings.filter->name, error.text);
     }
-    if (!gj_engine_update(shuffle->engine, &settings, canceller)) {
-        gj_canceller_destroy(canceller);
-        return;
-    }
+    gj_engine_update(shuffle->engine, &settings, canceller);
     shuffle->settings = settings;
     shuffle->sent++;
     shuffle->built += canceller != NULL;

@@ -25,7 +25,7 @@ static void *play(void *data)
     return NULL;
 }
 
-static void every_change_arrives_and_every_canceller_returns(void **state)
+static void every_canceller_returns_while_the_sound_plays(void **state)
 {
     (void)state;
     struct shuffle shuffle = shuffle_start(RATE);
@@ -54,31 +54,36 @@ static void every_change_arrives_and_every_canceller_returns(void **state)
             shuffle.collected++;
         }
     }
-    assert_int_equal(gj_engine_updates_taken(shuffle.engine), shuffle.sent);
     assert_int_equal(shuffle.collected, shuffle.built);
     gj_engine_destroy(shuffle.engine);
 }
 
-static void a_full_ring_refuses_and_loses_nothing(void **state)
+static void of_a_flood_of_changes_the_newest_takes_effect(void **state)
 {
     (void)state;
     struct shuffle shuffle = shuffle_start(RATE);
-    unsigned sent = 0;
-    while (sent < 10000 && gj_engine_update(shuffle.engine, &shuffle.settings, NULL))
-        sent++;
-    assert_between(sent, 64, 1024);
-    assert_false(gj_engine_reset(shuffle.engine));
-    shuffle_play(shuffle.engine, &shuffle.random, 1);
-    assert_int_equal(gj_engine_updates_taken(shuffle.engine), sent);
-    assert_true(gj_engine_reset(shuffle.engine));
+    while (shuffle.sent < N_CHANGES)
+        shuffle_step(&shuffle);
+    assert_int_equal(shuffle.collected, shuffle.built - 1);
+    for (int mute = 1; mute >= 0; mute--) {
+        struct gj_settings settings = shuffle.settings;
+        settings.bypass = true;
+        for (int i = 0; i < N_CHANGES; i++) {
+            settings.mute = i == N_CHANGES - 1 ? mute : !mute;
+            gj_engine_update(shuffle.engine, &settings, NULL);
+        }
+        shuffle_play(shuffle.engine, &shuffle.random, SHUFFLE_MOST_FRAMES);
+        assert_int_equal(shuffle_play(shuffle.engine, &shuffle.random, SHUFFLE_MOST_FRAMES) == 0,
+                         mute);
+    }
     gj_engine_destroy(shuffle.engine);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_change_arrives_and_every_canceller_returns),
-        cmocka_unit_test(a_full_ring_refuses_and_loses_nothing),
+        cmocka_unit_test(every_canceller_returns_while_the_sound_plays),
+        cmocka_unit_test(of_a_flood_of_changes_the_newest_takes_effect),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,8 +63,8 @@ void feed(const struct rig *rig, struct gj_canceller *canceller, struct signals 
 {
     const struct signals *const paths[] = {&main, slave};
     for (size_t at = 0; at < n_frames; at += rig->cut) {
-        struct gj_chunk chunk = {.n_frames = MIN(rig->cut, n_frames - at),
-                                 .cues = &(struct gj_cues){0}};
+        static const struct gj_cues no_cues;
+        struct gj_chunk chunk = {.n_frames = MIN(rig->cut, n_frames - at), .cues = &no_cues};
         float *estimate[GJ_MAX_PATHS] = {0};
         for (int p = 0; p < GJ_MAX_PATHS && paths[p]; p++) {
             chunk.sum[p] = paths[p]->sum + at;
