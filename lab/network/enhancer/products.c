@@ -4,8 +4,15 @@
 #include <immintrin.h>
 #endif
 
-typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef uint32_t words __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+// The floats in a register, and the registers of sums. Without AVX-512 there are half as many.
+#ifdef __AVX512F__
+enum { VECTOR = 16, SUMS = 16, WIDEST = 4 };
+#else
+enum { VECTOR = 8, SUMS = 8, WIDEST = 2 };
+#endif
+
+typedef float floats __attribute__((vector_size(4 * VECTOR), aligned(4), may_alias));
+typedef uint32_t words __attribute__((vector_size(4 * VECTOR), aligned(4), may_alias));
 typedef uint32_t word __attribute__((may_alias));
 
 // out = start + left * right. The rows of `start` repeat after `period`, a power of two.
@@ -35,13 +42,13 @@ static inline __attribute__((always_inline)) void
 multiply_columns(const struct product *product, size_t rows, size_t column, const int vectors)
 {
     const struct product p = *product;
-    const int height = vectors == 3 ? 4 : 16 / vectors;
+    const int height = vectors == 3 ? 4 : SUMS / vectors;
     for (size_t row = 0; row < rows; row += height) {
         floats sums[16];
 #pragma GCC unroll 16
         for (int i = 0; i < height * vectors; i++) {
             const size_t from = (row + i / vectors) & (p.period - 1);
-            sums[i] = *(const floats *)(p.start + from * p.columns + column + i % vectors * LANES);
+            sums[i] = *(const floats *)(p.start + from * p.columns + column + i % vectors * VECTOR);
         }
         const word *left = p.left + row * p.left_pitch, *right = p.right + column;
         for (size_t term = 0; term < p.terms; term++, left += p.left_step, right += p.columns) {
@@ -52,7 +59,7 @@ multiply_columns(const struct product *product, size_t rows, size_t column, cons
         }
 #pragma GCC unroll 16
         for (int i = 0; i < height * vectors; i++)
-            *(floats *)(p.out + (row + i / vectors) * p.columns + column + i % vectors * LANES) =
+            *(floats *)(p.out + (row + i / vectors) * p.columns + column + i % vectors * VECTOR) =
                 sums[i];
     }
 }
@@ -60,9 +67,9 @@ multiply_columns(const struct product *product, size_t rows, size_t column, cons
 static void multiply(const struct product *product, size_t rows)
 {
     size_t column = 0;
-    for (; column + 4 * LANES <= product->columns; column += 4 * LANES)
-        multiply_columns(product, rows, column, 4);
-    const size_t left = (product->columns - column) / LANES;
+    for (; column + WIDEST * VECTOR <= product->columns; column += WIDEST * VECTOR)
+        multiply_columns(product, rows, column, WIDEST);
+    const size_t left = (product->columns - column) / VECTOR;
     if (left == 3)
         multiply_columns(product, rows, column, 3);
     else if (left == 2)
@@ -86,15 +93,15 @@ void layer_backward(const struct layer *layer, const bfloat *in, size_t pitch,
     _Alignas(64) uint32_t paired_in[MOST_VALUES / 2], paired_out[MOST_VALUES / 2];
     const size_t inputs = layer->inputs, stride = layer->stride;
     for (size_t row = 0; row < rows; row += 2) {
-        for (size_t at = 0; at < inputs; at += LANES) {
+        for (size_t at = 0; at < inputs; at += VECTOR) {
             const bfloat *first = in + row * pitch + at, *second = first + pitch;
 #pragma omp simd
-            for (int i = 0; i < LANES; i++)
+            for (int i = 0; i < VECTOR; i++)
                 paired_in[row / 2 * inputs + at + i] = first[i] | (uint32_t)second[i] << 16;
         }
-        for (size_t at = 0; at < stride; at += LANES) {
+        for (size_t at = 0; at < stride; at += VECTOR) {
             const floats *first = (const floats *)(out_gradient + row * stride + at);
-            const floats *second = first + stride / LANES;
+            const floats *second = first + stride / VECTOR;
             *(words *)(paired_out + row / 2 * stride + at) =
                 ((words)*first + 0x8000) >> 16 | (((words)*second + 0x8000) & 0xffff0000);
             float *bias = layer->bias_gradient + at;
