@@ -298,6 +298,24 @@ static bool is_its_turn(const struct gj_tracker *tracker, const struct gj_voice 
            tracker->pause_s > (inside && voice->clarity > CLEAR / 2 ? PERSON_S : outside_s);
 }
 
+static void remove_voice(struct gj_tracker *tracker, struct gj_voice *voice, float heard_s)
+{
+    voice->rival = true;
+    note_outside(tracker, voice->lead_s, false);
+    tracker->removal_s = gj_smaller(2 * MEMORY_S, tracker->removal_s + REMOVAL_RATIO * heard_s);
+}
+
+// A voice that was kept until the talker had really spoken need not be placed once more, which
+// under the talker can take seconds.
+static void review_voices(struct gj_tracker *tracker)
+{
+    for (struct gj_voice *voice = tracker->voices + 1; voice < tracker->voices + GJ_MOST_VOICES;
+         voice++)
+        if (!voice->rival && voice->spoken_s > GLIMPSE_S && voice->silent_s < LONG_PAUSE_S &&
+            is_unwanted(tracker, voice))
+            remove_voice(tracker, voice, GLIMPSE_S);
+}
+
 // Returns whether the voice is a wanted one that had to be kept without the steering.
 static bool meet_other(struct gj_tracker *tracker, const struct gj_sighting *seen)
 {
@@ -314,19 +332,17 @@ static bool meet_other(struct gj_tracker *tracker, const struct gj_sighting *see
     const bool moved =
         fabs(way_s(tracker, tracker->lead_s, seen->lead_s)) < STEP_S && !is_rival(voice);
     if (!moved && is_unwanted(tracker, voice)) {
-        if (voice->spoken_s < GLIMPSE_S)
-            return false;
-        voice->rival = true;
-        note_outside(tracker, voice->lead_s, false);
-        tracker->removal_s =
-            gj_smaller(2 * MEMORY_S, tracker->removal_s + REMOVAL_RATIO * tracker->hop_s);
+        if (voice->spoken_s >= GLIMPSE_S)
+            remove_voice(tracker, voice, tracker->hop_s);
         return false;
     }
     const bool lasting = voice->sightings > LASTING;
     // It may be the very voice that was being removed.
     if (voice->spoken_s > GLIMPSE_S && !is_beam_taken(tracker, voice))
         tracker->removal_s = 0;
-    if ((moved && !talking) || is_its_turn(tracker, voice)) {
+    // One of a crowd is no more the talker than the next.
+    const bool stands_out = voice->clarity > gj_smaller(CLEAR / 4, talker->clarity);
+    if (stands_out && ((moved && !talking) || is_its_turn(tracker, voice))) {
         const struct gj_voice last = *talker;
         *talker = moved ? last : *voice;
         *voice = moved ? (struct gj_voice){0} : last;
@@ -366,6 +382,8 @@ void gj_tracker_follow(struct gj_tracker *tracker, const struct gj_gcc *gcc,
         follow_talker(tracker, &seen.talker);
     if (tracker->guided)
         return;
+    if (seen.talker.found && tracker->removal_s == 0)
+        review_voices(tracker);
 
     // What the canceller leaves of a rival points anywhere.
     tracker->waiting = seen.other.found &&
