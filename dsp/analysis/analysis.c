@@ -70,6 +70,8 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
     analysis->window = gj_window_take(arena, 2 * grid->hop, grid->hop);
     analysis->cues = (struct gj_cues){
         .observation = {.error = innovation->error, .variance = innovation->variance, .trust = 1},
+        .gains_now = analysis->voice.network.outputs.bands[GJ_GAIN_NOW],
+        .gains_past = analysis->voice.network.outputs.bands[GJ_GAIN_PAST],
     };
     gj_transform_init(&analysis->transform, arena, 2 * grid->hop);
     gj_pair_init(&analysis->pair, arena, grid,

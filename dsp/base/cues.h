@@ -33,4 +33,6 @@ struct gj_cues {
     // For the post-filter, in the bands of filterbank.h; NULL to leave the voice as it is.
     const float *gains;
     bool fine_gains; // they resolve a voice's harmonics, and are worth a long filter
+    // The voice network's own, with no floor: for the next half hop, and for a hop ago.
+    const float *gains_now, *gains_past;
 };

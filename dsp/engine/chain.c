@@ -342,6 +342,7 @@ static void analyse(struct gj_chain *chain, size_t tick)
 
 struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chain, size_t count)
 {
+    const struct gj_cues *cues = &chain->analysis.cues;
     const size_t lagging = count + gj_postfilter_lag(&chain->postfilter);
     const size_t cancelling = chain->switcher.running.delay, early = lagging + cancelling;
     const size_t unsteered = early + (size_t)chain->steer.headroom;
@@ -353,7 +354,10 @@ struct gj_enhancer_signals gj_chain_enhancer_signals(const struct gj_chain *chai
         .echo = chain->echo_frames > 0 ? gj_history_last(&chain->removed_echo, unsteered) : NULL,
         .feed = gj_echo_expected(&chain->echo) ? gj_history_last(feed, MIN(played, feed->length))
                                                : NULL,
-        .keep_every_voice = chain->analysis.cues.single || chain->analysis.tracker.keep_every_voice,
+        .keep_every_voice = cues->single || chain->analysis.tracker.keep_every_voice,
+        .gains_now = cues->gains_now,
+        .gains_past = cues->gains_past,
+        .hindsight = fminf(1, (float)(lagging - count) / (float)chain->grid.hop),
     };
     const bool idle = chain->switcher.idle;
     for (int path = 0; path < chain->n_paths; path++) {

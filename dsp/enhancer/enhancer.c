@@ -1,5 +1,7 @@
 #include "dsp/enhancer/enhancer.h"
 
+#include "dsp/kernels/elementary.h"
+
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,6 +10,8 @@ enum { BINS = GJ_ENHANCER_BINS, TRAINED_SIZE = 512, ALIGNMENT = 16 };
 
 // A frame's power that only digital silence is under. What follows is heard as a fresh start.
 #define SILENCE 1e-13F
+
+#define LEAST_PRIOR 1e-3F // as in lab/network/enhancer/signals.py
 
 static struct gj_spectrum take_after_zero(struct gj_arena *arena, size_t bins)
 {
@@ -27,6 +31,7 @@ void gj_enhancer_init(struct gj_enhancer *enhancer, struct gj_arena *arena,
         .filtered = gj_spectrum_take(arena, room),
     };
     gj_transform_init(&enhancer->transform, arena, size);
+    gj_filterbank_init(&enhancer->bank, arena, grid->rate, size);
     gj_treble_init(&enhancer->treble, arena, enhancer->bins);
     for (int path = 0; path < n_paths; path++)
         for (int part = 0; part < GJ_PARTS; part++)
@@ -89,6 +94,22 @@ static void take_parts(struct gj_enhancer *enhancer, int path,
     enhancer->transform.array->add_scaled(removed.im, output.im, -1, BINS);
 }
 
+// `late` filters sound that is half a hop old.
+static void take_priors(struct gj_enhancer *enhancer, const struct gj_enhancer_signals *signals)
+{
+    for (int row = GJ_LATE_GAINS; row <= GJ_NOW_GAINS; row++) {
+        const float hindsight = row == GJ_LATE_GAINS ? 0.5F : signals->hindsight;
+        float logits[GJ_MASK_BANDS];
+#pragma omp simd
+        for (int band = 0; band < GJ_MASK_BANDS; band++) {
+            const float now = signals->gains_now[band];
+            const float gain = now + hindsight * (signals->gains_past[band] - now);
+            logits[band] = quick_log((gain + LEAST_PRIOR) / (1 - gain + LEAST_PRIOR));
+        }
+        gj_filterbank_spread(&enhancer->bank, enhancer->network.priors + row * BINS, logits, BINS);
+    }
+}
+
 void gj_enhancer_hear(struct gj_enhancer *enhancer, const struct gj_enhancer_signals *signals)
 {
     const struct gj_enhancer_spectra *heard = &enhancer->spectra[GJ_PATH_MAIN];
@@ -104,6 +125,7 @@ void gj_enhancer_hear(struct gj_enhancer *enhancer, const struct gj_enhancer_sig
     take_spectrum(enhancer, heard->echo, signals->echo, BINS);
     take_spectrum(enhancer, heard->feed, signals->feed, BINS);
     network->kernels->features(network->features, &enhancer->means, heard);
+    take_priors(enhancer, signals);
     gj_enhancer_network_step(network, signals->keep_every_voice);
     gj_treble_listen(&enhancer->treble, enhancer->power, network->outputs + GJ_LATE_GAINS * BINS);
 }

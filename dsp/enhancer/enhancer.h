@@ -1,11 +1,12 @@
-// Makes the sound: a network that takes out what the cancellers have left. It hears only signals,
-// every half hop, and has two outputs.
+// Makes the sound: a network that takes out what the cancellers have left. Every half hop it hears
+// the signals, weighs its own finding against the voice network's gains, and has two outputs.
 //
 // `now` is a gain for each bin, to filter the next half hop with. `late` is a complex filter on the
 // frame just heard, which mixes the canceller's output with the sum, the difference and the past.
 #pragma once
 
 #include "dsp/base/buffers.h"
+#include "dsp/base/filterbank.h"
 #include "dsp/base/grid.h"
 #include "dsp/base/transform.h"
 #include "dsp/enhancer/network.h"
@@ -20,12 +21,16 @@ struct gj_enhancer_signals {
     const float *echo;  // what was taken out of the sum
     const float *feed;  // of the loudspeakers, as late as their echo if that is known
     bool keep_every_voice;
+    // The voice network's, in the bands of filterbank.h: for the next half hop, and for a hop ago.
+    const float *gains_now, *gains_past;
+    float hindsight; // how far toward the second the signals lie, from 0 to 1
 };
 
 struct gj_enhancer {
     struct gj_transform transform; // of two hops
     size_t bins;                   // all, but for the one at the Nyquist frequency
     float *window;
+    struct gj_filterbank bank;
     float floor;
 
     struct gj_enhancer_spectra spectra[GJ_MAX_PATHS]; // the slaved path has only the parts

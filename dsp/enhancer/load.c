@@ -114,6 +114,7 @@ bool gj_enhancer_network_init(struct gj_enhancer_network *network, struct gj_are
     }
     network->head = read_planar(&loader, ANY, network->decoded + GJ_ENHANCER_FEATURES);
     network->last = read_planar(&loader, ANY, network->head.outputs);
+    gj_read_bytes(&loader.reader, 4); // how long it was trained
 
     const size_t hidden = network->head.outputs * BINS;
     network->stream = GJ_TAKE(arena, float, network->width *BANDS);
@@ -121,9 +122,9 @@ bool gj_enhancer_network_init(struct gj_enhancer_network *network, struct gj_are
     network->hidden =
         GJ_TAKE(arena, float, hidden > MOST_ROWS * BANDS ? hidden : MOST_ROWS * BANDS);
     network->by_bin = GJ_TAKE(arena, float, network->head.inputs *BINS);
+    network->priors = GJ_TAKE(arena, float, 2 * BINS);
     network->outputs = GJ_TAKE(arena, float, network->last.outputs *BINS);
-    if (!require(&loader, loader.reader.left == 0 &&
-                              network->last.outputs >= GJ_PART_WEIGHTS + 2 * GJ_PARTS))
+    if (!require(&loader, loader.reader.left == 0 && network->last.outputs >= GJ_ENHANCER_OUTPUTS))
         return false;
     network->features = network->by_bin + network->decoded * BINS;
     return true;

@@ -89,7 +89,7 @@ static void decode(struct gj_enhancer_network *network)
     }
     kernels->planar(out, &network->head, network->by_bin, BINS, GJ_PLANAR_RECTIFIED);
     kernels->planar(network->outputs, &network->last, out, BINS, GJ_PLANAR_PLAIN);
-    kernels->decode(network->outputs);
+    kernels->decode(network->outputs, network->priors);
 }
 
 void gj_enhancer_network_step(struct gj_enhancer_network *network, bool keep_every_voice)

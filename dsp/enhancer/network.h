@@ -39,7 +39,8 @@ struct gj_enhancer_network {
 
     float *stream, *joined, *hidden, *by_bin; // planes
     float *features;                          // the end of `by_bin`: to be written before each step
-    float *outputs;                           // decoded, after each step
+    float *priors;  // likewise: logits of the gains of `late` and `now`, by another estimator
+    float *outputs; // decoded, after each step
 };
 
 // The file dsp/enhancer/enhancer.weights.

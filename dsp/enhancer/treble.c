@@ -33,7 +33,7 @@ static float kept_of_top(const struct gj_treble *treble, const float *power, con
 #pragma omp simd reduction(+ : total)
     for (int k = TOP; k < BINS; k++)
         total += power[k];
-    return sqrtf(treble->array->dot(kept, gains + TOP, BINS - TOP) / total);
+    return sqrtf(gj_smaller(1, treble->array->dot(kept, gains + TOP, BINS - TOP) / total));
 }
 
 // The floor is a mean weighted by the absence of a voice, after Gerkmann and Hendriks (2012).

@@ -7,6 +7,7 @@
 // As in lab/network/enhancer/, which defines the features too.
 #define SLOWEST (1.0F / 400)
 #define MEAN_RATE (1.0F / 125)
+#define MOST_RISE 0.5F
 
 #define LARGEST_WORD 32000
 
@@ -183,11 +184,17 @@ GJ_REALTIME static void features(float *to, struct gj_enhancer_means *means,
         to[i] = gj_clip(to[i], -4, 4);
 }
 
-GJ_REALTIME static void decode(float *outputs)
+GJ_REALTIME static void decode(float *outputs, const float *priors)
 {
+    const float *rise = outputs + (2 + 2 * GJ_PARTS) * BINS, *trust = rise + BINS;
 #pragma omp simd
-    for (int i = 0; i < 2 * BINS; i++)
-        outputs[i] = logistic(3 * outputs[i]);
+    for (int i = 0; i < 2 * BINS; i++) {
+        const float own = 3 * outputs[i];
+        outputs[i] = logistic(own + logistic(3 * trust[i]) * (priors[i] - own));
+    }
+#pragma omp simd
+    for (int k = 0; k < BINS; k++)
+        outputs[BINS + k] *= 1 + MOST_RISE * logistic(3 * rise[k]);
     for (int row = 0; row < 2 * GJ_PARTS; row++) {
         float *weights = outputs + (2 + row) * BINS;
 #pragma omp simd

@@ -10,6 +10,7 @@
 enum {
     GJ_ENHANCER_BINS = 256,
     GJ_ENHANCER_FEATURES = 16,
+    GJ_ENHANCER_OUTPUTS = 13,
     GJ_PLANAR_COLUMNS = 32, // a plane's are a multiple of this
     GJ_PLANAR_ROWS = 8,     // and a layer's outputs of this
     GJ_MOST_PLANAR_INPUTS = 256,
@@ -51,8 +52,10 @@ struct gj_enhancer_kernels {
     GJ_REALTIME void (*features)(float *to, struct gj_enhancer_means *means,
                                  const struct gj_enhancer_spectra *spectra);
     // Turns the network's outputs, in place, into the gains of `late` and of `now`, and then the
-    // real and imaginary weight of each part, which hold the first of those gains.
-    GJ_REALTIME void (*decode)(float *outputs);
+    // real and imaginary weight of each part, which hold the first of those gains. Of the last
+    // three rows, one lets `now` rise above 1, and two say how far to trust each row of `priors`:
+    // logits.
+    GJ_REALTIME void (*decode)(float *outputs, const float *priors);
 };
 
 GJ_DECLARE_KERNELS(gj_enhancer_kernels)

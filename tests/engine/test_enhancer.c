@@ -44,12 +44,17 @@ static const float *enhanced(float *const rows[ROWS], size_t delay)
         memcpy(out + at, gj_postfilter_run(postfilter, 0, in, in, 0, STEP).wet, STEP * sizeof *in);
         gj_postfilter_advance(postfilter, STEP);
         const int start = at + STEP - FRAME;
+        float priors[STEP];
+        for (int i = 0; i < STEP; i++)
+            priors[i] = (float)pow(sin(0.03 * (at + i)), 2);
         gj_postfilter_enhance(postfilter, &(struct gj_enhancer_signals){
                                               {{rows[0] + start, rows[1] + start, rows[2] + start}},
                                               rows[3] + start,
                                               rows[4] + start,
                                               rows[5] + start,
                                               .keep_every_voice = at >= LENGTH / 2,
+                                              .gains_now = priors,
+                                              .gains_past = priors + STEP / 2,
                                           });
     }
     gj_arena_free(arena);
@@ -64,7 +69,7 @@ static void assert_same_sound(const float *ours, const float *recorded, size_t c
         energy += pow(recorded[i], 2);
     }
     assert_at_least(energy, 0.01);
-    assert_at_most(10 * log10(error / energy), -50);
+    assert_at_most(10 * log10(error / energy), -80);
 }
 
 static void it_gives_the_sound_of_the_trained_model(void **state)

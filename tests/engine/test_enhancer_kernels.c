@@ -76,14 +76,19 @@ static void the_norm_and_the_memory_match(void **state)
 static void the_outputs_are_decoded(void **state)
 {
     (void)state;
-    enum { COUNT = (2 + 2 * GJ_PARTS) * BINS };
-    const float *raw = draw_many(COUNT, -4, 4);
+    enum { COUNT = GJ_ENHANCER_OUTPUTS * BINS, RISES = COUNT - 3 * BINS, TRUST = RISES + BINS };
+    const float *raw = draw_many(COUNT, -4, 4), *priors = draw_many(2 * BINS, -7, 7);
     float *decoded = memcpy(draw_many(COUNT, 0, 0), raw, COUNT * sizeof *raw);
-    gj_enhancer_kernels_for(isa)->decode(decoded);
-    for (size_t i = 0; i < COUNT; i++) {
-        const double weight = (i / BINS == 2) + raw[i] / (1.0 + fabsf(raw[i]));
-        assert_close(decoded[i],
-                     i < 2 * BINS ? logistic(3 * raw[i]) : logistic(3 * raw[i % BINS]) * weight);
+    gj_enhancer_kernels_for(isa)->decode(decoded, priors);
+    for (size_t k = 0; k < BINS; k++) {
+        for (size_t i = k; i < 2 * BINS; i += BINS) {
+            const double trust = logistic(3 * raw[TRUST + i]);
+            const double rise = i < BINS ? 1 : 1 + logistic(3 * raw[RISES + k]) / 2;
+            assert_close(decoded[i], rise * logistic((1 - trust) * 3 * raw[i] + trust * priors[i]));
+        }
+        for (size_t i = 2 * BINS + k; i < RISES; i += BINS)
+            assert_close(decoded[i],
+                         decoded[k] * ((i < 3 * BINS) + raw[i] / (1.0 + fabsf(raw[i]))));
     }
 }
 

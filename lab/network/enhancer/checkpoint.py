@@ -4,13 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import DTypeLike
 
 from .model import Network
 
 
-def save(path: Path, network: Network, frames: int, kind: DTypeLike = np.float32) -> None:
-    arrays = {name: x.cpu().numpy().astype(kind) for name, x in network.state_dict().items()}
+def save(path: Path, network: Network, frames: int) -> None:
+    arrays = {name: x.cpu().numpy() for name, x in network.state_dict().items()}
     saving = path.with_name("saving.npz")
     np.savez_compressed(saving, frames=frames, **arrays)
     saving.replace(path)

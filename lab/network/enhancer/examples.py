@@ -11,7 +11,7 @@ from corpus import Corpus
 from rooms import LENGTH
 from scenes import FRAME, draw_scene
 
-TICK, ROWS = 64, 8
+TICK, ROWS = 64, 9
 OUTPUT, FEED, TARGET = 0, 5, 6  # rows, as in signals.py, which would bring PyTorch along
 LEVEL = np.float32(0.03)
 

@@ -3,7 +3,7 @@
 #include "dsp/kernels/elementary.h"
 #include "lab/network/enhancer/products.h"
 
-enum { BINS = 256, FEATURES = 16, OUTPUTS = 10, ZONES = 3, BANDS = 32, WIDTH = 64, DEPTH = 5 };
+enum { BINS = 256, FEATURES = 16, OUTPUTS = 13, ZONES = 3, BANDS = 32, WIDTH = 64, DEPTH = 5 };
 enum { SQUEEZED = 8, GATHERED = 256, SIDE = 16, HIDDEN = 128, DECODED = 16, HEAD = 32 };
 enum { JOINED = WIDTH + 3 * SIDE, FRAMES = 160, ROWS = FRAMES * BANDS };
 enum { TILE_FRAMES = 8, TILE = TILE_FRAMES * BANDS, TILE_BINS = TILE_FRAMES * BINS };

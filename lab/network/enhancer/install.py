@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import checkpoint
-from .export import exported, floats, rounded
+from .export import exported, floats, imported
 from .model import BANDS, DEPTH, WIDTH, Network
-from .signals import CONTEXT, HEARD, HOP, Signals, first_sums
+from .signals import CONTEXT, HEARD, HOP, PRIORS, ROWS, Signals, first_sums
 
 TOP = Path(__file__).resolve().parents[3]
 FRAMES, RECORDED = 80, 4096  # and the last samples of each output
@@ -25,7 +25,9 @@ def test_signals() -> Tensor:
     vowel = vowel * np.sin(at / 600) ** 2
     noise = (at * at * (7919 + 104729 * row) + 12345 * at) % 65521 / 65521 - 0.5
     shares = np.array([1, 1.1, 0.1, 0.9, 0.02, 0.03])[:, None]
-    return torch.from_numpy(0.05 * shares * vowel + 0.01 * noise).float()
+    rows = np.zeros((ROWS, FRAMES * HOP))
+    rows[:HEARD], rows[PRIORS] = 0.05 * shares * vowel + 0.01 * noise, np.sin(0.03 * at[0]) ** 2
+    return torch.from_numpy(rows).float()
 
 
 @torch.no_grad()
@@ -35,17 +37,16 @@ def recorded_sound(network: Network) -> bytes:
     features, parts, _ = signals.hear(taps, first_sums(1))
     keep = (torch.arange(FRAMES)[None] >= FRAMES // 2).float()
     outputs, _ = network(features, keep, torch.zeros(1, DEPTH, BANDS, WIDTH))
-    filtered, _, gains = signals.decode(outputs, parts)
+    filtered, _, gains = signals.decode(outputs, parts, signals.priors(taps))
     return floats(torch.cat([signals.now(taps, gains), signals.late(filtered)])[:, -RECORDED:])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="the folder that train.py worked in")
-    network, frames = checkpoint.load(parser.parse_args().work / "average.npz")
-    (TOP / "dsp/enhancer/enhancer.weights").write_bytes(exported(network))
-    (TOP / "tests/engine/enhancer.outputs").write_bytes(recorded_sound(rounded(network)))
-    checkpoint.save(TOP / "lab/network/enhancer/checkpoint.npz", network, frames, np.float16)
+    weights = exported(*checkpoint.load(parser.parse_args().work / "average.npz"))
+    (TOP / "dsp/enhancer/enhancer.weights").write_bytes(weights)
+    (TOP / "tests/engine/enhancer.outputs").write_bytes(recorded_sound(imported(weights)[0]))
 
 
 if __name__ == "__main__":

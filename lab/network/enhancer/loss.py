@@ -7,7 +7,7 @@ from .model import BINS
 from .signals import HOP, SIZE, TARGET, Signals, hops_given, power
 
 LOST = 1.5  # how much more a lost talker counts than noise that is left
-DIP_DB = 2.5  # by which the talker's weighted level may fall in a second at no further cost
+DIP_DB, RISE_DB = 1.2, 0.3  # by which the talker's level may move in a second at no further cost
 CLEAN = 3e-4  # of the talker's power: an error that is not worth lowering
 SEGMENT = 24  # frames of 16 ms in ESTOI
 
@@ -19,10 +19,10 @@ WEIGHTS = {
     "snr": -0.02,
     "estoi_now": -2.6,
     "estoi_late": -2.2,
-    "dip_now": 0.05,
+    "dip_now": 0.08,
     "dip_late": 0.04,
-    "bands_now": -0.02,
-    "bands_late": -0.02,
+    "bands_now": -0.075,
+    "bands_late": -0.03,
 }
 
 
@@ -79,16 +79,17 @@ class Loss:
     def dips_and_ratio(
         self, taps: Tensor, parts: Tensor, passed: Tensor, gains: Tensor
     ) -> list[Tensor]:
-        """The dB beyond DIP_DB that each output takes off the talker, and the SNR after `now`."""
+        """The dB by which each output moves the talker too far, and the SNR after `now`."""
         re, im = (part[:, 2:] for part in self.signals.spectra(taps[:, TARGET]))
         talker, noise = power((re, im)), power((parts[:, 0, 0, 1:] - re, parts[:, 0, 1, 1:] - im))
         now = gains[:, :-1].square()
         kept = [now * talker, passed[:, 1:] * talker]
-        dips = [(self.weighted_db(talker, part) - DIP_DB).relu() for part in kept]
+        falls = [self.weighted_db(talker, part) for part in kept]
+        dips = [(fall - DIP_DB).relu() + (-fall - RISE_DB).relu() for fall in falls]
         return [*dips, self.weighted_db(kept[0], now * (noise + CLEAN * talker))]
 
     def __call__(self, taps: Tensor, outputs: Tensor, parts: Tensor) -> dict[str, Tensor]:
-        filtered, passed, gains = self.signals.decode(outputs, parts)
+        filtered, passed, gains = self.signals.decode(outputs, parts, self.signals.priors(taps))
         now, late = self.signals.now(taps, gains), self.signals.late(filtered)
         target = hops_given(taps[:, TARGET])
         long, short = (

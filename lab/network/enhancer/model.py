@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-BINS, FEATURES, OUTPUTS = 256, 16, 10
+BINS, FEATURES, OUTPUTS = 256, 16, 13
 ZONES = ((16, 4), (8, 8), (8, 16))  # bands, and the bins in each
 BANDS, WIDTH, DEPTH = 32, 64, 5
 SQUEEZED, GATHERED, SIDE, HIDDEN, DECODED, HEAD = 8, 256, 16, 128, 16, 32

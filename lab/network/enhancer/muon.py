@@ -8,12 +8,16 @@ from .model import Network
 DECAY = 0.05
 MOMENTUM = 0.95
 
+# Where the processor has no help for it, bfloat16 is many times slower.
+QUICK_BFLOAT = torch.cuda.is_available() or torch.backends.cpu.get_cpu_capability() == "AVX512"
+
 
 def orthogonalised(matrices: Tensor) -> Tensor:
     """By five steps of a quintic Newton-Schulz iteration."""
     tall = matrices.shape[1] > matrices.shape[2]
     x = matrices.mT if tall else matrices
-    x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)).bfloat16()
+    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x = x.bfloat16() if QUICK_BFLOAT else x
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)

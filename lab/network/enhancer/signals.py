@@ -10,6 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from loss import CENTRES_HZ
+
 from .model import BINS
 
 SIZE, HOP = 512, 128
@@ -17,11 +19,12 @@ CONTEXT = SIZE  # samples ahead of the first hop: the rest of its frame, and one
 OVERLAP = 111  # of `late`, which is what a delay of 20 ms leaves
 TAPS, FADE = 256, 16  # of `now`
 MEAN_RATE = 1 / 125
-FLOOR = 1e-3
+FLOOR = LEAST_PRIOR = 1e-3
+MOST_RISE = 0.5  # over a gain of 1, by which `now` can keep the level of a voice that it thins
 
 # The rows that taps.c writes. The network hears the first HEARD.
-OUTPUT, SUM, DIFFERENCE, AHEAD, ECHO, FEED, TARGET, KEEP = range(8)
-HEARD, ROWS = 6, 8
+OUTPUT, SUM, DIFFERENCE, AHEAD, ECHO, FEED, TARGET, KEEP, PRIORS = range(9)
+HEARD, ROWS = 6, 9
 
 Spectrum = tuple[Tensor, Tensor]
 
@@ -60,19 +63,23 @@ def features_of(re: Tensor, im: Tensor, parts: Tensor, level: Tensor, mean: Tens
     return torch.stack(rows, 1).clamp(-4, 4)
 
 
-def decode(outputs: Tensor, parts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def decode(outputs: Tensor, parts: Tensor, priors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The spectrum of `late`, the power gain that it gives the talker, and the gains of `now`."""
-    logits, coming, *weights = outputs.unbind(1)
+    logits, coming = torch.lerp(3 * outputs[:, :2], priors, (3 * outputs[:, -2:]).sigmoid()).unbind(
+        1
+    )
+    *weights, rise = outputs[:, 2:-2].unbind(1)
     weights = [weight / (1 + weight.abs()) for weight in weights]
     weights[0] = weights[0] + 1
     re, im = torch.zeros_like(logits), torch.zeros_like(logits)
     for at, part in enumerate(parts.unbind(1)):
         re = re + weights[2 * at] * part[:, 0] - weights[2 * at + 1] * part[:, 1]
         im = im + weights[2 * at] * part[:, 1] + weights[2 * at + 1] * part[:, 0]
-    gain = (1 - FLOOR) * (3 * logits).sigmoid()
+    gain = (1 - FLOOR) * logits.sigmoid()
     filtered = [gain * re + FLOOR * parts[:, 0, 0], gain * im + FLOOR * parts[:, 0, 1]]
     passed = gain * gain * power((weights[0], weights[1]))
-    return torch.stack(filtered, -1), passed, FLOOR + (1 - FLOOR) * (3 * coming).sigmoid()
+    gains = coming.sigmoid() * (1 + MOST_RISE * (3 * rise).sigmoid())
+    return torch.stack(filtered, -1), passed, FLOOR + (1 - FLOOR) * gains
 
 
 def quarter_sine(count: int) -> Tensor:
@@ -93,7 +100,14 @@ class Signals:
         self.advance = turns.cos().round(), turns.sin().round()
         self.lifter = torch.cat([torch.ones(1), torch.full([SIZE // 2 - 1], 2), torch.ones(1)])
         self.taper = torch.cat([torch.ones(TAPS // 2), quarter_sine(TAPS // 2).flip(0) ** 2])
-        self.fade = quarter_sine(FADE) ** 2
+        along = torch.arange(FADE) / FADE
+        self.fade = along * along * (3 - 2 * along)
+        hz = torch.arange(BINS) * 8000 / BINS
+        centres = CENTRES_HZ.to(hz.device)[:, None]
+        rising = ((hz - centres[:-1]) / centres.diff(dim=0)).clamp(0, 1)
+        self.spreading = -functional.pad(
+            functional.pad(rising, (0, 0, 1, 0), value=1), (0, 0, 0, 1)
+        ).diff(dim=0)
         self.features_of, self.decode = features_of, decode
 
     def spectra(self, samples: Tensor) -> Spectrum:
@@ -124,6 +138,12 @@ class Signals:
         mean, mean_sums = self.running_mean((powers + 1e-7 * level + 1e-20).log(), sums[:, 2:])
         features = self.features_of(re, im, parts, level, mean)
         return features, parts, torch.cat([level_sums, mean_sums], 1)
+
+    def priors(self, taps: Tensor) -> Tensor:
+        """The logits of the voice network's gains, for `late` and for `now`, in each bin."""
+        now, past = taps[:, PRIORS, CONTEXT:].unflatten(1, (-1, 2, HOP // 2)).unbind(2)
+        gains = torch.stack([(now + past) / 2, now], 1)[..., : len(self.spreading)]
+        return ((gains + LEAST_PRIOR) / (1 - gains + LEAST_PRIOR)).log() @ self.spreading
 
     def late(self, filtered: Tensor) -> Tensor:
         """By overlap-add. It gives all hops but the first and the last."""

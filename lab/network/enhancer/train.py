@@ -25,6 +25,7 @@ from sources import KINDS
 
 from . import checkpoint, fused
 from .examples import write_examples
+from .export import imported
 from .fused import FRAMES
 from .loss import Loss
 from .model import BANDS, DEPTH, WIDTH, Network
@@ -98,8 +99,10 @@ class Trainer:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.path = options, options.work / "checkpoint.npz"
         self.network, self.frames = Network(), 0
-        if start := self.path if self.path.exists() else options.start:
-            self.network, self.frames = checkpoint.load(start)
+        if self.path.exists():
+            self.network, self.frames = checkpoint.load(self.path)
+        elif options.start:
+            self.network, self.frames = imported(options.start.read_bytes())
         self.average, self.optimiser = copy.deepcopy(self.network), Muon(self.network)
         self.signals = Signals(FRAMES)
         self.loss = Loss(self.signals)
@@ -235,7 +238,7 @@ def main() -> None:
     add("--frames", type=float, default=100, help="millions in all, with those of --start")
     add("--rate", type=float, default=0.002)
     add("--uses", type=int, default=2, help="of each scene")
-    add("--start", type=Path, help="a checkpoint to go on from, if the work folder has none")
+    add("--start", type=Path, help="weights to go on from, if the work folder has no checkpoint")
     add("--fused", action=argparse.BooleanOptionalAction, default=not GPU, help="use fused.c")
     for kind in KINDS:
         add(f"--{kind}", type=Path, action="append", default=[], help="a folder of recordings")
