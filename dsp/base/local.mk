@@ -1,6 +1,7 @@
 libdsp_a_SOURCES += \
 	dsp/base/arena.c dsp/base/arena.h \
 	dsp/base/bands.c dsp/base/bands.h \
+	dsp/base/biquad.h \
 	dsp/base/buffers.h \
 	dsp/base/clock.h \
 	dsp/base/compass.c dsp/base/compass.h \

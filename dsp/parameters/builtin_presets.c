@@ -64,6 +64,13 @@ const struct gj_builtin_preset gj_builtin_presets[] = {
                    {"delay_ms", 20},
                    {"postfilter_db", 15}},
     },
+    {
+        .name = "stage",
+        .summary =
+            "For loudspeakers in the same room: cancels the feedback, so that it does not howl.",
+        .from_defaults = true,
+        .values = {{"feedback", true}},
+    },
 };
 
 const size_t gj_builtin_preset_count = sizeof gj_builtin_presets / sizeof gj_builtin_presets[0];

@@ -24,25 +24,13 @@ enum { FEWEST_HOPS = 12 };
 #define RISE_DB 3.0F
 #define FIRST_RISE_DB 0.5F
 
-// From an analogue section, (high s^2 + band s / q + low) / (s^2 + s / q + 1).
-static struct gj_biquad bilinear(double rate, double hz, double q, double high, double band,
-                                 double low)
-{
-    const double k = tan(M_PI * hz / rate), scale = 1 / (1 + k / q + k * k);
-    return (struct gj_biquad){
-        .b = {scale * (high + band * k / q + low * k * k), scale * 2 * (low * k * k - high),
-              scale * (high - band * k / q + low * k * k)},
-        .a = {scale * 2 * (k * k - 1), scale * (1 - k / q + k * k)},
-    };
-}
-
 void gj_leveller_init(struct gj_leveller *leveller, const struct gj_grid *grid)
 {
     const double shelf = pow(10, 4.0 / 20);
     *leveller = (struct gj_leveller){
         .grid = *grid,
-        .weighting = {bilinear(grid->rate, 1682, 0.7072, shelf, sqrt(shelf), 1),
-                      bilinear(grid->rate, 38.1, 0.5003, 1, 0, 0)},
+        .weighting = {gj_biquad_for(1682 / grid->rate, 0.7072, shelf, sqrt(shelf), 1),
+                      gj_biquad_for(38.1 / grid->rate, 0.5003, 1, 0, 0)},
     };
     gj_fade_init(&leveller->gain, 1);
 }
@@ -65,14 +53,6 @@ bool gj_leveller_busy(const struct gj_leveller *leveller)
     return leveller->target > 0;
 }
 
-static double filter(struct gj_biquad *section, double in)
-{
-    const double out = section->b[0] * in + section->state[0];
-    section->state[0] = section->b[1] * in - section->a[0] * out + section->state[1];
-    section->state[1] = section->b[2] * in - section->a[1] * out;
-    return out;
-}
-
 void gj_leveller_listen(struct gj_leveller *leveller, const float *voice, size_t n_frames)
 {
     if (!gj_leveller_busy(leveller))
@@ -80,7 +60,7 @@ void gj_leveller_listen(struct gj_leveller *leveller, const float *voice, size_t
     struct gj_biquad shelf = leveller->weighting[0], cut = leveller->weighting[1];
     double energy = leveller->energy;
     for (size_t i = 0; i < n_frames; i++) {
-        const double weighted = filter(&cut, filter(&shelf, voice[i]));
+        const double weighted = gj_biquad_run(&cut, gj_biquad_run(&shelf, voice[i]));
         energy += weighted * weighted;
     }
     leveller->weighting[0] = shelf;

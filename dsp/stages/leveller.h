@@ -2,6 +2,7 @@
 // while a wanted voice speaks, and remembers the loudness of each place that it has heard one in.
 #pragma once
 
+#include "dsp/base/biquad.h"
 #include "dsp/base/cues.h"
 #include "dsp/base/fade.h"
 #include "dsp/base/grid.h"
@@ -11,9 +12,7 @@ enum { GJ_LEVELLER_PLACES = 6, GJ_LEVELLER_HOPS = 64 };
 struct gj_leveller {
     struct gj_grid grid;
     float target; // the mean square after weighting; 0 is off
-    struct gj_biquad {
-        double b[3], a[2], state[2];
-    } weighting[2];
+    struct gj_biquad weighting[2];
     double energy; // of this hop
     float moment;  // the mean square of the last tenth of a second
 

@@ -1,6 +1,7 @@
 // The whole engine in a closed loop: its output plays into the room that its microphones hear.
 #include "dsp/engine/engine.h"
 #include "dsp/kernels/signal.h"
+#include "dsp/parameters/builtin_presets.h"
 #include "dsp/stages/echo/shifter.h"
 #include "lab/scene/room.h"
 #include "lab/scene/speech.h"
@@ -101,8 +102,9 @@ static struct hall *hall_create(struct gj_clip voice, int seconds)
     gj_response_free(&response);
     gj_clip_free(&voice);
 
-    hall->settings = gj_settings_default();
-    hall->settings.feedback = true;
+    struct gj_values values = gj_values_default();
+    gj_builtin_preset_apply(gj_builtin_preset_find("stage"), &values);
+    hall->settings = gj_values_settings(&values);
     hall->engine = gj_engine_create(
         &(struct gj_engine_setup){RATE, 1, .limiter = true, .settings = &hall->settings}, &error);
     assert_non_null(hall->engine);

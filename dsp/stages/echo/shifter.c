@@ -14,21 +14,11 @@
 #define FIRST_CORNER_HZ 10
 #define CORNER_RATIO 2.5
 
-// Butterworth's, of the second order. `side` is 1 for a low-pass and -1 for a high-pass.
-static struct gj_band_edge butterworth(double share, int side)
-{
-    const double k = tan(M_PI * share), scale = 1 / (1 + M_SQRT2 * k + k * k);
-    const double gain = side > 0 ? k * k * scale : scale;
-    return (struct gj_band_edge){
-        .forward = {gain, 2 * side * gain, gain},
-        .back = {2 * (1 - k * k) * scale, (M_SQRT2 * k - 1 - k * k) * scale},
-    };
-}
-
 void gj_shifter_init(struct gj_shifter *shifter, double rate)
 {
     *shifter = (struct gj_shifter){
-        .band = {butterworth(BOTTOM_HZ / rate, -1), butterworth(fmin(TOP_HZ / rate, TOP_SHARE), 1)},
+        .band = {gj_biquad_for(BOTTOM_HZ / rate, M_SQRT1_2, 1, 0, 0),
+                 gj_biquad_for(fmin(TOP_HZ / rate, TOP_SHARE), M_SQRT1_2, 0, 0, 1)},
         .phase = {1, 0},
         .turn = {cos(2 * M_PI * SHIFT_HZ / rate), sin(2 * M_PI * SHIFT_HZ / rate)},
     };
@@ -38,19 +28,12 @@ void gj_shifter_init(struct gj_shifter *shifter, double rate)
     }
 }
 
-static double filter(struct gj_band_edge *biquad, double in)
-{
-    const double out = biquad->forward[0] * in + biquad->state[0];
-    biquad->state[0] = biquad->forward[1] * in + biquad->back[0] * out + biquad->state[1];
-    biquad->state[1] = biquad->forward[2] * in + biquad->back[1] * out;
-    return out;
-}
-
 void gj_shifter_run(struct gj_shifter *shifter, float *to, const float *from, size_t n_frames)
 {
     const struct gj_phasor turn = shifter->turn;
     for (size_t n = 0; n < n_frames; n++) {
-        const double band = filter(&shifter->band[1], filter(&shifter->band[0], from[n]));
+        const double band =
+            gj_biquad_run(&shifter->band[1], gj_biquad_run(&shifter->band[0], from[n]));
         double parts[2] = {band, band};
         for (int i = 0; i < GJ_SHIFTER_SECTIONS; i++) {
             const double in = parts[i % 2], out = shifter->states[i] - shifter->poles[i] * in;

@@ -3,6 +3,7 @@
 // apart.
 #pragma once
 
+#include "dsp/base/biquad.h"
 #include "dsp/base/realtime.h"
 
 #include <stddef.h>
@@ -10,9 +11,7 @@
 enum { GJ_SHIFTER_SECTIONS = 12 };
 
 struct gj_shifter {
-    struct gj_band_edge {
-        double forward[3], back[2], state[2];
-    } band[2];
+    struct gj_biquad band[2];
     // Even sections make one all-pass filter and odd ones another, a quarter of a turn apart.
     double poles[GJ_SHIFTER_SECTIONS], states[GJ_SHIFTER_SECTIONS];
     struct gj_phasor {
