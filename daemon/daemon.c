@@ -171,7 +171,8 @@ static enum exit_code open_tuner(struct daemon *daemon, bool resumed, struct gj_
     const struct options *options = &daemon->options;
     const bool tuned = !resumed && (options->preset || options->n_assignments > 0);
     const struct gj_geometry *geometry = &backend_view(daemon->backend)->layout.geometry;
-    if (tuned && !overrides_tune(options, tuner_rate(daemon->backend), geometry, &daemon->store.state, error))
+    if (tuned && !overrides_tune(options, tuner_rate(daemon->backend), geometry,
+                                 &daemon->store.state, error))
         return EXIT_USAGE;
     if (tuned && !backend_view(daemon->backend)->rate)
         daemon->early_lambda = overrides_lambdas(options, &daemon->store.state);

@@ -65,16 +65,16 @@ struct gj_settings {
     bool bypass;
     bool freeze;
     bool mute;
+    bool feedback;        // the output plays into the room
     double postfilter_db; // deepest cut, positive; 0 is off
     double delay_ms;
-    int wanted; // enum gj_wanted
+    int wanted;   // enum gj_wanted
+    int enhancer; // enum gj_enhancer_size
     double steer_deg;
     double width_deg;  // of the whole beam
     double spacing_cm; // 0 is unknown
     double gain_db;
-    int enhancer;      // enum gj_enhancer_size
     double level_lufs; // 0 is off
-    bool feedback;     // the output plays into the room
 };
 
 // Whether the enhancer makes the sound.

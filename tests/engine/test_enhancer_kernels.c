@@ -109,7 +109,7 @@ static void the_features_are_the_same_on_each_instruction_set(void **state)
     }
     for (size_t i = 0; i < GJ_ENHANCER_FEATURES * BINS; i++) {
         assert_between(planes[1][i], -4, 4);
-        assert_close(planes[1][i], planes[0][i]);
+        assert_close(planes[1][i], (double)planes[0][i]);
     }
 }
 

@@ -285,43 +285,53 @@ static void run_head(const struct network *network, struct tape *tape, size_t in
     rectify(tape->narrow[1], wide, patch.bins * HEAD);
 }
 
+static void encode(const struct network *network, struct tape *tape, const float *features,
+                   const float *keep, size_t index)
+{
+    const struct patch patch = patch_of(tape, index);
+    const struct layer *encoder = &network->encoders[index % ZONES];
+    float *wide = tape->wide[0];
+    for (size_t bin = 0; bin < patch.bins; bin += LANES) {
+        const float *from = features + plane_place(&patch, bin);
+        for (size_t channel = 0; channel < FEATURES; channel++)
+            for (size_t i = 0; i < LANES; i++)
+                patch.features[bin + i][channel] = narrowed(from[channel * FRAMES * BINS + i]);
+    }
+    layer_forward(encoder, patch.features[0], encoder->inputs, wide, patch.rows);
+    for (size_t row = 0; row < patch.rows; row++) {
+        const size_t at = stream_row(&patch, row);
+        for (int i = 0; i < WIDTH; i++)
+            tape->x[at][i] = wide[row * WIDTH + i] + keep[at / BANDS] * network->keep[i];
+    }
+}
+
+static void decode(const struct network *network, struct tape *tape, float *outputs, size_t index)
+{
+    const struct patch patch = patch_of(tape, index);
+    float *wide = tape->wide[0];
+    for (size_t row = 0; row < patch.rows; row++) {
+        const size_t at = stream_row(&patch, row);
+        tape->scales[at] = normalise(patch.normal[row], tape->x[at]);
+    }
+    run_head(network, tape, index);
+    layer_forward(&network->outputs, tape->narrow[1], HEAD, wide, patch.bins);
+    for (size_t bin = 0; bin < patch.bins; bin += LANES) {
+        float *to = outputs + plane_place(&patch, bin);
+        for (size_t channel = 0; channel < OUTPUTS; channel++)
+            for (size_t i = 0; i < LANES; i++)
+                to[channel * FRAMES * BINS + i] = wide[(bin + i) * LANES + channel];
+    }
+}
+
 void forward(const struct network *network, struct tape *tape, const float *features,
              const float *keep, float (*state)[BANDS][WIDTH], float *outputs)
 {
-    float *wide = tape->wide[0];
-    for (size_t index = 0; index < PATCHES; index++) {
-        const struct patch patch = patch_of(tape, index);
-        const struct layer *encoder = &network->encoders[index % ZONES];
-        for (size_t bin = 0; bin < patch.bins; bin += LANES) {
-            const float *from = features + plane_place(&patch, bin);
-            for (size_t channel = 0; channel < FEATURES; channel++)
-                for (size_t i = 0; i < LANES; i++)
-                    patch.features[bin + i][channel] = narrowed(from[channel * FRAMES * BINS + i]);
-        }
-        layer_forward(encoder, patch.features[0], encoder->inputs, wide, patch.rows);
-        for (size_t row = 0; row < patch.rows; row++) {
-            const size_t at = stream_row(&patch, row);
-            for (int i = 0; i < WIDTH; i++)
-                tape->x[at][i] = wide[row * WIDTH + i] + keep[at / BANDS] * network->keep[i];
-        }
-    }
+    for (size_t index = 0; index < PATCHES; index++)
+        encode(network, tape, features, keep, index);
     for (int block = 0; block < DEPTH; block++)
         block_forward(&network->blocks[block], tape, &tape->blocks[block], state[block]);
-    for (size_t index = 0; index < PATCHES; index++) {
-        const struct patch patch = patch_of(tape, index);
-        for (size_t row = 0; row < patch.rows; row++) {
-            const size_t at = stream_row(&patch, row);
-            tape->scales[at] = normalise(patch.normal[row], tape->x[at]);
-        }
-        run_head(network, tape, index);
-        layer_forward(&network->outputs, tape->narrow[1], HEAD, wide, patch.bins);
-        for (size_t bin = 0; bin < patch.bins; bin += LANES) {
-            float *to = outputs + plane_place(&patch, bin);
-            for (size_t channel = 0; channel < OUTPUTS; channel++)
-                for (size_t i = 0; i < LANES; i++)
-                    to[channel * FRAMES * BINS + i] = wide[(bin + i) * LANES + channel];
-        }
-    }
+    for (size_t index = 0; index < PATCHES; index++)
+        decode(network, tape, outputs, index);
 }
 
 static void head_backward(const struct network *network, struct tape *tape, const float *gradient,
