@@ -12,6 +12,13 @@
 #define LEAKAGE 0.003F
 enum { LEAKAGE_HOPS = 16 };
 
+#define HARM_RATE 0.3F
+#define HARMLESS 0.02F
+#define RUINOUS 0.12F
+
+// Below this a frame is noise, which in an hour would add up to a false leak.
+#define FAINTEST_TALKER 0.02F
+
 #define ELEVATION_RATE 0.03
 #define ELEVATION_STEP_DEG 15
 #define NEW_PLACE_S 100e-6 // a move after which little of the RTF holds
@@ -53,14 +60,13 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
     struct gj_innovation *innovation = &analysis->innovation;
     struct gj_spectrum *const spectra[] = {&analysis->sum,       &analysis->difference,
                                            &analysis->reference, &analysis->output,
-                                           &innovation->error,   &analysis->all.match};
+                                           &innovation->error,   &analysis->leak};
     float **const arrays[] = {
         &analysis->sum_power,     &analysis->reference_power, &analysis->output_power,
         &analysis->talker_power,  &analysis->transition,      &analysis->scratch,
         &evidence->steered_share, &evidence->other_share,     &evidence->sum_weight,
         &evidence->output_weight, &evidence->desired,         &innovation->mean,
-        &innovation->recent,      &innovation->variance,      &analysis->zeros,
-        &evidence->uncancelled,
+        &innovation->recent,      &innovation->variance,      &evidence->uncancelled,
     };
     for (size_t i = 0; i < sizeof spectra / sizeof spectra[0]; i++)
         *spectra[i] = gj_spectrum_take(arena, bins);
@@ -81,10 +87,11 @@ void gj_analysis_init(struct gj_analysis *analysis, struct gj_arena *arena,
     gj_front_analysis_init(&analysis->front, arena, grid, &analysis->gcc);
     gj_spacing_init(&analysis->spacing, arena, grid, calibration->spacing_cm / 100);
     init_geometry(analysis, arena, geometry);
+    analysis->all.match = gj_gcc_take_match(gj_analysis_gcc(analysis), arena);
     analysis->tracker.established = calibration->talker_established;
-    gj_leak_init(&analysis->leak, arena, grid);
-    if (!arena->failed)
-        gj_leak_load(&analysis->leak, calibration);
+    gj_rtf_init(&analysis->rtf, arena, grid, analysis->geometry.count);
+    if (!analysis->array)
+        gj_rtf_load(&analysis->rtf, calibration);
 }
 
 double gj_analysis_spacing_m(const struct gj_analysis *analysis)
@@ -117,14 +124,11 @@ static void write_pair_cues(struct gj_analysis *analysis)
     cues->mixing = fault == GJ_PAIR_APART ? (struct gj_mixing){{{1, 1}}}
                                           : gj_mixing_mend(&analysis->mixing, analysis->signs, 2);
     cues->leads_s[1] = cues->lead_s = cues->single ? 0 : analysis->tracker.lead_s;
-    cues->leaks[0] = cues->single ? (struct gj_spectrum){analysis->zeros, analysis->zeros}
-                                  : (struct gj_spectrum){analysis->leak.re, analysis->leak.im};
 }
 
 static void write_array_cues(struct gj_analysis *analysis)
 {
     struct gj_cues *cues = &analysis->cues;
-    struct gj_rtf *rtf = &analysis->array->rtf;
     const struct gj_compass *compass = &analysis->tracker.beam.compass;
     const int count = analysis->geometry.count;
     float used = 0;
@@ -138,18 +142,23 @@ static void write_array_cues(struct gj_analysis *analysis)
                      cues->leads_s);
     if (compass->round)
         gj_mixing_view(&analysis->mixing, cues->leads_s, count, cues->view);
+}
 
-    gj_rtf_solve(rtf, &cues->mixing, analysis->signs);
+static void write_leaks(struct gj_analysis *analysis)
+{
+    struct gj_cues *cues = &analysis->cues;
+    const int count = analysis->geometry.count;
+    gj_rtf_solve(&analysis->rtf, &cues->mixing, analysis->signs, analysis->leaks);
     struct gj_pools view = {0};
     for (int i = 0; i < count - 1; i++) {
-        cues->leaks[i] = (struct gj_spectrum){rtf->leaks[i].re, rtf->leaks[i].im};
-        analysis->transform.array->add_scaled(view.re, rtf->leaks[i].re, cues->view[i],
+        cues->leaks[i] = (struct gj_spectrum){analysis->leaks[i].re, analysis->leaks[i].im};
+        analysis->transform.array->add_scaled(view.re, analysis->leaks[i].re, cues->view[i],
                                               analysis->grid.pools);
-        analysis->transform.array->add_scaled(view.im, rtf->leaks[i].im, cues->view[i],
+        analysis->transform.array->add_scaled(view.im, analysis->leaks[i].im, cues->view[i],
                                               analysis->grid.pools);
     }
-    analysis->transform.kernels->spread(analysis->leak.by_bin.re, view.re, analysis->grid.bins);
-    analysis->transform.kernels->spread(analysis->leak.by_bin.im, view.im, analysis->grid.bins);
+    analysis->transform.kernels->spread(analysis->leak.re, view.re, analysis->grid.bins);
+    analysis->transform.kernels->spread(analysis->leak.im, view.im, analysis->grid.bins);
 }
 
 // With one microphone there is no direction, and every voice is kept.
@@ -191,14 +200,12 @@ void gj_analysis_retune(struct gj_analysis *analysis, const struct gj_settings *
         memset(analysis->talker_power, 0, analysis->grid.bins * sizeof(float));
     }
     write_input_cues(analysis);
+    write_leaks(analysis);
 }
 
 void gj_analysis_reset(struct gj_analysis *analysis)
 {
-    gj_leak_reset(&analysis->leak, false);
-    if (analysis->array)
-        gj_rtf_forget(&analysis->array->rtf, 0);
-    analysis->noise_change = (struct gj_noise_change){0};
+    gj_rtf_forget(&analysis->rtf, 0);
     gj_front_analysis_reset(&analysis->front);
     // The beam must stay where it points.
     if (analysis->tracker.beam.centre_deg == 0)
@@ -223,7 +230,7 @@ static void take_spectra(struct gj_analysis *analysis, const struct gj_signals *
                        analysis->difference, bins);
     gj_transform_frame(transform, gj_history_last(signals->cancelled, transform->size), window,
                        analysis->output, bins);
-    analysis->gcc.kernels->block(analysis->reference, analysis->difference, analysis->leak.by_bin,
+    analysis->gcc.kernels->block(analysis->reference, analysis->difference, analysis->leak,
                                  analysis->sum, bins);
     smoothed_power(analysis, analysis->sum_power, analysis->sum);
     smoothed_power(analysis, analysis->output_power, analysis->output);
@@ -237,16 +244,9 @@ static void weigh_talker(struct gj_analysis *analysis)
         gj_voice_analysis_judge(&analysis->voice, evidence);
     else
         gj_front_analysis_judge(
-            &analysis->front, &analysis->presence, &analysis->gcc,
+            &analysis->front, gj_analysis_gcc(analysis), &analysis->all,
             (float)gj_analysis_spacing_m(analysis),
-            gj_beam_may_hold(
-                &analysis->tracker.beam,
-                (analysis->array ? &analysis->array->all : &analysis->all)->peak.lead_s),
-            evidence);
-    if (!analysis->protect) {
-        memset(evidence->desired, 0, analysis->grid.bins * sizeof(float));
-        return;
-    }
+            gj_beam_may_hold(&analysis->tracker.beam, analysis->all.peak.lead_s), evidence);
     analysis->gcc.kernels->hold(analysis->talker_power, evidence->sum_weight, analysis->sum_power,
                                 evidence->output_weight, analysis->output_power,
                                 analysis->grid.bins);
@@ -261,7 +261,7 @@ static void weigh_talker(struct gj_analysis *analysis)
     if (!analysis->by_voice) {
         const struct gj_spare_frame frame = {analysis->talker_power, analysis->sum_power,
                                              analysis->reference_power,
-                                             30 * analysis->presence.rival};
+                                             30 * analysis->front.presence.rival};
         gj_front_analysis_spare(&analysis->front, &analysis->gcc, &frame, evidence->desired);
     }
 }
@@ -293,29 +293,40 @@ static void learn_talker(struct gj_analysis *analysis, const struct gj_signals *
         const float sure = gj_smaller(1, steered[k]) * gj_larger(evidence->uncancelled[k], least);
         share[k] = steered[k] * sure * sure;
     }
-    const struct gj_leak_frame frame = {
-        .reference = analysis->reference,
-        .voice = analysis->output,
-        .reference_power = analysis->reference_power,
-        .share = share,
-        .heard = evidence->steered,
-        .alone = evidence->alone,
-    };
+    const struct gj_rtf_frame frame = {analysis->output, analysis->reference_power, share,
+                                       evidence->steered};
+    if (frame.heard < FAINTEST_TALKER)
+        return;
     if (!analysis->array) {
-        gj_leak_learn(&analysis->leak, &frame);
-    } else if (frame.heard > 0.02F) {
-        gj_array_analysis_learn(analysis->array, signals, &frame);
-        follow_elevation(analysis);
+        gj_rtf_learn_pair(&analysis->rtf, analysis->sum, analysis->difference, &frame);
+        return;
     }
+    double delays[GJ_MOST_MICROPHONES];
+    for (int mic = 0; mic < analysis->geometry.count; mic++)
+        delays[mic] = signals->delays[mic] - (double)signals->steering;
+    gj_rtf_learn(&analysis->rtf, analysis->array->spectra, delays, analysis->signs, &frame);
+    follow_elevation(analysis);
+}
+
+// The share of the weights that still holds. Those that make the noise louder were learned for a
+// noise that has moved, and starting afresh is quicker than unlearning.
+static float judge_weights(struct gj_analysis *analysis)
+{
+    const struct gj_gcc *gcc = &analysis->gcc;
+    const struct gj_harm_frame frame = {analysis->sum_power, analysis->output_power,
+                                        analysis->talker_power, analysis->innovation.mean};
+    analysis->harm +=
+        HARM_RATE * (gcc->kernels->harm(&frame, gcc->frame.weight, gcc->bins) - analysis->harm);
+    return gj_clip((RUINOUS - analysis->harm) / (RUINOUS - HARMLESS), 0, 1);
 }
 
 // Steering turns the noise's phase too. What the weights knew holds up to the frequency at which
 // that turn is a radian or so. They also leak, or in an hour they would creep to sizes that gain
 // nothing and bend the talker's reverberation.
-static void write_transition(struct gj_analysis *analysis, double change_s)
+static void write_transition(struct gj_analysis *analysis, double change_s, float holding)
 {
     analysis->hops = (analysis->hops + 1) % LEAKAGE_HOPS;
-    const float kept = analysis->hops == 0 && analysis->protect ? 1 - LEAKAGE : 1;
+    const float kept = holding * (analysis->hops == 0 && analysis->protect ? 1 - LEAKAGE : 1);
     const float radians = (float)(2 * M_PI * analysis->grid.bin_hz * change_s) * TURN_SHARE;
     float *transition = change_s != 0 || kept < 1 ? analysis->transition : NULL;
     const int bins = transition ? (int)analysis->grid.bins : 0;
@@ -325,7 +336,8 @@ static void write_transition(struct gj_analysis *analysis, double change_s)
     analysis->cues.observation.transition = transition;
 }
 
-static void follow_steering(struct gj_analysis *analysis)
+// Returns the change.
+static double follow_steering(struct gj_analysis *analysis)
 {
     const double from_s = analysis->leads_s[0], to_s = analysis->tracker.lead_s;
     analysis->leads_s[1] = from_s;
@@ -333,23 +345,9 @@ static void follow_steering(struct gj_analysis *analysis)
     const double change_s = gj_compass_way_s(&analysis->tracker.beam.compass, from_s, to_s);
     if (fabs(change_s) > analysis->gcc.step_s)
         analysis->unsteady_hops = STRADDLING_HOPS;
-    if (change_s != 0 && analysis->array)
-        gj_rtf_forget(&analysis->array->rtf, (float)(1 / (1 + pow(2 * change_s / NEW_PLACE_S, 2))));
-    else if (change_s != 0)
-        gj_leak_follow_steering(&analysis->leak, from_s, to_s);
-    write_transition(analysis, change_s);
-    write_input_cues(analysis);
-}
-
-static bool has_noise_changed(struct gj_analysis *analysis)
-{
-    const struct gj_gcc *gcc = &analysis->gcc;
-    const float weight = gcc->transform.array->dot(gcc->frame.weight, gcc->frame.mask, gcc->bins);
-    const float share = gcc->kernels->share(gcc->frame.weight, analysis->output_power,
-                                            analysis->sum_power, gcc->bins);
-    return gj_noise_changed(&analysis->noise_change,
-                            analysis->presence.other > 0.5F && analysis->unsteady_hops == 0,
-                            analysis->all.peak.lead_s, share / (weight + GJ_TINY_POWER));
+    if (change_s != 0)
+        gj_rtf_forget(&analysis->rtf, (float)(1 / (1 + pow(2 * change_s / NEW_PLACE_S, 2))));
+    return change_s;
 }
 
 static void write_cues(struct gj_analysis *analysis)
@@ -369,25 +367,12 @@ static void write_cues(struct gj_analysis *analysis)
         !analysis->by_voice &&
         gj_front_analysis_loses_tone(&analysis->front, analysis->sum_power, analysis->output_power,
                                      analysis->gcc.power);
-    cues->noise_moved = has_noise_changed(analysis);
-    if (cues->noise_moved && cues->learning)
-        analysis->front.wiener.evidence = 0;
-    follow_steering(analysis);
-}
-
-// The sum and the view pass for a pair only near the steering. That will do beside the network.
-static void judge_presence(struct gj_analysis *analysis)
-{
-    const float spacing_m = (float)gj_analysis_spacing_m(analysis);
-    struct gj_array_analysis *array = analysis->array;
-    if (!array || analysis->by_voice) {
-        gj_presence_judge(&analysis->presence, &analysis->gcc, &analysis->all, spacing_m);
-        return;
-    }
-    array->gcc.steer_s = analysis->leads_s[1];
-    gj_gcc_add(&array->gcc, &array->all, NULL, 0.5F);
-    gj_gcc_solve(&array->gcc, &array->all);
-    gj_presence_judge(&analysis->presence, &array->gcc, &array->all, spacing_m);
+    const float holding = analysis->protect ? judge_weights(analysis) : 1;
+    if (cues->learning)
+        analysis->front.wiener.evidence *= holding;
+    write_transition(analysis, follow_steering(analysis), holding);
+    write_input_cues(analysis);
+    write_leaks(analysis);
 }
 
 static void analyse_hop(struct gj_analysis *analysis, const struct gj_signals *signals)
@@ -400,18 +385,24 @@ static void analyse_hop(struct gj_analysis *analysis, const struct gj_signals *s
     analysis->unsteady_hops -= !steady;
     gj_gcc_take(gcc, analysis->sum, analysis->difference,
                 analysis->array ? 0 : analysis->leads_s[1]);
-    if (analysis->array)
-        analysis->cues.turned = gj_array_analysis_take(analysis->array, &analysis->transform,
-                                                       analysis->window, signals) &&
-                                analysis->protect;
-    gj_gcc_add(gcc, &analysis->all, NULL, 0.5F);
-    gj_gcc_solve(gcc, &analysis->all);
+    if (analysis->array &&
+        gj_array_analysis_take(analysis->array, &analysis->transform, analysis->window, signals)) {
+        gj_rtf_forget(&analysis->rtf, 0);
+        analysis->cues.turned = analysis->protect;
+    }
+    if (analysis->array) {
+        analysis->array->gcc.steer_s = analysis->leads_s[1];
+        analysis->array->gcc.power = gcc->power;
+    }
+    if (!analysis->array || !analysis->by_voice) {
+        gj_gcc_add(gj_analysis_gcc(analysis), &analysis->all, NULL, 0.5F);
+        gj_gcc_solve(gj_analysis_gcc(analysis), &analysis->all);
+    }
     // What is left of an echo is much alike in both microphones, however far apart they are.
     if (learning && steady && !signals->echo && !analysis->array) {
         gj_spacing_learn(&analysis->spacing, gcc, analysis->all.peak, analysis->evidence.other);
         set_beam(analysis, analysis->tracker.beam.centre_deg, analysis->tracker.beam.width_deg);
     }
-    judge_presence(analysis);
     weigh_talker(analysis);
     if (analysis->protect && learning && steady)
         learn_talker(analysis, signals);
@@ -444,7 +435,7 @@ static void work_out_gains(struct gj_analysis *analysis, const struct gj_signals
     } else if (analysis->postfiltering && !cues->single && signals->reference &&
                !analysis->tracker.waiting) {
         gj_front_analysis_step(&analysis->front, signals, analysis->evidence.desired,
-                               analysis->presence.absent, cues->learning);
+                               cues->learning);
         cues->gains = analysis->front.gains;
     }
 }
@@ -471,7 +462,6 @@ static void pass_silence(struct gj_analysis *analysis)
 {
     analysis->voice.features.frames = 0;
     analysis->evidence.talker = analysis->cues.speaking = analysis->cues.talker = 0;
-    analysis->cues.noise_moved = false;
 }
 
 void gj_analysis_tick(struct gj_analysis *analysis, size_t index, const struct gj_signals *signals)

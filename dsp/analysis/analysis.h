@@ -5,9 +5,8 @@
 
 #include "dsp/analysis/array/array.h"
 #include "dsp/analysis/front/front.h"
-#include "dsp/analysis/leak.h"
-#include "dsp/analysis/noise_change.h"
 #include "dsp/analysis/pair.h"
+#include "dsp/analysis/rtf.h"
 #include "dsp/analysis/spacing.h"
 #include "dsp/analysis/tracker.h"
 #include "dsp/analysis/voice/voice.h"
@@ -30,6 +29,7 @@ struct gj_analysis {
     double told_m;                             // the spacing as set; 0 if unknown
     double leads_s[2];                         // what steering took out one and two hops ago
     int hops, unsteady_hops;
+    float harm;    // how far the canceller has lately made the noise louder
     float *window; // two hops
 
     // The last frame, lined up in time. The output is the canceller's.
@@ -38,20 +38,20 @@ struct gj_analysis {
     float *talker_power;
 
     struct gj_gcc gcc;
-    struct gj_correlogram all;
-    struct gj_presence presence;
+    struct gj_correlogram all; // of every sound; only for `spacing` and `front`
     struct gj_voice_analysis voice;
     struct gj_front_analysis front;
     struct gj_evidence evidence;
     struct gj_spacing spacing;
     struct gj_tracker tracker;
-    struct gj_noise_change noise_change;
-    struct gj_leak leak;
+    struct gj_rtf rtf;
+    struct gj_pools leaks[GJ_MOST_MICROPHONES - 1];
+    struct gj_spectrum leak; // in the view, by bin
     struct gj_pair pair;
-    struct gj_array_analysis *array; // takes the place of the last two and `spacing`; or NULL
+    struct gj_array_analysis *array; // takes the place of `pair` and `spacing`; or NULL
 
     struct gj_innovation innovation;
-    float *transition, *zeros;
+    float *transition;
     struct gj_transform transform;
     float *scratch;
 };

@@ -5,7 +5,6 @@
 struct gj_evidence {
     float talker;  // a wanted sound is there
     float steered; // it comes from where the steering points, and stands out enough to learn from
-    float alone;   // how far the leak may learn its fine detail
     float other;   // a voice comes from elsewhere
     float single_talk; // as in struct gj_cues
 

@@ -124,37 +124,8 @@ static void fit_lags(const struct gj_gcc *gcc, struct gj_spectrum match, float w
     array->scale(fit + GJ_GCC_REACH, lags, scale, GJ_GCC_REACH + 1);
 }
 
-static void solve_array(const struct gj_gcc *gcc, struct gj_correlogram *correlogram)
-{
-    const struct gj_baselines *baselines = gcc->baselines;
-    const float live = gcc->transform.array->dot(gcc->live, gcc->live, (size_t)baselines->count);
-    float fits[GJ_ELEVATIONS][GJ_GCC_STEPS] = {0};
-    for (int line = 0; line < baselines->count; line++) {
-        if (gcc->live[line] == 0)
-            continue;
-        fit_lags(gcc, line_of(gcc, correlogram->match, line), live * correlogram->weight,
-                 correlogram->fit);
-        gj_baselines_add(baselines, line, correlogram->fit, fits);
-    }
-    gj_baselines_finish(baselines, fits, correlogram->fit);
-    correlogram->peak = gj_gcc_peak(gcc, correlogram->fit);
-    const int top = gj_gcc_step(gcc, correlogram->peak.lead_s);
-    for (int elevation = 0; elevation < baselines->elevations; elevation++)
-        if (fits[elevation][top] == correlogram->fit[top])
-            correlogram->peak.elevation_deg = (float)gj_baselines_elevation_deg(elevation);
-}
-
-void gj_gcc_solve(const struct gj_gcc *gcc, struct gj_correlogram *correlogram)
-{
-    if (gcc->baselines) {
-        solve_array(gcc, correlogram);
-        return;
-    }
-    fit_lags(gcc, correlogram->match, correlogram->weight, correlogram->fit);
-    correlogram->peak = gj_gcc_peak(gcc, correlogram->fit);
-}
-
-struct gj_peak gj_gcc_peak(const struct gj_gcc *gcc, const float curve[GJ_GCC_STEPS])
+// The top of a parabola through the highest step and its neighbours.
+static struct gj_peak peak_of(const struct gj_gcc *gcc, const float curve[GJ_GCC_STEPS])
 {
     int step = GJ_GCC_REACH;
     float height = curve[step];
@@ -168,6 +139,36 @@ struct gj_peak gj_gcc_peak(const struct gj_gcc *gcc, const float curve[GJ_GCC_ST
     const float offset = gj_peak_offset(curve[step - 1], height, curve[step + 1]);
     return (struct gj_peak){((float)(step - GJ_GCC_REACH) + offset) * gcc->step_s,
                             height + 0.25F * (curve[step + 1] - curve[step - 1]) * offset, 0};
+}
+
+static void solve_array(const struct gj_gcc *gcc, struct gj_correlogram *correlogram)
+{
+    const struct gj_baselines *baselines = gcc->baselines;
+    const float live = gcc->transform.array->dot(gcc->live, gcc->live, (size_t)baselines->count);
+    float fits[GJ_ELEVATIONS][GJ_GCC_STEPS] = {0};
+    for (int line = 0; line < baselines->count; line++) {
+        if (gcc->live[line] == 0)
+            continue;
+        fit_lags(gcc, line_of(gcc, correlogram->match, line), live * correlogram->weight,
+                 correlogram->fit);
+        gj_baselines_add(baselines, line, correlogram->fit, fits);
+    }
+    gj_baselines_finish(baselines, fits, correlogram->fit);
+    correlogram->peak = peak_of(gcc, correlogram->fit);
+    const int top = gj_gcc_step(gcc, correlogram->peak.lead_s);
+    for (int elevation = 0; elevation < baselines->elevations; elevation++)
+        if (fits[elevation][top] == correlogram->fit[top])
+            correlogram->peak.elevation_deg = (float)gj_baselines_elevation_deg(elevation);
+}
+
+void gj_gcc_solve(const struct gj_gcc *gcc, struct gj_correlogram *correlogram)
+{
+    if (gcc->baselines) {
+        solve_array(gcc, correlogram);
+        return;
+    }
+    fit_lags(gcc, correlogram->match, correlogram->weight, correlogram->fit);
+    correlogram->peak = peak_of(gcc, correlogram->fit);
 }
 
 int gj_gcc_step(const struct gj_gcc *gcc, double lead_s)

@@ -66,8 +66,5 @@ GJ_REALTIME void gj_gcc_add(const struct gj_gcc *gcc, struct gj_correlogram *cor
 // Works out the fit and its peak.
 GJ_REALTIME void gj_gcc_solve(const struct gj_gcc *gcc, struct gj_correlogram *correlogram);
 
-// The top of a parabola through the highest step and its neighbours.
-GJ_REALTIME struct gj_peak gj_gcc_peak(const struct gj_gcc *gcc, const float curve[GJ_GCC_STEPS]);
-
 // The index in `fit` nearest to a delay.
 GJ_REALTIME int gj_gcc_step(const struct gj_gcc *gcc, double lead_s);

@@ -3,7 +3,6 @@ libdsp_a_SOURCES += \
 	dsp/analysis/array/array.c dsp/analysis/array/array.h \
 	dsp/analysis/array/baselines.c dsp/analysis/array/baselines.h \
 	dsp/analysis/array/health.c dsp/analysis/array/health.h \
-	dsp/analysis/array/rtf.c dsp/analysis/array/rtf.h \
 	dsp/analysis/calibration.h \
 	dsp/analysis/evidence.h \
 	dsp/analysis/framer.c dsp/analysis/framer.h \
@@ -12,16 +11,14 @@ libdsp_a_SOURCES += \
 	dsp/analysis/front/tones.c dsp/analysis/front/tones.h \
 	dsp/analysis/front/wiener.c dsp/analysis/front/wiener.h \
 	dsp/analysis/gcc_phat.c dsp/analysis/gcc_phat.h \
-	dsp/analysis/leak.c dsp/analysis/leak.h \
 	dsp/analysis/localiser.c dsp/analysis/localiser.h \
 	dsp/analysis/make_up.c dsp/analysis/make_up.h \
-	dsp/analysis/noise_change.c dsp/analysis/noise_change.h \
 	dsp/analysis/pair.c dsp/analysis/pair.h \
 	dsp/analysis/pair_report.h \
-	dsp/analysis/reports/aimer.c dsp/analysis/reports/aimer.h \
-	dsp/analysis/reports/bearing.c dsp/analysis/reports/bearing.h \
+	dsp/analysis/reports/directions.c dsp/analysis/reports/directions.h \
 	dsp/analysis/reports/gain_meter.c dsp/analysis/reports/gain_meter.h \
 	dsp/analysis/reports/report.c dsp/analysis/reports/report.h \
+	dsp/analysis/rtf.c dsp/analysis/rtf.h \
 	dsp/analysis/signals.h \
 	dsp/analysis/spacing.c dsp/analysis/spacing.h \
 	dsp/analysis/tracker.c dsp/analysis/tracker.h \

@@ -173,17 +173,26 @@ static void hear(const struct gj_tracker *tracker, struct gj_voice *voice,
     voice->lead_s = toward(tracker, voice->lead_s, seen->lead_s, RATE / 4);
 }
 
-// The other voice at a place. A new one takes over from the one that has least to be known by.
-static struct gj_voice *voice_at(struct gj_tracker *tracker, double lead_s)
+// The other voice that is known at a place, or NULL.
+static struct gj_voice *known_at(struct gj_tracker *tracker, double lead_s)
 {
     const double near_s = fmax(GJ_SAME_PLACE_S, gj_lead_s(10, tracker->beam.compass.metres));
-    struct gj_voice *least = &tracker->voices[1];
-    for (struct gj_voice *voice = least; voice < tracker->voices + GJ_MOST_VOICES; voice++) {
+    for (struct gj_voice *voice = tracker->voices + 1; voice < tracker->voices + GJ_MOST_VOICES;
+         voice++)
         if (voice->spoken_s > 0 && fabs(way_s(tracker, voice->lead_s, lead_s)) < near_s)
             return voice;
+    return NULL;
+}
+
+// A new voice takes over from the one that has least to be known by.
+static struct gj_voice *voice_at(struct gj_tracker *tracker, double lead_s)
+{
+    struct gj_voice *known = known_at(tracker, lead_s), *least = &tracker->voices[1];
+    if (known)
+        return known;
+    for (struct gj_voice *voice = least; voice < tracker->voices + GJ_MOST_VOICES; voice++)
         if (voice->spoken_s * (1 + least->silent_s) < least->spoken_s * (1 + voice->silent_s))
             least = voice;
-    }
     *least = (struct gj_voice){.lead_s = lead_s};
     return least;
 }
@@ -198,14 +207,14 @@ static bool is_far_weaker(float power, const struct gj_voice *than)
     return power < FAR_WEAKER * than->power;
 }
 
-// In much noise no speech is clear, but one voice can still be the stronger, and not far less
-// clear.
+// In much noise no speech is clear, but one voice can still be about as strong and as clear.
 static bool counts_against(const struct gj_voice *voice, const struct gj_voice *other)
 {
     if (is_person(voice))
         return !is_far_weaker(voice->power, other);
     return voice->spoken_s > ESTABLISHED_S && other->spoken_s > GLIMPSE_S &&
-           voice->power > other->power && voice->clarity > gj_larger(other->clarity, CLEAR / 2) / 2;
+           2 * voice->power > other->power &&
+           voice->clarity > gj_larger(other->clarity, CLEAR / 2) / 2;
 }
 
 static bool is_speech(const struct gj_voice *voice, const struct gj_voice *other)
@@ -385,10 +394,12 @@ void gj_tracker_follow(struct gj_tracker *tracker, const struct gj_gcc *gcc,
     if (seen.talker.found && tracker->removal_s == 0)
         review_voices(tracker);
 
-    // What the canceller leaves of a rival points anywhere.
-    tracker->waiting = seen.other.found &&
-                       (!past_rival || gj_beam_may_hold(&tracker->beam, seen.other.lead_s)) &&
-                       meet_other(tracker, &seen.other);
+    // What the canceller leaves of a rival points anywhere. The rival itself is heard on, since it
+    // may prove far stronger than the talker.
+    const struct gj_voice *known = known_at(tracker, seen.other.lead_s);
+    const bool credible = !past_rival || (known && known->rival) ||
+                          gj_beam_may_hold(&tracker->beam, seen.other.lead_s);
+    tracker->waiting = seen.other.found && credible && meet_other(tracker, &seen.other);
     // Once a rival has been placed, the evidence of two voices at once is enough to go on.
     if (tracker->removal_s > 0 && seen.sounding && evidence->other > 0.6F)
         tracker->removal_s = gj_larger(tracker->removal_s, MEMORY_S / 2);

@@ -28,7 +28,6 @@ struct gj_cues {
     bool noiseless; // a canceller could only change the talker's own reverberation
 
     struct gj_observation observation;
-    bool noise_moved; // or started; true for one hop
 
     // For the post-filter, in the bands of filterbank.h; NULL to leave the voice as it is.
     const float *gains;

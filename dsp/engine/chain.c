@@ -399,7 +399,5 @@ bool gj_chain_tick(struct gj_chain *chain)
         gj_resets_carry_out(&chain->resets, canceller);
         gj_guard_forgive(&chain->guard);
     }
-    if (tick == 0 && cues->learning && cues->noise_moved && canceller->restarts_with_noise)
-        gj_resets_request(&chain->resets, GJ_RESET_NOISE_MOVED, canceller);
     return tick == GJ_ANALYSIS_TICK;
 }

@@ -80,13 +80,13 @@ static void take_orders(struct gj_engine *engine)
     if (requests & GJ_REQUEST_RESET)
         gj_chain_reset(chain, GJ_RESET_ASKED);
     if (requests & GJ_REQUEST_AIM)
-        gj_aimer_start(&engine->reporter.aimer, &chain->analysis);
+        gj_directions_aim(&engine->reporter.directions, &chain->analysis);
 }
 
 // A user who has aimed has said where the talker is.
 static void listen(struct gj_engine *engine)
 {
-    const struct gj_aim *aim = &engine->reporter.aimer.aim;
+    const struct gj_aim *aim = &engine->reporter.directions.aim;
     const uint32_t attempts = aim->count;
     gj_reporter_listen(&engine->reporter, &engine->chain);
     if (aim->count != attempts && aim->found)

@@ -35,7 +35,7 @@ static void take_analysed(struct gj_gain_frame *frame, const struct gj_chain *ch
         const float talker = wiener->talker[band];
         shares[band] = analysis->by_voice ? analysis->voice.network.outputs.bands[GJ_GAIN_NOW][band]
                        : gains            ? talker / (talker + wiener->noise[band] + GJ_TINY_POWER)
-                                          : 1 - analysis->presence.absent;
+                                          : 1 - analysis->front.presence.absent;
     }
     gj_filterbank_spread(bank, frame->share, shares, bins);
     if (gains)

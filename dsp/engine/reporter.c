@@ -17,10 +17,10 @@ void gj_reporter_init(struct gj_reporter *reporter, struct gj_arena *arena,
                       const struct gj_chain *chain)
 {
     *reporter = (struct gj_reporter){0};
-    gj_aimer_init(&reporter->aimer, arena, &chain->analysis);
-    gj_bearing_init(&reporter->bearing, arena, &chain->analysis);
+    gj_directions_init(&reporter->directions, arena, &chain->analysis);
+    const float *gains = chain->analysis.rtf.gains;
     if (!chain->analysis.array)
-        reporter->report.mismatch_db = 20 * log10f(gj_leak_gain_ratio(&chain->analysis.leak));
+        reporter->report.mismatch_db = 20 * log10f((gains[1] + 1e-3F) / (gains[0] + 1e-3F));
     for (int point = 0; point < GJ_BEAM_POINTS; point++)
         for (int mic = 0; mic < chain->steer.count; mic++)
             reporter->report.beam[point][mic] = chain->steer.now.rows[0][mic];
@@ -33,15 +33,14 @@ static void follow_mismatch(struct gj_reporter *reporter, const struct gj_chain 
     if (chain->analysis.cues.single || chain->analysis.pair.rumbling || power[0] == 0 ||
         power[1] == 0)
         return;
-    const float rate = MISMATCH_RATE * (0.1F + chain->analysis.presence.alone);
+    const float rate = MISMATCH_RATE * (0.1F + chain->analysis.evidence.steered);
     float *mismatch_db = &reporter->report.mismatch_db;
     *mismatch_db += rate * (10 * (log10f(power[1]) - log10f(power[0])) - *mismatch_db);
 }
 
 void gj_reporter_listen(struct gj_reporter *reporter, const struct gj_chain *chain)
 {
-    gj_bearing_listen(&reporter->bearing, &chain->analysis);
-    gj_aimer_listen(&reporter->aimer, &chain->analysis);
+    gj_directions_listen(&reporter->directions, &chain->analysis);
     struct gj_gain_frame frame;
     gj_gain_frame_take(&frame, chain);
     gj_gain_meter_listen(&reporter->gain_meter, &frame);
@@ -78,12 +77,11 @@ static void write_beam(float complex *beam, const struct gj_chain *chain, double
     if (!isfinite(cabsf(on_rows[0] + on_rows[1])))
         return;
 
-    const float ratio = gj_leak_gain_ratio(&analysis->leak);
-    float gains[GJ_MOST_MICROPHONES] = {1, analysis->signs[1] < 0 ? -ratio : ratio}, total = 0;
-    if (analysis->array)
-        memcpy(gains, analysis->array->rtf.gains, sizeof gains);
-    for (int mic = 0; mic < count; mic++)
+    float gains[GJ_MOST_MICROPHONES], total = 0;
+    for (int mic = 0; mic < count; mic++) {
+        gains[mic] = analysis->signs[mic] * analysis->rtf.gains[mic];
         total += analysis->cues.mixing.rows[0][mic] * gains[mic];
+    }
     for (int mic = 0; mic < count && total > 0; mic++) {
         float complex weight = 0;
         for (int row = 0; row < count; row++)
@@ -111,7 +109,7 @@ static void write_microphones(struct gj_report *report, const struct gj_analysis
     report->identical = analysis->pair.identical && !analysis->lone;
     report->calibration.reversed = analysis->pair.reversed;
     report->calibration.spacing_cm = 100 * gj_spacing_learned_m(&analysis->spacing);
-    gj_leak_save(&analysis->leak, &report->calibration);
+    gj_rtf_save(&analysis->rtf, &report->calibration);
 }
 
 const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
@@ -141,8 +139,7 @@ const struct gj_report *gj_reporter_write(struct gj_reporter *reporter,
     if (!watched)
         return report;
 
-    gj_bearing_report(&reporter->bearing, analysis, report);
-    report->aim = reporter->aimer.aim;
+    gj_directions_report(&reporter->directions, analysis, report);
     if (analysis->placed)
         report->aim.spacing_cm = (float)chain->settings.spacing_cm;
     report->talking = reporter->talking_s > 0;

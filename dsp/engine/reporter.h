@@ -1,15 +1,13 @@
 // Keeps the engine's report up to date. Nothing here changes the sound.
 #pragma once
 
-#include "dsp/analysis/reports/aimer.h"
-#include "dsp/analysis/reports/bearing.h"
+#include "dsp/analysis/reports/directions.h"
 #include "dsp/analysis/reports/gain_meter.h"
 #include "dsp/engine/chain.h"
 
 struct gj_reporter {
     struct gj_report report;
-    struct gj_bearing bearing;
-    struct gj_aimer aimer;
+    struct gj_directions directions;
     struct gj_gain_meter gain_meter;
     float talking_s; // left until a pause ends the sentence
     int next_point;  // of the beam

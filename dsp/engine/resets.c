@@ -8,7 +8,7 @@ void gj_resets_request(struct gj_resets *resets, enum gj_reset_cause cause,
     if (cause == GJ_RESET_HARMFUL && resets->pending)
         return;
     resets->counts[cause]++;
-    if (cause == GJ_RESET_DIVERGED || cause == GJ_RESET_NOISE_MOVED)
+    if (cause == GJ_RESET_DIVERGED)
         canceller->ops->reset(canceller);
     else
         resets->pending = true;

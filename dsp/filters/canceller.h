@@ -57,8 +57,6 @@ struct gj_canceller_ops {
 // The first member of each canceller's own state.
 struct gj_canceller {
     const struct gj_canceller_ops *ops;
-    // It unlearns so slowly that it is better reset when the noise moves.
-    bool restarts_with_noise;
     struct gj_canceller *next_retired; // the hand-over's
 };
 

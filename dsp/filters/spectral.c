@@ -69,26 +69,27 @@ static void take_references(struct spectral *self)
         gj_learner_take_reference(&self->learner, &self->convolver, frames);
 }
 
+static void adapt(struct spectral *self, const struct gj_observation *observation)
+{
+    if (self->joint)
+        gj_joint_update(self->joint, &self->learner, &self->convolver, observation);
+    else
+        gj_learner_update(&self->learner, &self->convolver, observation, 0);
+    if (observation->transition && self->joint)
+        gj_joint_predict(self->joint, &self->convolver, observation->transition);
+    else if (observation->transition)
+        gj_learner_predict(&self->learner, &self->convolver, observation->transition);
+    trim(&self->convolver);
+}
+
 static void tick(struct spectral *self, size_t index, const struct gj_cues *cues)
 {
     if (index == REFERENCE_TICK)
         take_references(self);
     if (index != 0)
         return;
-    const struct gj_observation *observation = &cues->observation;
-    const bool adapting = cues->learning && self->learner.mu > 0 && self->learner.frames > 0;
-    const bool correcting = adapting && !cues->noise_moved;
-    const bool predicting = adapting && observation->transition;
-    if (correcting && self->joint)
-        gj_joint_update(self->joint, &self->learner, &self->convolver, observation);
-    else if (correcting)
-        gj_learner_update(&self->learner, &self->convolver, observation, 0);
-    if (predicting && self->joint)
-        gj_joint_predict(self->joint, &self->convolver, observation->transition);
-    else if (predicting)
-        gj_learner_predict(&self->learner, &self->convolver, observation->transition);
-    if (correcting || predicting)
-        trim(&self->convolver);
+    if (cues->learning && self->learner.mu > 0 && self->learner.frames > 0)
+        adapt(self, &cues->observation);
     gj_convolver_start_hop(&self->convolver, NULL);
 }
 
@@ -115,7 +116,6 @@ GJ_REALTIME static void retune(struct gj_canceller *canceller, const struct gj_s
     const double lambda = gj_tuning_lambda(&settings->tuning, 1 / self->convolver.grid.hop_s);
     self->learner.model.rates.growth = (float)(1 / fmax(LEAST_LAMBDA_PER_HOP, lambda));
     self->learner.mu = (float)settings->tuning.mu;
-    self->base.restarts_with_noise = settings->tuning.mu > 0;
 }
 
 // The first partition alone, and smoothed: the others and the fine detail answer the room's echoes,

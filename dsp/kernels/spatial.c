@@ -27,8 +27,12 @@ GJ_REALTIME static void phase(const struct gj_phase_bins *bins, struct gj_spectr
     const struct gj_phase_bins b = *bins;
 #pragma omp simd
     for (size_t k = 0; k < count; k++) {
-        const struct gj_cross cross = gj_cross_at(sum, difference, k);
-        const float re = cross.re, im = cross.im, power = cross.power;
+        // in_1 times the conjugate of in_2, and the mean of their powers.
+        const float sum_power = sum.re[k] * sum.re[k] + sum.im[k] * sum.im[k];
+        const float difference_power =
+            difference.re[k] * difference.re[k] + difference.im[k] * difference.im[k];
+        const float re = sum_power - difference_power, power = sum_power + difference_power;
+        const float im = 2 * (difference.im[k] * sum.re[k] - difference.re[k] * sum.im[k]);
         const float size = sqrtf(re * re + im * im), inverse = 1 / (size + GJ_TINY_POWER);
 
         // A rising sound has reached the microphones ahead of its echoes, so it counts for more.
@@ -167,15 +171,18 @@ GJ_REALTIME static void spare(float *desired, const struct gj_noise_floor *state
     }
 }
 
-GJ_REALTIME static float share(const float *weight, const float *part, const float *whole,
-                               size_t count)
+GJ_REALTIME static float harm(const struct gj_harm_frame *frame, const float *weight, size_t count)
 {
-    float total = 0;
-#pragma omp simd reduction(+ : total)
-    for (size_t k = 0; k < count; k++)
-        total += weight[k] * part[k] / (part[k] + whole[k] + GJ_TINY_POWER);
-    return total;
+    const struct gj_harm_frame f = *frame;
+    float total = 0, weights = GJ_TINY_POWER;
+#pragma omp simd reduction(+ : total, weights)
+    for (size_t k = 0; k < count; k++) {
+        total += weight[k] * (f.output[k] - f.sum[k]) /
+                 (f.output[k] + f.sum[k] + f.talker[k] + f.usual[k] + GJ_TINY_POWER);
+        weights += weight[k];
+    }
+    return total / weights;
 }
 
 const struct gj_spatial_kernels GJ_FOR_ISA(gj_spatial_kernels) = {
-    innovate, phase, whiten, accumulate, compare, block, leak, hold, spare, share};
+    innovate, phase, whiten, accumulate, compare, block, leak, hold, spare, harm};

@@ -3,22 +3,6 @@
 
 #include "dsp/kernels/bins.h"
 
-// One bin of in_1 times the conjugate of in_2, and the mean of their powers.
-struct gj_cross {
-    float re, im, power;
-};
-
-static inline struct gj_cross gj_cross_at(struct gj_spectrum sum, struct gj_spectrum difference,
-                                          size_t k)
-{
-    const float sum_power = sum.re[k] * sum.re[k] + sum.im[k] * sum.im[k];
-    const float difference_power =
-        difference.re[k] * difference.re[k] + difference.im[k] * difference.im[k];
-    return (struct gj_cross){sum_power - difference_power,
-                             2 * (difference.im[k] * sum.re[k] - difference.re[k] * sum.im[k]),
-                             sum_power + difference_power};
-}
-
 // One frame's phase transform, bin by bin.
 struct gj_phase_bins {
     const float *mask;       // 1 in the band that counts, else 0
@@ -50,6 +34,12 @@ struct gj_pair_sums {
 };
 
 // What a frame says about the error of the leak: gradient / information estimates it.
+// Powers. The last two keep the talker and their reverberation from counting.
+struct gj_harm_frame {
+    const float *sum, *output, *talker;
+    const float *usual; // the output's mean
+};
+
 struct gj_leak_bins {
     float *information;
     struct gj_spectrum gradient;
@@ -103,9 +93,8 @@ struct gj_spatial_kernels {
     // The talker's share of the sum, where the reference shows no noise.
     GJ_REALTIME void (*spare)(float *desired, const struct gj_noise_floor *state,
                               const struct gj_spare_frame *frame, size_t count);
-    // The sum of weight * part / (part + whole).
-    GJ_REALTIME float (*share)(const float *weight, const float *part, const float *whole,
-                               size_t count);
+    // The weighted mean of the output's excess over the sum, against all four powers: -1 to 1.
+    GJ_REALTIME float (*harm)(const struct gj_harm_frame *frame, const float *weight, size_t count);
 };
 
 GJ_DECLARE_KERNELS(gj_spatial_kernels)

@@ -134,15 +134,18 @@ static void the_leak_kernels_match(void **state)
     const float *power = draw(0.1, 1), *whole = draw(0.1, 1);
     kernels->block(blocked, a, b, c, N);
     kernels->leak(&bins, a, power, b, whole, N);
-    double share = 0;
+    const struct gj_harm_frame frame = {power, whole, draw(0, 1), draw(0, 1)};
+    double harm = 0, weights = 0;
     for (size_t k = 0; k < N; k++) {
         const double weight = whole[k] / (power[k] + 1e-3 * power_of(at(b, k)));
         assert_close(cabs(at(blocked, k) - at(a, k) + at(b, k) * at(c, k)), 0.0);
         assert_close(bins.information[k], weight * power_of(at(b, k)));
         assert_close(cabs(at(bins.gradient, k) - weight * at(a, k) * conj(at(b, k))), 0.0);
-        share += a.re[k] * power[k] / ((double)power[k] + whole[k]);
+        harm += power[k] * (whole[k] - power[k]) /
+                ((double)power[k] + whole[k] + frame.talker[k] + frame.usual[k]);
+        weights += power[k];
     }
-    assert_close(kernels->share(a.re, power, whole, N), share);
+    assert_close(kernels->harm(&frame, power, N), harm / weights);
 }
 
 static void the_observation_kernels_match(void **state)

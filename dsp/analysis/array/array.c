@@ -9,8 +9,7 @@ void gj_array_analysis_init(struct gj_array_analysis *array, struct gj_arena *ar
     array->count = geometry->count;
     gj_health_init(&array->health, grid, geometry);
     gj_gcc_init_array(&array->gcc, arena, pair, geometry);
-    array->all.match = gj_gcc_take_match(&array->gcc, arena);
-    gj_rtf_init(&array->rtf, arena, grid, geometry->count);
+    array->bins = MIN(GJ_RTF_BINS, grid->bins);
     for (int mic = 0; mic < geometry->count; mic++) {
         array->spectra[mic] = gj_spectrum_take(arena, grid->bins);
         array->phases[mic] = gj_spectrum_take(arena, grid->bins);
@@ -21,24 +20,13 @@ bool gj_array_analysis_take(struct gj_array_analysis *array, const struct gj_tra
                             const float *window, const struct gj_signals *signals)
 {
     const size_t early = transform->size + signals->canceller + signals->steering;
-    const size_t bins = array->rtf.bins;
+    const size_t bins = array->bins;
     for (int mic = 0; mic < array->count; mic++) {
         gj_transform_frame(transform, gj_history_last(&signals->mics[mic], early), window,
                            array->spectra[mic], bins);
         array->gcc.kernels->whiten(array->phases[mic], array->spectra[mic], bins);
     }
     const bool changed = gj_health_judge(&array->health, array->spectra, array->phases);
-    if (changed)
-        gj_rtf_forget(&array->rtf, 0);
     gj_gcc_take_array(&array->gcc, array->phases, array->health.signs);
     return changed;
-}
-
-void gj_array_analysis_learn(struct gj_array_analysis *array, const struct gj_signals *signals,
-                             const struct gj_leak_frame *frame)
-{
-    double delays[GJ_MOST_MICROPHONES];
-    for (int mic = 0; mic < array->count; mic++)
-        delays[mic] = signals->delays[mic] - (double)signals->steering;
-    gj_rtf_learn(&array->rtf, array->spectra, delays, frame);
 }

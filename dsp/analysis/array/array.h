@@ -1,20 +1,19 @@
-// What the analysis knows of three or more microphones: which are sound, where sounds come from,
-// and how each hears the talker.
+// What the analysis needs of three or more microphones: their spectra, which are sound, and where
+// sounds come from.
 #pragma once
 
 #include "dsp/analysis/array/health.h"
-#include "dsp/analysis/array/rtf.h"
 #include "dsp/analysis/gcc_phat.h"
+#include "dsp/analysis/rtf.h"
 #include "dsp/analysis/signals.h"
 
 struct gj_array_analysis {
     int count;
+    size_t bins;
     struct gj_spectrum spectra[GJ_MOST_MICROPHONES];
     struct gj_spectrum phases[GJ_MOST_MICROPHONES]; // the same, as numbers of size 1
     struct gj_health health;
     struct gj_gcc gcc;
-    struct gj_correlogram all; // for `wanted=any`
-    struct gj_rtf rtf;
 };
 
 // `pair` is the GCC-PHAT of the sum and the view, whose weights this one shares.
@@ -27,8 +26,3 @@ void gj_array_analysis_init(struct gj_array_analysis *array, struct gj_arena *ar
 GJ_REALTIME bool gj_array_analysis_take(struct gj_array_analysis *array,
                                         const struct gj_transform *transform, const float *window,
                                         const struct gj_signals *signals);
-
-// From that frame.
-GJ_REALTIME void gj_array_analysis_learn(struct gj_array_analysis *array,
-                                         const struct gj_signals *signals,
-                                         const struct gj_leak_frame *frame);

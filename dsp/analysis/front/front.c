@@ -54,17 +54,18 @@ static void fill(float *values, float value, size_t count)
         values[k] = value;
 }
 
-void gj_front_analysis_judge(struct gj_front_analysis *front, const struct gj_presence *presence,
-                             const struct gj_gcc *gcc, float spacing_m, bool in_beam,
+void gj_front_analysis_judge(struct gj_front_analysis *front, const struct gj_gcc *gcc,
+                             const struct gj_correlogram *all, float spacing_m, bool in_beam,
                              struct gj_evidence *evidence)
 {
+    struct gj_presence *presence = &front->presence;
+    gj_presence_judge(presence, gcc, all, spacing_m);
     gj_tones_find(&front->tones, &front->grid, gcc, gj_front_s(spacing_m));
     front->quietest = front->hops < SETTLING_HOPS ? gcc->power
                                                   : gj_clip(QUIETEST_RISE * front->quietest,
                                                             1e-3F * gcc->power, gcc->power);
     evidence->talker = presence->leading;
     evidence->steered = presence->leading;
-    evidence->alone = 0.95F * presence->alone + 0.05F * presence->leading;
     evidence->other = gcc->power > (in_beam ? VOICE_RISE_IN_BEAM : VOICE_RISE) * front->quietest
                           ? presence->elsewhere
                           : 0;
@@ -152,7 +153,7 @@ static void spare_bands(struct gj_front_analysis *front, const float *desired)
 }
 
 void gj_front_analysis_step(struct gj_front_analysis *front, const struct gj_signals *signals,
-                            const float *desired, float absent, bool learning)
+                            const float *desired, bool learning)
 {
     const size_t lead = gj_grid_frames(&front->grid, REFERENCE_LEAD_S) + signals->blocker;
     float output[GJ_MASK_BANDS], reference[GJ_MASK_BANDS];
@@ -161,8 +162,8 @@ void gj_front_analysis_step(struct gj_front_analysis *front, const struct gj_sig
                   signals->canceller > lead ? signals->canceller - lead : 0, reference);
     gj_wiener_listen(&front->wiener, output, reference);
     if (learning) {
-        gj_wiener_learn(&front->wiener, absent);
-        learn_make_up(front, absent);
+        gj_wiener_learn(&front->wiener, front->presence.absent);
+        learn_make_up(front, front->presence.absent);
     }
     gj_wiener_decide(&front->wiener);
     apply_make_up(front);

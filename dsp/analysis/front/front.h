@@ -11,6 +11,7 @@
 
 struct gj_front_analysis {
     struct gj_grid grid;
+    struct gj_presence presence;
     struct gj_tones tones;
     struct gj_noise_floor reference;
     float tone_lost; // 0 to 1
@@ -31,10 +32,9 @@ GJ_REALTIME void gj_front_analysis_reset(struct gj_front_analysis *front);
 
 // `in_beam` is of the sound that leads the frame.
 // Once a hop, these two in turn. The second takes the talker's power that follows from the first.
-GJ_REALTIME void gj_front_analysis_judge(struct gj_front_analysis *front,
-                                         const struct gj_presence *presence,
-                                         const struct gj_gcc *gcc, float spacing_m, bool in_beam,
-                                         struct gj_evidence *evidence);
+GJ_REALTIME void gj_front_analysis_judge(struct gj_front_analysis *front, const struct gj_gcc *gcc,
+                                         const struct gj_correlogram *all, float spacing_m,
+                                         bool in_beam, struct gj_evidence *evidence);
 GJ_REALTIME void gj_front_analysis_spare(struct gj_front_analysis *front, const struct gj_gcc *gcc,
                                          const struct gj_spare_frame *frame, float *desired);
 
@@ -46,4 +46,4 @@ GJ_REALTIME bool gj_front_analysis_loses_tone(struct gj_front_analysis *front, c
 // Every half hop: works out the gains.
 GJ_REALTIME void gj_front_analysis_step(struct gj_front_analysis *front,
                                         const struct gj_signals *signals, const float *desired,
-                                        float absent, bool learning);
+                                        bool learning);

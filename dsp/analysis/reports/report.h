@@ -23,11 +23,10 @@ struct gj_aim {
 
 // Why the canceller's weights were wiped.
 enum gj_reset_cause {
-    GJ_RESET_ASKED,       // by gj_engine_reset
-    GJ_RESET_DIVERGED,    // its output was no longer finite
-    GJ_RESET_HARMFUL,     // it kept making the sound louder
-    GJ_RESET_INPUTS,      // a microphone was turned over
-    GJ_RESET_NOISE_MOVED, // starting afresh is quicker than unlearning
+    GJ_RESET_ASKED,    // by gj_engine_reset
+    GJ_RESET_DIVERGED, // its output was no longer finite
+    GJ_RESET_HARMFUL,  // it kept making the sound louder
+    GJ_RESET_INPUTS,   // a microphone was turned over
     GJ_RESET_CAUSES,
 };
 

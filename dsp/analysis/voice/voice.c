@@ -133,7 +133,6 @@ void gj_voice_analysis_judge(const struct gj_voice_analysis *voice, struct gj_ev
     }
     evidence->talker = outputs->frame[GJ_WANTED_VOICE_NOW];
     evidence->steered = outputs->frame[GJ_STEERED_VOICE_NOW];
-    evidence->alone = 0.3F * evidence->steered;
     evidence->other = outputs->frame[GJ_OTHER_VOICE_NOW];
     evidence->single_talk = evidence->talker * voice->quiet;
 
