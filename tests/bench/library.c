@@ -10,7 +10,7 @@
 static void create(gjbeam *beam, const struct sound *sound)
 {
     (void)beam;
-    gjbeam_destroy(gjbeam_create(sound->rate));
+    gjbeam_destroy(gjbeam_create_array(sound->rate, sound->array));
 }
 
 static void set_live(gjbeam *beam, const struct sound *sound)
@@ -34,8 +34,12 @@ static void save(gjbeam *beam, const struct sound *sound)
 static void play(gjbeam *beam, const struct sound *sound, size_t n_frames, size_t block)
 {
     float *out = allocate(block, sizeof *out);
-    for (size_t at = 0; at + block <= n_frames; at += block)
-        gjbeam_process(beam, sound->in[0] + at, sound->in[1] + at, out, block);
+    for (size_t at = 0; at + block <= n_frames; at += block) {
+        const float *in[GJ_MOST_MICROPHONES] = {0};
+        for (int mic = 0; mic < GJ_MOST_MICROPHONES && sound->in[mic]; mic++)
+            in[mic] = sound->in[mic] + at;
+        gjbeam_process_array(beam, in, NULL, out, block);
+    }
     free(out);
 }
 
@@ -69,14 +73,18 @@ static const struct {
 
 void bench_library(void)
 {
-    struct sound sounds[] = {sound_create(16000, 60), sound_create(192000, 60)};
-    puts("\n| Call | 16 kHz, ms | 192 kHz, ms |\n| --- | --- | --- |");
+    struct sound sounds[] = {sound_create(48000, 60, "0,0"), sound_create(48000, 60, NULL),
+                             sound_create(48000, 60, "ring:4:6.5"),
+                             sound_create(48000, 60, "ring:8:9"), sound_create(192000, 60, NULL)};
+    const struct sound *end = sounds + sizeof sounds / sizeof sounds[0];
+    puts("\n| Call, in ms | 1 microphone | 2 | 4 | 8 | 2 at 192 kHz |\n| --- | --- | --- | --- | "
+         "--- | --- |");
     for (size_t row = 0; row < sizeof rows / sizeof rows[0]; row++) {
         printf("| %s |", rows[row].name);
-        for (const struct sound *sound = sounds; sound < sounds + 2; sound++) {
+        for (const struct sound *sound = sounds; sound < end; sound++) {
             double runs[ROUNDS];
             for (int round = 0; round < ROUNDS; round++) {
-                gjbeam *beam = gjbeam_create(sound->rate);
+                gjbeam *beam = gjbeam_create_array(sound->rate, sound->array);
                 if (!beam)
                     give_up(gjbeam_error(NULL));
                 play(beam, sound, 64, 64);
@@ -85,10 +93,10 @@ void bench_library(void)
                 runs[round] = thread_seconds() - start;
                 gjbeam_destroy(beam);
             }
-            printf(" %.4g |", 1000 * quantile(runs, ROUNDS, 0.5));
+            printf(" %.3g |", 1000 * quantile(runs, ROUNDS, 0.5));
         }
         puts("");
     }
-    sound_free(&sounds[0]);
-    sound_free(&sounds[1]);
+    for (struct sound *sound = sounds; sound < end; sound++)
+        sound_free(sound);
 }

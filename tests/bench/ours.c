@@ -1,6 +1,7 @@
 #include "tests/bench/ours.h"
 
 #include "dsp/engine/engine.h"
+#include "dsp/parameters/arrays.h"
 #include "lab/measure/meters.h"
 #include "lab/scene/demo.h"
 #include "protocol/control/presets.h"
@@ -34,29 +35,37 @@ static void split(struct words *words, const char *tuning)
         words->word[words->count++] = word;
 }
 
-struct sound sound_create(int rate, double seconds)
+struct sound sound_create(int rate, double seconds, const char *array)
 {
-    const size_t n_frames = (size_t)(rate * seconds) / MOST_PERIOD * MOST_PERIOD;
-    const struct sound sound = {
-        .rate = rate,
-        .n_frames = n_frames,
-        .in = {allocate(n_frames, sizeof(float)), allocate(n_frames, sizeof(float))}};
+    struct sound sound = {.rate = rate,
+                          .n_frames = (size_t)(rate * seconds) / MOST_PERIOD * MOST_PERIOD,
+                          .array = array};
     struct gj_error error;
-    struct gj_demo *demo = gj_demo_create(rate, &error);
+    struct gj_array parsed = {.geometry.count = 2};
+    if (array && !gj_array_parse(array, &parsed, &error))
+        give_up(error.text);
+    struct gj_demo *demo = gj_demo_create_array(rate, array ? &parsed.geometry : NULL, &error);
     if (!demo)
         give_up(error.text);
-    float noise[2][MOST_PERIOD];
-    for (size_t at = 0; at < n_frames; at += MOST_PERIOD)
-        gj_demo_read(demo, (float *[]){sound.in[0] + at, sound.in[1] + at},
-                     (float *[]){noise[0], noise[1]}, MOST_PERIOD);
+    for (int mic = 0; mic < parsed.geometry.count; mic++)
+        sound.in[mic] = allocate(sound.n_frames, sizeof(float));
+    float noise[GJ_MOST_MICROPHONES][MOST_PERIOD];
+    for (size_t at = 0; at < sound.n_frames; at += MOST_PERIOD) {
+        struct gj_demo_buffers buffers = {0};
+        for (int mic = 0; mic < parsed.geometry.count; mic++) {
+            buffers.mixture[mic] = sound.in[mic] + at;
+            buffers.noise[mic] = noise[mic];
+        }
+        gj_demo_play(demo, &buffers, MOST_PERIOD);
+    }
     gj_demo_destroy(demo);
     return sound;
 }
 
 void sound_free(struct sound *sound)
 {
-    free(sound->in[0]);
-    free(sound->in[1]);
+    for (int mic = 0; mic < GJ_MOST_MICROPHONES; mic++)
+        free(sound->in[mic]);
 }
 
 struct gj_settings settings_from(const char *tuning, int rate)

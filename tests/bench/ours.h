@@ -2,6 +2,7 @@
 // assignments, applied to the defaults.
 #pragma once
 
+#include "dsp/base/geometry.h"
 #include "dsp/base/settings.h"
 #include "tests/echo/call.h"
 
@@ -10,12 +11,13 @@
 struct sound {
     int rate;
     size_t n_frames;
-    float *in[2];
+    float *in[GJ_MOST_MICROPHONES];
     const float *feeds[2]; // or NULL
+    const char *array;
 };
 
-// The demo's scene: a talker and a moving rival in a room.
-struct sound sound_create(int rate, double seconds);
+// The demo's scene: a talker and a moving rival in a room. `array` is NULL for the pair.
+struct sound sound_create(int rate, double seconds, const char *array);
 
 void sound_free(struct sound *sound);
 

@@ -145,7 +145,7 @@ static void race_echo(const char *work, enum call_feeds feeds, double delay_ms)
     const struct sound sound = {RATE,
                                 call.n_frames,
                                 {call.mics[0].samples, call.mics[1].samples},
-                                {call.feeds[0].samples, call.feeds[1].samples}};
+                                .feeds = {call.feeds[0].samples, call.feeds[1].samples}};
     double ours[ROUNDS], theirs[ROUNDS], worst[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         ours[round] = 100 * time_echo_stage(&call, PERIOD) / duration(&sound);
@@ -176,7 +176,7 @@ static void bench_filters(void)
     struct sound sounds[N_RATES];
     printf("\n%-16s", "% of a core at");
     for (int r = 0; r < N_RATES; r++) {
-        sounds[r] = sound_create(rates[r], 4);
+        sounds[r] = sound_create(rates[r], 4, NULL);
         printf(" %4d kHz (estimated)", rates[r] / 1000);
     }
     printf("  us in 99.9%% of callbacks of 64 frames at 48 kHz\n");
@@ -222,7 +222,7 @@ static const struct section *find_section(const char *name)
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    scene = sound_create(RATE, 60);
+    scene = sound_create(RATE, 60, NULL);
     printf("\nKernels: %s. CPU time, medians of %d runs.\n", gj_isa_name(gj_isa_best()), ROUNDS);
     for (int i = 1; i < argc; i++)
         find_section(argv[i])->run();
