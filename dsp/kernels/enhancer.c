@@ -63,8 +63,8 @@ INLINE void multiply_strip(float *out, const struct gj_planar *layer, const floa
 #pragma GCC unroll 8
             for (int row = 0; row < TILE_ROWS; row++) {
                 const vshort weight = splat_pair(weights + row * inputs);
-                sums[row][0] += multiply_pairs(words[pair][0], weight);
-                sums[row][1] += multiply_pairs(words[pair][1], weight);
+                sums[row][0] = add_pairs(sums[row][0], words[pair][0], weight);
+                sums[row][1] = add_pairs(sums[row][1], words[pair][1], weight);
             }
         }
 #pragma GCC unroll 16

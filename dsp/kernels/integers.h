@@ -15,26 +15,25 @@
 typedef int16_t vshort __attribute__((vector_size(GJ_VECTOR_BYTES), may_alias));
 typedef uint16_t vushort __attribute__((vector_size(GJ_VECTOR_BYTES)));
 
-// Multiplies, and adds neighbours. Compilers do not find this instruction by themselves.
-GJ_REALTIME static inline vint multiply_pairs(vshort a, vshort b)
+// Multiplies, and adds neighbours to a sum. Compilers do not find these instructions by themselves.
+GJ_REALTIME static inline vint add_pairs(vint sums, vshort a, vshort b)
 {
 #if GJ_VECTOR_BYTES == 64
-    return (vint)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+    return (vint)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
 #elif GJ_VECTOR_BYTES == 32
-    return (vint)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+    return sums + (vint)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 #elif defined(__SSE2__)
-    return (vint)_mm_madd_epi16((__m128i)a, (__m128i)b);
+    return sums + (vint)_mm_madd_epi16((__m128i)a, (__m128i)b);
 #elif defined(__aarch64__)
-    return vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
+    return sums + vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
 #elif defined(__ARM_NEON)
     const int32x4_t low = vmull_s16(vget_low_s16((int16x8_t)a), vget_low_s16((int16x8_t)b));
     const int32x4_t high = vmull_s16(vget_high_s16((int16x8_t)a), vget_high_s16((int16x8_t)b));
-    return (vint)vcombine_s32(vpadd_s32(vget_low_s32(low), vget_high_s32(low)),
-                              vpadd_s32(vget_low_s32(high), vget_high_s32(high)));
+    return sums + (vint)vcombine_s32(vpadd_s32(vget_low_s32(low), vget_high_s32(low)),
+                                     vpadd_s32(vget_low_s32(high), vget_high_s32(high)));
 #else
-    vint sums;
     for (int i = 0; i < FLOAT_LANES; i++)
-        sums[i] = a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1];
+        sums[i] += a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1];
     return sums;
 #endif
 }

@@ -24,7 +24,7 @@ libavx2_a_SOURCES = $(KERNEL_SOURCES)
 libavx2_a_CFLAGS = $(KERNEL_CFLAGS) -DGJ_ISA_SUFFIX=avx2 -DGJ_VECTOR_BYTES=32 -mavx2 -mfma
 libavx512_a_SOURCES = $(KERNEL_SOURCES)
 libavx512_a_CFLAGS = $(KERNEL_CFLAGS) -DGJ_ISA_SUFFIX=avx512 -DGJ_VECTOR_BYTES=64 \
-	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
+	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
 endif
 
 noinst_LIBRARIES += $(KERNEL_ARCHIVES)

@@ -10,6 +10,7 @@ enum {
     BAND_VECTORS = GJ_MASK_BANDS / FLOAT_LANES,
     // As many sums as stay in registers.
     TILE_VECTORS = GJ_DENSE_ROWS / FLOAT_LANES < 8 ? GJ_DENSE_ROWS / FLOAT_LANES : 8,
+    SPLIT = TILE_VECTORS < 8, // too few sums would wait for themselves
     POINT_ROWS = 12 / BAND_VECTORS,
 };
 
@@ -34,22 +35,24 @@ GJ_REALTIME static void dense(float *out, const struct gj_dense *dense, const fl
     const float step = quantise(words, in, dense->columns);
     for (size_t row = 0; row < dense->rows; row += TILE_VECTORS * FLOAT_LANES) {
         const int16_t *tile = dense->packed + gj_dense_place(dense, row, 0);
-        vint sums[TILE_VECTORS] = {{0}};
+        vint sums[2 * TILE_VECTORS] = {{0}};
+        vint *others = sums + SPLIT * TILE_VECTORS;
         for (size_t column = 0; column < dense->columns; column += 4, tile += 2 * GJ_DENSE_ROWS) {
             const vshort first = splat_pair(words + column),
                          second = splat_pair(words + column + 2);
 #pragma GCC unroll 8
             for (int i = 0; i < TILE_VECTORS; i++) {
                 const vshort packed = ((const vshort *)tile)[i];
-                sums[i] += multiply_pairs((vshort)((vushort)packed << 8) >> 8, first) +
-                           multiply_pairs(packed >> 8, second);
+                sums[i] = add_pairs(sums[i], (vshort)((vushort)packed << 8) >> 8, first);
+                others[i] = add_pairs(others[i], packed >> 8, second);
             }
         }
 #pragma GCC unroll 8
         for (int i = 0; i < TILE_VECTORS; i++) {
             const size_t at = row + i * FLOAT_LANES;
-            store(out + at, load(bias + at) + step * load(dense->scales + at) *
-                                                  __builtin_convertvector(sums[i], vfloat));
+            store(out + at, load(bias + at) +
+                                step * load(dense->scales + at) *
+                                    __builtin_convertvector(sums[i] + SPLIT * others[i], vfloat));
         }
     }
 }
