@@ -107,7 +107,8 @@ static void mismatched_microphones_need_protection_and_get_it(void **state)
     setup.tjr_db = 10;
     play_and_judge("3 dB apart, 5 degrees off, free field", &setup, NULL);
 
-    struct gj_settings bare = *rig_any();
+    struct gj_settings bare = rig_settings("fir");
+    bare.wanted = GJ_WANTED_ANY;
     bare.protect = false;
     const struct gj_scene scene = rig_build(&setup);
     const struct take take = take_whole(&scene, &bare);
