@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([gjbeam], [0.2.0])
+AC_INIT([gjbeam], [0.3.0])
 AC_CONFIG_SRCDIR([dsp/gjbeam.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])

@@ -5,9 +5,9 @@
 
 static void print_meters(void)
 {
-    puts("## Meters\n\n"
-         "The WebSocket's topic `meters` carries all of these. One that is not known is `null`\n"
-         "there; by OSC it is not sent, and a query gets `/gjbeam/error`.\n\n"
+    puts("A meter that is not known is `null` in the [WebSocket](protocol.md)'s topic `meters`. By "
+         "OSC it is not\n"
+         "sent, and a query gets `/gjbeam/error`.\n\n"
          "| Name, and under `/gjbeam/meters/` | Values | Meaning |\n| --- | --- | --- |");
     for (size_t i = 0; i < GJ_METER_COUNT; i++) {
         const struct gj_meter *meter = &gj_meter_table[i];
@@ -25,7 +25,7 @@ static void print_actions(void)
 {
     static struct gj_osc_space space;
     gj_osc_space_init(&space, NULL);
-    puts("\n## Other OSC addresses\n\n| Address | Use | Meaning |\n| --- | --- | --- |");
+    puts("\n| Other OSC address | Use | Meaning |\n| --- | --- | --- |");
     for (const struct gj_osc_node *node = space.nodes; node < space.nodes + space.n_nodes; node++) {
         if (node->parameter || node->meter)
             continue;
@@ -40,8 +40,7 @@ static void print_actions(void)
 int main(void)
 {
     puts("# Meters and OSC addresses\n\n"
-         "<!-- Made from the tables by `make parameters-page`. Do not edit. -->\n\n"
-         "[protocol.md](protocol.md) says how to ask for these, or to follow them.\n");
+         "<!-- Made from the tables by `make parameters-page`. Do not edit. -->");
     print_meters();
     print_actions();
     return fflush(stdout) != 0;

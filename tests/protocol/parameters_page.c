@@ -12,29 +12,22 @@ static const char introduction[] =
     "# Parameters\n"
     "\n"
     "<!-- Made from the tables by `make parameters-page`. Do not edit. -->\n"
-    "\n"
-    "These names are the same in `--set NAME=VALUE`, `gjbeam set`, presets, the\n"
-    "[library](library.md) and both [protocols](protocol.md). A value out of range is refused,\n"
-    "never clamped.\n"
-    "\n"
-    "Names and choices may be in any letter case, and a switch may be on, off, true, false, yes,\n"
-    "no, 1 or 0. A number may have its unit or a related one: `2 min`, `85 mm`, `-3 dB`. `lambda`\n"
-    "may be typed as a time, with `0` or `endless` for 1. A decimal comma is understood where it\n"
-    "cannot be a thousands mark: `0,5` is a half, `1,000` taps are a thousand, and `1,500 ms` is\n"
-    "refused.\n"
-    "\n"
-    "Later wins: the defaults, the saved state, `--preset`, `--set`.\n";
+    "These names are the same in every interface. Later wins: the defaults, the saved state, "
+    "`--preset`,\n"
+    "`--set`. A value out of range is refused, never clamped. Letter case does not matter, a "
+    "switch also\n"
+    "takes yes, true or 1, and a number may have a unit: `2 min`, `85 mm`. A decimal comma is "
+    "understood\n"
+    "where it cannot be a thousands mark: `0,5` is a half, and `1,500 ms` is refused.\n";
 
 static const char per_filter_introduction[] =
-    "Each filter remembers its own values and has its own ranges. A name addresses the running\n"
-    "filter, or the one chosen in the same request; `FILTER.NAME`, as in `fir.taps`, addresses "
-    "any.\n"
-    "A change to `lambda`, `memory_ms` or `mu` keeps the weights, and any other starts the filter\n"
-    "afresh.\n"
-    "\n"
-    "`lambda` is stored as `memory_ms`, so the time is what outlasts a change of rate. Its "
-    "figures\n"
-    "below are for a sample rate of 48 kHz. A `lambda` beyond the longest memory counts as 1.\n";
+    "Each filter remembers its own values. A name addresses the running filter, or the one chosen "
+    "in the\n"
+    "same request; `fir.taps` addresses `fir`. Any change but to `lambda`, `memory_ms` or `mu` "
+    "starts the\n"
+    "filter afresh. `lambda` is stored as `memory_ms`, so the time outlasts a change of rate. It "
+    "may be typed\n"
+    "as a time or as `endless`, and its figures below are for 48 kHz.\n";
 
 static void print_value(const json_t *value)
 {
@@ -65,15 +58,16 @@ static void print_range(const struct gj_parameter *parameter, const json_t *entr
           stdout);
 }
 
-// Leaves the row open.
-static void print_row(const struct gj_parameter *parameter, const struct gj_values *values)
+// With these three texts before the range, before the default and after it.
+static void print_parameter(const struct gj_parameter *parameter, const struct gj_values *values,
+                            const char *const marks[3])
 {
     json_t *entry = gj_describe_parameter(parameter, values, RATE, NULL);
-    printf("| `%s` | ", parameter->name);
+    printf(" `%s`%s", parameter->name, marks[0]);
     print_range(parameter, entry);
-    fputs(" | ", stdout);
+    fputs(marks[1], stdout);
     print_value(json_object_get(entry, "default"));
-    fputs(" |", stdout);
+    fputs(marks[2], stdout);
     json_decref(entry);
 }
 
@@ -84,7 +78,8 @@ static void print_globals(void)
     for (size_t i = 0; i < gj_parameter_count; i++) {
         if (gj_parameters[i].tunable)
             continue;
-        print_row(&gj_parameters[i], &values);
+        putchar('|');
+        print_parameter(&gj_parameters[i], &values, (const char *[]){" | ", " | ", " |"});
         printf(" %s |\n", gj_parameters[i].help);
     }
 }
@@ -93,15 +88,11 @@ static void print_filter(size_t index)
 {
     struct gj_values values = gj_values_default();
     const struct gj_filter *filter = values.globals.filter = gj_filters[index];
-    printf("\n### %s\n\n%s Its index is %zu.\n", filter->name, filter->summary, index);
-    if (filter->tunables)
-        puts("\n| Name | Range | Default |\n| --- | --- | --- |");
-    for (size_t i = 0; i < gj_parameter_count; i++) {
-        if (!(gj_parameters[i].tunable & filter->tunables))
-            continue;
-        print_row(&gj_parameters[i], &values);
-        putchar('\n');
-    }
+    printf("| %zu `%s` | %s |", index, filter->name, filter->summary);
+    for (size_t i = 0; i < gj_parameter_count; i++)
+        if (gj_parameters[i].tunable & filter->tunables)
+            print_parameter(&gj_parameters[i], &values, (const char *[]){" ", " (", ")."});
+    puts(" |");
 }
 
 static void print_per_filter(void)
@@ -110,6 +101,7 @@ static void print_per_filter(void)
     for (size_t i = 0; i < gj_parameter_count; i++)
         if (gj_parameters[i].tunable)
             printf("| `%s` | %s |\n", gj_parameters[i].name, gj_parameters[i].help);
+    puts("\n| Filter, by index | What it is | Ranges (and defaults) |\n| --- | --- | --- |");
     for (size_t i = 0; i < gj_filter_count; i++)
         print_filter(i);
 }
@@ -134,12 +126,11 @@ static void print_departures(const char *preset)
 static void print_presets(void)
 {
     puts("\n## Presets\n\n"
-         "No preset changes `mute`, `bypass`, `gain_db` or `enhancer`. A built-in one changes the "
-         "beam,\n"
-         "`spacing_cm` or `feedback` only as it says below. `textbook` also runs every filter at "
-         "`rate`\n"
-         "native with no `preemphasis`, and leaves all else alone. The rest start from the "
-         "defaults.\n\n"
+         "No preset changes `mute`, `bypass`, `gain_db` or `enhancer`. Built-in ones start from "
+         "the defaults,\n"
+         "but leave the beam, `spacing_cm` and `feedback` alone unless named below. `textbook` "
+         "changes only\n"
+         "what it names, and runs every filter at `rate` native with no `preemphasis`.\n\n"
          "| Name | Purpose | Global values |\n| --- | --- | --- |");
     json_t *presets = gj_presets_list(NULL), *preset;
     size_t i;

@@ -7,7 +7,7 @@ from .model import BINS
 from .signals import HOP, SIZE, TARGET, Signals, hops_given, power
 
 LOST = 1.5  # how much more a lost talker counts than noise that is left
-DIP_DB, RISE_DB = 1.2, 0.3  # by which the talker's level may move in a second at no further cost
+DIP_DB, RISE_DB = 0.8, 0.3  # by which the talker's level may move in a second at no further cost
 CLEAN = 3e-4  # of the talker's power: an error that is not worth lowering
 SEGMENT = 24  # frames of 16 ms in ESTOI
 
