@@ -63,6 +63,7 @@ END
 leak=$(printf '0.5,%.0s' {1..63})-1
 seed_lines state <<END
 {"version":1,"settings":{"filter":"fir","delay_ms":4,"fir.memory_ms":200,"volterra.rate":"8000","lambda":0.999}}
+{"version":2,"wiring":{"inputs":["a:1","a:2","a:3"],"outputs":[],"array":"ring:3:5","fallback":true}}
 {"version":1,"wiring":{"inputs":["a:1","a:2"],"outputs":["b:1"],"configured":{"inputs":[],"outputs":[]}}}
 {"version":1,"presets":{"Hall":{"filter":"bayes","bayes.density":"laplace"},"b":{"protect":false}}}
 {"version":1,"calibration":{"reversed":true,"spacing_cm":9.5,"leak_re":[$leak],"leak_im":[$leak]}}
@@ -70,6 +71,10 @@ seed_lines state <<END
 END
 
 seed_lines library <<END
+respeaker-usb
+line:4:3
+ring:6:9.3
+4.7,0/0,3.3,3.3/-4.7,0
 gjbeam-calibration 1\\nreversed 1\\ntalker_established 0\\nspacing_cm 9.5\\nleak_re ${leak//,/ }\\nleak_im ${leak//,/ }\\nend
 filter=fir\\ntaps=1,000\\nlambda=0,9995\\nmemory_ms=2 min
 Width_deg= 90°\\nmute=ON\\ngain_db=-1.5 dB\\ndelay_ms=0.02 s\\nvolterra.order=3
