@@ -6,7 +6,8 @@
 #include <systemd/sd-bus.h>
 
 #define UNIT GJ_DEFAULT_NAME ".service"
-#define MANAGER "org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager"
+#define MANAGER \
+    "org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager"
 
 static const double fresh_s = 3;
 

@@ -49,12 +49,13 @@ static bool redirect(int listener, const struct sockaddr_in *own, const char *li
     if (fd < 0)
         return false;
     char request[1 << 16];
-    const bool sent = is_ours(&peer, own) && poll(&(struct pollfd){fd, POLLIN, 0}, 1, 5000) > 0 &&
-                      read(fd, request, sizeof request) > 0 &&
-                      dprintf(fd,
-                              "HTTP/1.1 303 See Other\r\nLocation: %s\r\nCache-Control: no-store\r\n"
-                              "Content-Length: 0\r\nConnection: close\r\n\r\n",
-                              link) > 0;
+    const bool sent =
+        is_ours(&peer, own) && poll(&(struct pollfd){fd, POLLIN, 0}, 1, 5000) > 0 &&
+        read(fd, request, sizeof request) > 0 &&
+        dprintf(fd,
+                "HTTP/1.1 303 See Other\r\nLocation: %s\r\nCache-Control: no-store\r\n"
+                "Content-Length: 0\r\nConnection: close\r\n\r\n",
+                link) > 0;
     close(fd);
     return sent;
 }
@@ -68,11 +69,13 @@ static bool serve(int listener, const struct sockaddr_in *own, const char *link,
     const int failure =
         posix_spawnp(&pid, program, NULL, NULL, (char *[]){program, way_in, NULL}, environ);
     if (failure)
-        return gj_fail(error, "cannot run xdg-open, of the package xdg-utils: %s", strerror(failure));
+        return gj_fail(error, "cannot run xdg-open, of the package xdg-utils: %s",
+                       strerror(failure));
     // It may end at once, or only with the browser.
     for (const double start_s = gj_now_s(); gj_now_s() - start_s < patience_s;) {
         int outcome = 0;
-        if (poll(&(struct pollfd){listener, POLLIN, 0}, 1, 100) > 0 && redirect(listener, own, link))
+        if (poll(&(struct pollfd){listener, POLLIN, 0}, 1, 100) > 0 &&
+            redirect(listener, own, link))
             return true;
         if (waitpid(pid, &outcome, WNOHANG) == pid && outcome != 0)
             break;

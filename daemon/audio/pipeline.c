@@ -36,7 +36,8 @@ struct pipeline *pipeline_create(const struct gj_engine_setup *setup, struct gj_
     if (arena.failed)
         gj_fail(error, "out of memory");
     else if ((pipeline->driver = gj_driver_create(setup, error)) &&
-             (!demo || (pipeline->demo = gj_demo_create_array(setup->rate, setup->geometry, error))))
+             (!demo ||
+              (pipeline->demo = gj_demo_create_array(setup->rate, setup->geometry, error))))
         return pipeline;
     pipeline_destroy(pipeline);
     return NULL;
@@ -101,7 +102,10 @@ void pipeline_process(struct pipeline *pipeline, const struct gj_buffers *ports,
     float(*own)[TAP_BLOCK_FRAMES] = pipeline->block.channels;
     struct gj_demo_buffers scene = {.feed = own[TAP_SPEAKER_1]};
     struct gj_buffers paths[GJ_MAX_PATHS] = {
-        {.out = own[TAP_OUT], .noise = own[TAP_NOISE], .dry = own[TAP_DRY], .cleaned = own[TAP_CLEANED]},
+        {.out = own[TAP_OUT],
+         .noise = own[TAP_NOISE],
+         .dry = own[TAP_DRY],
+         .cleaned = own[TAP_CLEANED]},
         {.out = pipeline->slave_out, .dry = own[TAP_SLAVE_DRY], .cleaned = own[TAP_SLAVE_CLEANED]},
     };
     for (int i = 0; i < pipeline->n_inputs; i++) {

@@ -42,9 +42,9 @@ struct pipeline {
     struct gj_arena arena;
     int n_channels;
     struct gj_ring tap[N_TAP_CHANNELS];
-    struct tap_block block;                // the audio thread's own
+    struct tap_block block;                                  // the audio thread's own
     float demo_noise[GJ_MOST_MICROPHONES][TAP_BLOCK_FRAMES]; // likewise
-    float slave_out[TAP_BLOCK_FRAMES];     // which nobody hears
+    float slave_out[TAP_BLOCK_FRAMES];                       // which nobody hears
 };
 
 // Not on the audio thread. With two paths it runs the demo. NULL, with the cause, on failure.

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-bool overrides_tune(const struct options *options, int rate, const struct gj_geometry *geometry, struct state *state,
-                    struct gj_error *error)
+bool overrides_tune(const struct options *options, int rate, const struct gj_geometry *geometry,
+                    struct state *state, struct gj_error *error)
 {
     struct gj_values values = state->values;
     values.round = geometry->count > 2 && gj_geometry_extent(geometry).round;

@@ -5,8 +5,8 @@
 #include "daemon/state/state.h"
 
 // Applies --preset and then --set, or else nothing. The array, if any, gives the angles' range.
-bool overrides_tune(const struct options *options, int rate, const struct gj_geometry *geometry, struct state *state,
-                    struct gj_error *error);
+bool overrides_tune(const struct options *options, int rate, const struct gj_geometry *geometry,
+                    struct state *state, struct gj_error *error);
 
 // The part of --set whose meaning depends on the sample rate, as a change; NULL if there is none.
 json_t *overrides_lambdas(const struct options *options, const struct state *state);

@@ -189,7 +189,7 @@ void gj_rtf_load(struct gj_rtf *rtf, const struct gj_calibration *calibration)
 
 void gj_rtf_save(const struct gj_rtf *rtf, struct gj_calibration *calibration)
 {
-    static const struct gj_mixing pair = {{{0.5F, 0.5F}, {0.5F, -0.5F}}};
+    const struct gj_mixing pair = {{{0.5F, 0.5F}, {0.5F, -0.5F}}};
     struct gj_pools leak;
     gj_rtf_solve(rtf, &pair, (const float[]){1, 1}, &leak);
     for (int point = 0; point < GJ_CALIBRATION_POINTS; point++) {

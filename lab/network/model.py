@@ -69,7 +69,7 @@ def surroundings(decoded: Tensor, memory: Tensor, reach: int) -> tuple[Tensor, T
     shared, own, gates, values = decoded.split([SHARED, DECODED - SHARED, REMEMBERED, REMEMBERED])
     shared = shared.relu()
     below, above = (functional.pad(shared, (shift, -shift)) for shift in (reach, -reach))
-    means = GatedAverage.apply(gates.float().sigmoid(), values.float(), memory)
+    means = GatedAverage.apply(gates.float().sigmoid(), values.float(), memory)  # type: ignore[no-untyped-call, unused-ignore]
     return torch.cat([shared, own.relu(), below, above, means.to(own.dtype)]), means[:, -1]
 
 
