@@ -94,6 +94,14 @@ void gj_network_restart(struct gj_network *network)
     network->prepared = false;
 }
 
+void gj_network_fade(struct gj_network *network, float kept)
+{
+    for (int i = 0; i < GJ_LSTM_LAYERS; i++)
+#pragma omp simd
+        for (int cell = 0; cell < GJ_LSTM_CELLS; cell++)
+            network->layers[i].cell[cell] *= kept;
+}
+
 void gj_network_prepare(struct gj_network *network)
 {
     if (network->prepared)

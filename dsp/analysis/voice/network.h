@@ -73,6 +73,9 @@ bool gj_network_load(struct gj_network *network, const unsigned char *weights, s
 // Forgets all that it has heard.
 GJ_REALTIME void gj_network_restart(struct gj_network *network);
 
+// Keeps that share of its memory.
+GJ_REALTIME void gj_network_fade(struct gj_network *network, float kept);
+
 // The part of the next step that needs no input. It may be called early to spread the work.
 GJ_REALTIME void gj_network_prepare(struct gj_network *network);
 

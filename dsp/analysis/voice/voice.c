@@ -6,6 +6,10 @@
 
 enum { MEAN_FRAMES = 250, PAUSE_FRAMES = 30 };
 
+// The network was trained on scenes of 10 s. With a longer memory it grows sure, in a long pause,
+// that nobody will speak, and misses the next word.
+enum { MEMORY_FRAMES = 500 };
+
 #define RELEASE 0.98F // of the talker's peak, each frame
 
 #define SUM_WEIGHT 3 // of a wanted voice in the sum, as the canceller's observation noise
@@ -104,6 +108,7 @@ const float *gj_voice_analysis_step(struct gj_voice_analysis *voice,
     gj_voice_features_take(&voice->features, signals, keep_every_voice);
     if (voice->features.frames == 1)
         gj_network_restart(&voice->network);
+    gj_network_fade(&voice->network, 1 - 1.0F / MEMORY_FRAMES);
     gj_network_step(&voice->network, &voice->features.inputs);
     remember_frame(voice);
 
