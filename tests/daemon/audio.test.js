@@ -17,11 +17,8 @@ const ring = ['--array', 'ring:4:6'];
 for (const [period, sound, settings] of [
   ...(long ? [[4096, (t) => speech(t, ...ring), ['--set', 'wanted=voice', ...ring]]] : []),
   [2048, speech, ['--set', 'wanted=voice']],
-  [
-    1000,
-    () => twoMicrophones(72000),
-    ['--set', 'filter=fir', '--set', 'rule=nlms', '--set', 'rate=16000'],
-  ],
+  // Not `fir`, whose rounding depends on the block size: this way they must match to the bit.
+  [1000, () => twoMicrophones(72000), ['--set', 'filter=pwl', '--set', 'rate=16000']],
 ]) {
   test(`live output equals the file tool's, period ${period} ${settings.join(' ')}`, async (t) => {
     const folder = temporaryFolder(t);
@@ -34,7 +31,7 @@ for (const [period, sound, settings] of [
     // The daemon heard some whole periods of silence first, so the file must start with as many.
     const [input, output] = ['padded.wav', 'file.wav'].map((name) => join(folder, name));
     let closest = Infinity;
-    for (let silence = 0; silence < 400 * period && closest > 1e-6; silence += period) {
+    for (let silence = 0; silence < 400 * period && closest > 0; silence += period) {
       const padding = new Array(silence).fill(0);
       writeWav(
         input,
@@ -51,8 +48,7 @@ for (const [period, sound, settings] of [
       assert.equal(tool.code, 0, tool.stderr);
       closest = Math.min(closest, distance(live, readWav(output)[0].subarray(silence)));
     }
-    t.diagnostic(`largest difference: ${closest}`);
-    assert(closest <= 1e-6, `they differ by ${closest}`);
+    assert.equal(closest, 0);
     assert(peak(live) > 0.05);
   });
 }

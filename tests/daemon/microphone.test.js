@@ -90,6 +90,7 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
     }, 'sound in the room');
     const daemon = await startDaemon(t, { server: desktop, args: ['--microphone'] });
     await desktop.wired({ in_1: ['mono:capture_MONO'], out: ['gjbeam-voice:input_MONO'] });
+    await until(() => hasVoice(desktop), 'the source');
     const { hears } = call(t, desktop, 'gjbeam-voice');
     // For longer than it takes to call an input silent.
     for (let tenth = 0; tenth < 35; tenth++) await hears(() => true);

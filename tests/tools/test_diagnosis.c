@@ -74,11 +74,11 @@ static void each_input_of_an_array_is_judged_by_itself(void **state)
     (void)state;
     const struct gj_symptoms symptoms = {
         .n_microphones = 8, .clipping[7] = true, .unconnected[5] = true};
-    const struct gj_report report = {.inputs = {[1] = {GJ_INPUT_REVERSED},
-                                                {GJ_INPUT_DEAD},
+    const struct gj_report report = {.inputs = {[1] = {.fault = GJ_INPUT_REVERSED},
+                                                {.fault = GJ_INPUT_DEAD},
                                                 {GJ_INPUT_COPIED, 0},
-                                                {GJ_INPUT_UNRELATED},
-                                                {GJ_INPUT_DEAD}}};
+                                                {.fault = GJ_INPUT_UNRELATED},
+                                                {.fault = GJ_INPUT_DEAD}}};
     assert_string_equal(
         say(symptoms, report),
         "input_3_silent: Microphone 3 is silent.|"
