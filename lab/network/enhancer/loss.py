@@ -11,7 +11,7 @@ DIP_DB, RISE_DB = 0.8, 0.3  # by which the talker's level may move in a second a
 CLEAN = 3e-4  # of the talker's power: an error that is not worth lowering
 SEGMENT = 24  # frames of 16 ms in ESTOI
 
-# `now` has no say in its phase, so only `late` is held to the waveform.
+# `now` has little say in its phase, so only `late` is held to the waveform itself.
 WEIGHTS = {
     "now": 12,
     "late": 16,
@@ -21,7 +21,8 @@ WEIGHTS = {
     "estoi_late": -2.2,
     "dip_now": 0.08,
     "dip_late": 0.04,
-    "bands_now": -0.075,
+    "bands_now": -0.04,
+    "steady_now": -0.07,
     "bands_late": -0.03,
 }
 
@@ -88,6 +89,15 @@ class Loss:
         dips = [(fall - DIP_DB).relu() + (-fall - RISE_DB).relu() for fall in falls]
         return [*dips, self.weighted_db(kept[0], now * (noise + CLEAN * talker))]
 
+    def steady_ratio(self, heard: Tensor, target: Tensor) -> Tensor:
+        """What a fixed filter on the talker explains, over the rest: noise, and gains that move."""
+        (re, im), (target_re, target_im) = heard.unbind(-1), target.unbind(-1)
+        cross = re * target_re + im * target_im, im * target_re - re * target_im
+        explained = power((cross[0].mean(1, True), cross[1].mean(1, True)))
+        explained = explained / (power((target_re, target_im)).mean(1, True) + 1e-7)
+        rest = (power((re, im)).mean(1, True) - explained).relu()
+        return self.weighted_db(explained, rest + CLEAN * explained)
+
     def __call__(self, taps: Tensor, outputs: Tensor, parts: Tensor) -> dict[str, Tensor]:
         filtered, passed, gains = self.signals.decode(outputs, parts, self.signals.priors(taps))
         now, late = self.signals.now(taps, gains), self.signals.late(filtered)
@@ -106,6 +116,7 @@ class Loss:
         snr = -10 * ((late - target).square().mean(1) + CLEAN).log10().mean()
         talker, error = (power((z[..., 0], z[..., 1])) for z in (long[2], long[1] - long[2]))
         in_speech = self.dips_and_ratio(taps, parts, passed, gains)
+        in_speech.append(self.steady_ratio(long[0], long[2]))
         in_speech.append(self.weighted_db(talker, error + CLEAN * talker))
         speaking = (target.square().mean(1) / 0.25).clamp(max=1)
         terms = [*errors, snr, *scores, *((speaking * term).mean() for term in in_speech)]
