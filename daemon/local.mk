@@ -22,6 +22,7 @@ libdaemon_a_SOURCES = \
 	daemon/jack/errand.c daemon/jack/errand.h \
 	daemon/jack/graph.c daemon/jack/graph.h \
 	daemon/jack/library.c daemon/jack/library.h \
+	daemon/jack/links.c daemon/jack/links.h \
 	daemon/jack/microphone.c daemon/jack/microphone.h \
 	daemon/jack/patchbay.c daemon/jack/patchbay.h \
 	daemon/jack/registry.c daemon/jack/registry.h \

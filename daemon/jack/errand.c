@@ -1,5 +1,7 @@
 #include "daemon/jack/errand.h"
 
+#include "daemon/jack/links.h"
+
 #include <stdio.h>
 
 void errand_open(struct job *job)
@@ -47,7 +49,7 @@ static bool arrange_microphone(struct errand *errand, struct client *client)
 static void look_at_peers(struct backend_view *seen, struct client *client)
 {
     for (int own = 0; own < count_own_ports(client->n_inputs); own++) {
-        json_t *peers = seen->peers[own] = graph_peers(client, client->ports[own]);
+        json_t *peers = seen->peers[own] = link_peers(client, own);
         for (size_t i = json_array_size(peers); i-- > 0;) {
             const struct foreign_port *peer =
                 survey_find(seen->survey, json_string_value(json_array_get(peers, i)));

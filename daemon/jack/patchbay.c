@@ -1,22 +1,13 @@
 #include "daemon/jack/patchbay.h"
 
+#include "daemon/jack/links.h"
 #include "dsp/base/clock.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 // PipeWire agrees to a link before it has made it, and may yet drop it.
 static const double proving_s = 0.2;
-
-// `change` is jack_connect or jack_disconnect.
-static int patch(struct client *client, enum own_port own, const char *peer,
-                 int (*change)(jack_client_t *, const char *, const char *))
-{
-    const char *own_name = jack_port_name(client->ports[own]);
-    return own_port_gives(own) ? change(client->jack, own_name, peer)
-                               : change(client->jack, peer, own_name);
-}
 
 static struct cable *find_cable(struct patchbay *bay, enum own_port own, const char *peer)
 {
@@ -42,14 +33,14 @@ static int visit_strangers(struct patchbay *bay, struct client *client, enum own
                            bool unplug)
 {
     int count = 0;
-    json_t *peers = graph_peers(client, client->ports[own]);
+    json_t *peers = link_peers(client, own);
     for (size_t i = 0; i < json_array_size(peers); i++) {
         const char *peer = json_string_value(json_array_get(peers, i));
         if (find_cable(bay, own, peer))
             continue;
         count++;
         if (unplug)
-            patch(client, own, peer, jack_disconnect);
+            link_break(client, own, peer);
     }
     json_decref(peers);
     return count;
@@ -144,8 +135,7 @@ static void plan_speaker(const struct planning *plan, enum own_port own,
         add_cable(plan->next, own,
                   survey_find(plan->survey, json_string_value(json_array_get(feeds, i))));
     plan->next->feed_is_own |=
-        json_array_size(feeds) == 1 &&
-        jack_port_connected_to(plan->client->ports[PORT_OUT], port->texts[TEXT_NAME]);
+        json_array_size(feeds) == 1 && link_exists(plan->client, PORT_OUT, port->texts[TEXT_NAME]);
     json_decref(feeds);
 }
 
@@ -171,7 +161,7 @@ static void switch_outputs(struct patchbay *bay, struct client *client, const st
         if (cable)
             cable->plugged = false;
         else if (port)
-            patch(client, PORT_OUT, port->texts[TEXT_NAME], jack_disconnect);
+            link_break(client, PORT_OUT, port->texts[TEXT_NAME]);
     }
 }
 
@@ -192,7 +182,7 @@ static void heed_mutes(const struct patchbay *bay, struct client *client,
     for (int i = 0; i < bay->n_cables; i++)
         if (bay->cables[i].own == PORT_OUT)
             heed_mute(client, survey, bay->cables[i].peer);
-    json_t *peers = graph_peers(client, client->ports[PORT_OUT]);
+    json_t *peers = link_peers(client, PORT_OUT);
     for (size_t i = 0; i < json_array_size(peers); i++)
         heed_mute(client, survey, json_string_value(json_array_get(peers, i)));
     json_decref(peers);
@@ -200,12 +190,11 @@ static void heed_mutes(const struct patchbay *bay, struct client *client,
 
 static bool plug(struct cable *cable, struct client *client)
 {
-    const bool connected = jack_port_connected_to(client->ports[cable->own], cable->peer);
+    const bool connected = link_exists(client, cable->own, cable->peer);
     if (cable->plugged && !cable->proven && gj_now_s() - cable->plugged_s > proving_s)
         cable->plugged = cable->proven = connected;
     if (!cable->plugged) {
-        const int result = connected ? 0 : patch(client, cable->own, cable->peer, jack_connect);
-        cable->plugged = result == 0 || result == EEXIST;
+        cable->plugged = connected || link_make(client, cable->own, cable->peer);
         cable->plugged_s = gj_now_s();
         cable->proven = !client->under_pipewire;
     }
@@ -226,8 +215,9 @@ bool patchbay_update(struct patchbay *bay, struct client *client, const struct s
         struct cable *kept = find_cable(&next, old->own, old->peer);
         if (kept && !request->picks.ports[old->own])
             *kept = *old;
-        else if (!kept && old->plugged)
-            patch(client, old->own, old->peer, jack_disconnect);
+        // Plugged or not: the notice of a new port may come after it was connected.
+        else if (!kept && (int)old->own < count_own_ports(client->n_inputs))
+            link_break(client, old->own, old->peer);
     }
     *bay = next;
 

@@ -108,6 +108,13 @@ describe('arrays', { concurrency: 2 }, () => {
     await plugIn();
     await runs('respeaker-usb');
     await desktop.wired(inputs(ports));
+    // New ports take the numbers of the links that have just gone, and must outlive them.
+    for (let round = 0; round < 8; round++) {
+      await client.call('wire', { inputs: ['Desk:capture_FL', 'Desk:capture_FR'] });
+      await desktop.wired(desk);
+      await client.call('wire', { inputs: ports });
+      await desktop.wired(inputs(ports));
+    }
     // Its mix and its loopback are not free for another daemon.
     await startDaemon(t, { server: desktop, args: ['--name', 'other'] });
     await desktop.wired(desk, 'other');

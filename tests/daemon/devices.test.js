@@ -36,6 +36,7 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
     await desktop.wired(stereo('Brio'));
     await desktop.source(t, builtIn);
     await desktop.wired(stereo('Built-in Audio'));
+    await daemon.child.logged(/inputs are now Built-in Audio/);
 
     const socket = (/** @type {number} */ number) => ({
       'node.name': `alsa_input.usb-Focusrite_Scarlett_2i2-00.HiFi__Mic${number}__source`,
@@ -50,7 +51,7 @@ describe('on a desktop', { skip: noDesktop, concurrency: 3 }, () => {
       in_1: ['Scarlett Input 1:capture_MONO'],
       in_2: ['Scarlett Input 2:capture_MONO'],
     });
-    await daemon.child.logged(/inputs are now Built-in Audio[^]*inputs are now Scarlett Input 1/);
+    await daemon.child.logged(/inputs are now Scarlett Input 1/);
   });
 
   test("it follows the user's default source, but not to its own, and comes back", async (t) => {

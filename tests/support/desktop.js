@@ -101,7 +101,10 @@ export class Desktop extends PipeWire {
       ...['-o', JSON.stringify({ 'node.description': name, ...device })],
     );
     const port = `${name}:capture_${positions.split(',').at(-1)}`;
-    await until(async () => (await this.run('pw-link', '-o')).stdout.includes(port), port);
+    await until(async () => {
+      assert(child.running, child.log);
+      return (await this.run('pw-link', '-o')).stdout.includes(port);
+    }, port);
     return child;
   }
 
