@@ -77,6 +77,14 @@ SOURCES = (
         VOICED,
         minutes=100,
     ),
+    Source(
+        "outdoors",
+        "noise",
+        2.5,
+        ("0ad-data",),
+        "/audio/(ambient|resource|attack/(fire|impact)|actor/(fauna|ship|gate|singlesteps))/",
+        "/building/",
+    ),
     Source("samples", "noise", 0.6, ("sonic-pi-samples",), "/samples/", VOICED),
     Source(
         "stamps",

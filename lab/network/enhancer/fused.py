@@ -91,9 +91,13 @@ class Worker:
             gradient.zero_()
 
 
-def check(worker: Worker) -> None:
-    """Stops unless fused.c gives the model's gradient, within the precision of bfloat16."""
-    network = worker.network
+def check(library: ctypes.CDLL) -> None:
+    """Stops unless fused.c gives the model's gradient, within the precision of bfloat16.
+
+    The network is untrained, since a trained one magnifies rounding on such random features.
+    """
+    network = Network()
+    worker = Worker(library, network)
     features, keep = torch.randn(1, FEATURES, FRAMES, BINS), torch.rand(1, FRAMES).round()
     state, aim = torch.randn(1, DEPTH, BANDS, WIDTH), torch.randn(1, OUTPUTS, 1, BINS)
 

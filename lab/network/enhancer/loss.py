@@ -8,22 +8,26 @@ from .signals import HOP, SIZE, TARGET, Signals, hops_given, power
 
 LOST = 1.5  # how much more a lost talker counts than noise that is left
 DIP_DB, RISE_DB = 0.8, 0.3  # by which the talker's level may move in a second at no further cost
-CLEAN = 3e-4  # of the talker's power: an error that is not worth lowering
+CLEAN = 1e-4  # of the talker's power: an error that is not worth lowering
+STEADY = 60  # the talker over the rest, from which a band is clean enough to be held steady
+PAUSE, SILENT = 3e-4, 1e-5  # of the talker's power: a frame without them, and one without noise
 SEGMENT = 24  # frames of 16 ms in ESTOI
 
 # `now` has little say in its phase, so only `late` is held to the waveform itself.
 WEIGHTS = {
-    "now": 12,
-    "late": 16,
+    "now": 22,
+    "late": 24,
     "phase": 5,
     "snr": -0.02,
     "estoi_now": -2.6,
     "estoi_late": -2.2,
     "dip_now": 0.08,
     "dip_late": 0.04,
-    "bands_now": -0.04,
-    "steady_now": -0.07,
+    "bands_now": -0.09,
+    "steady_now": -0.22,
     "bands_late": -0.03,
+    "pause_now": 0.012,
+    "pause_late": 0.008,
 }
 
 
@@ -58,6 +62,12 @@ def estoi(heard: Tensor, clean: Tensor) -> Tensor:
     return ((normalised(heard) - normalised(clean)) * normalised(clean)).flatten(1).sum(1) / (
         0.7 * speech.numel()
     )
+
+
+def pauses_db(heard: Tensor, clean: Tensor) -> Tensor:
+    """What is left while the talker is silent, of third-octave powers."""
+    heard, clean = heard.sum(-1) / BINS, clean.sum(-1) / BINS
+    return (10 * (1 + heard / (clean + SILENT)).log10() / (1 + clean / PAUSE)).flatten(1).mean(1)
 
 
 class Loss:
@@ -96,7 +106,7 @@ class Loss:
         explained = power((cross[0].mean(1, True), cross[1].mean(1, True)))
         explained = explained / (power((target_re, target_im)).mean(1, True) + 1e-7)
         rest = (power((re, im)).mean(1, True) - explained).relu()
-        return self.weighted_db(explained, rest + CLEAN * explained)
+        return self.weighted_db(explained / STEADY + rest, rest + CLEAN * explained)
 
     def __call__(self, taps: Tensor, outputs: Tensor, parts: Tensor) -> dict[str, Tensor]:
         filtered, passed, gains = self.signals.decode(outputs, parts, self.signals.priors(taps))
@@ -120,6 +130,7 @@ class Loss:
         in_speech.append(self.weighted_db(talker, error + CLEAN * talker))
         speaking = (target.square().mean(1) / 0.25).clamp(max=1)
         terms = [*errors, snr, *scores, *((speaking * term).mean() for term in in_speech)]
+        terms += list(pauses_db(torch.stack(thirds[:2]), thirds[2]))
         losses = dict(zip(WEIGHTS, terms, strict=True))
         total = torch.stack([WEIGHTS[name] * term for name, term in losses.items()]).sum()
         return {"loss": total, **losses}

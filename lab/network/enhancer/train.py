@@ -111,13 +111,14 @@ class Trainer:
             (self.signals, "decode"),
             (self.loss, "spectral_errors"),
             (self.loss, "estoi"),
+            (self.loss, "steady_ratio"),
         ):
             setattr(owner, name, torch.compile(getattr(owner, name), dynamic=False))
         self.workers: list[fused.Worker] = []
         if options.fused:
             library = fused.compiled(options.work)
             self.workers = [fused.Worker(library, self.network) for _ in range(CORES)]
-            fused.check(self.workers[0])
+            fused.check(library)
         self.threads, self.lock = ThreadPoolExecutor(CORES), threading.Lock()
         self.losses: list[dict[str, Tensor]] = []
 
