@@ -7,7 +7,7 @@ enum { HELP_COLUMN = 26, LINE_COLUMNS = 80 };
 void print_program_help(FILE *stream, const struct command *const *commands)
 {
     fputs("Usage: gjbeam COMMAND [OPTION]... [OPERAND]...\n\n"
-          "Cleans two-microphone recordings, runs experiments, and controls gjbeamd.\n\n"
+          "Cleans recordings, runs experiments, and controls gjbeamd.\n\n"
           "Commands:\n",
           stream);
     for (; *commands; commands++)
