@@ -4,12 +4,13 @@ import torch
 from torch import Tensor
 
 from .model import BINS
-from .signals import HOP, SIZE, TARGET, Signals, hops_given, power
+from .signals import CONTEXT, HOP, KEEP, OUTPUT, SIZE, TARGET, Signals, blended, hops_given, power
 
 LOST = 1.5  # how much more a lost talker counts than noise that is left
 DIP_DB, RISE_DB = 0.8, 0.3  # by which the talker's level may move in a second at no further cost
+DEEP_DB = 4  # a dip that counts double
 CLEAN = 1e-4  # of the talker's power: an error that is not worth lowering
-STEADY = 60  # the talker over the rest, from which a band is clean enough to be held steady
+STEADY = 200  # the talker over the rest, from which a band is clean enough to be held steady
 PAUSE, SILENT = 3e-4, 1e-5  # of the talker's power: a frame without them, and one without noise
 SEGMENT = 24  # frames of 16 ms in ESTOI
 
@@ -23,12 +24,18 @@ WEIGHTS = {
     "estoi_late": -2.2,
     "dip_now": 0.08,
     "dip_late": 0.04,
-    "bands_now": -0.09,
-    "steady_now": -0.22,
+    "bands_now": -0.1,
+    "steady_now": -0.28,
     "bands_late": -0.03,
     "pause_now": 0.012,
     "pause_late": 0.008,
+    "dissent": 40,
 }
+
+
+def spectra(samples: Tensor, window: Tensor) -> Tensor:
+    frames = samples.unfold(-1, len(window), len(window) // 2)
+    return torch.view_as_real(torch.fft.rfft(frames * window))
 
 
 def spectral_errors(now: Tensor, late: Tensor, target: Tensor, tilt: Tensor) -> Tensor:
@@ -70,6 +77,14 @@ def pauses_db(heard: Tensor, clean: Tensor) -> Tensor:
     return (10 * (1 + heard / (clean + SILENT)).log10() / (1 + clean / PAUSE)).flatten(1).mean(1)
 
 
+def dissent(taps: Tensor, outputs: Tensor, priors: Tensor) -> Tensor:
+    """From the voice network's gains, which are the better ones for a talker over a rival."""
+    talker = taps[:, TARGET, CONTEXT:].unflatten(1, (-1, HOP)).square().mean(-1)
+    contested = (1 - taps[:, KEEP, CONTEXT + HOP - 1 :: HOP]) * talker / (talker + 30 * PAUSE)
+    apart = blended(outputs, priors)[:, 1].sigmoid() - priors[:, 1].sigmoid()
+    return (contested * apart.abs().mean(-1)).mean()
+
+
 class Loss:
     def __init__(self, signals: Signals) -> None:
         hz = torch.arange(BINS + 1) * 8000 / BINS
@@ -96,29 +111,34 @@ class Loss:
         now = gains[:, :-1].square()
         kept = [now * talker, passed[:, 1:] * talker]
         falls = [self.weighted_db(talker, part) for part in kept]
-        dips = [(fall - DIP_DB).relu() + (-fall - RISE_DB).relu() for fall in falls]
+        dips = [
+            (fall - DIP_DB).relu() * (1 + (fall / DEEP_DB).clamp(max=3)) + (-fall - RISE_DB).relu()
+            for fall in falls
+        ]
         return [*dips, self.weighted_db(kept[0], now * (noise + CLEAN * talker))]
 
-    def steady_ratio(self, heard: Tensor, target: Tensor) -> Tensor:
-        """What a fixed filter on the talker explains, over the rest: noise, and gains that move."""
+    def explained_and_rest(self, heard: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        """In third octaves: what a fixed filter on the talker explains, and all else."""
         (re, im), (target_re, target_im) = heard.unbind(-1), target.unbind(-1)
         cross = re * target_re + im * target_im, im * target_re - re * target_im
-        explained = power((cross[0].mean(1, True), cross[1].mean(1, True)))
-        explained = explained / (power((target_re, target_im)).mean(1, True) + 1e-7)
-        rest = (power((re, im)).mean(1, True) - explained).relu()
-        return self.weighted_db(explained / STEADY + rest, rest + CLEAN * explained)
+        explained = power((cross[0].mean(1), cross[1].mean(1)))
+        explained = explained / (power((target_re, target_im)).mean(1) + 1e-7)
+        rest = (power((re, im)).mean(1) - explained).relu()
+        return explained @ self.thirds + 1e-5, rest @ self.thirds + 1e-5
+
+    def steady_ratio(self, heard: Tensor, given: Tensor, target: Tensor) -> Tensor:
+        """The talker over noise and gains that move, in the bands that came in clean."""
+        explained, rest = self.explained_and_rest(given, target)
+        clean = 1 / (1 + (STEADY * rest / explained).square())
+        explained, rest = self.explained_and_rest(heard, target)
+        return (clean * 10 * (explained / (rest + CLEAN * explained)).log10()) @ self.importance
 
     def __call__(self, taps: Tensor, outputs: Tensor, parts: Tensor) -> dict[str, Tensor]:
-        filtered, passed, gains = self.signals.decode(outputs, parts, self.signals.priors(taps))
+        priors = self.signals.priors(taps)
+        filtered, passed, gains = self.signals.decode(outputs, parts, priors)
         now, late = self.signals.now(taps, gains), self.signals.late(filtered)
         target = hops_given(taps[:, TARGET])
-        long, short = (
-            [
-                torch.view_as_real(torch.fft.rfft(x.unfold(-1, len(w), len(w) // 2) * w))
-                for x in (now, late, target)
-            ]
-            for w in self.windows
-        )
+        long, short = ([spectra(x, w) for x in (now, late, target)] for w in self.windows)
         errors = 0.75 * self.spectral_errors(long[0], long[1], long[2], self.tilts[0])
         errors = errors + 0.25 * self.spectral_errors(short[0], short[1], short[2], self.tilts[1])
         thirds = [z.square().flatten(-2) @ self.thirds.repeat_interleave(2, 0) for z in long]
@@ -126,11 +146,13 @@ class Loss:
         snr = -10 * ((late - target).square().mean(1) + CLEAN).log10().mean()
         talker, error = (power((z[..., 0], z[..., 1])) for z in (long[2], long[1] - long[2]))
         in_speech = self.dips_and_ratio(taps, parts, passed, gains)
-        in_speech.append(self.steady_ratio(long[0], long[2]))
+        given = spectra(hops_given(taps[:, OUTPUT]), self.windows[0])
+        # Gains that are held steady would let a rival through.
+        in_speech.append(taps[:, KEEP].mean(1) * self.steady_ratio(long[0], given, long[2]))
         in_speech.append(self.weighted_db(talker, error + CLEAN * talker))
         speaking = (target.square().mean(1) / 0.25).clamp(max=1)
         terms = [*errors, snr, *scores, *((speaking * term).mean() for term in in_speech)]
-        terms += list(pauses_db(torch.stack(thirds[:2]), thirds[2]))
+        terms += [*pauses_db(torch.stack(thirds[:2]), thirds[2]), dissent(taps, outputs, priors)]
         losses = dict(zip(WEIGHTS, terms, strict=True))
         total = torch.stack([WEIGHTS[name] * term for name, term in losses.items()]).sum()
         return {"loss": total, **losses}

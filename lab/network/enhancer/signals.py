@@ -63,11 +63,14 @@ def features_of(re: Tensor, im: Tensor, parts: Tensor, level: Tensor, mean: Tens
     return torch.stack(rows, 1).clamp(-4, 4)
 
 
+def blended(outputs: Tensor, priors: Tensor) -> Tensor:
+    """The logits of the gains of `late` and `now`: its own, or as far as it trusts the priors."""
+    return torch.lerp(3 * outputs[:, :2], priors, (3 * outputs[:, -2:]).sigmoid())
+
+
 def decode(outputs: Tensor, parts: Tensor, priors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The spectrum of `late`, the power gain that it gives the talker, and the gains of `now`."""
-    logits, coming = torch.lerp(3 * outputs[:, :2], priors, (3 * outputs[:, -2:]).sigmoid()).unbind(
-        1
-    )
+    logits, coming = blended(outputs, priors).unbind(1)
     *weights, rise = outputs[:, 2:-2].unbind(1)
     weights = [weight / (1 + weight.abs()) for weight in weights]
     weights[0] = weights[0] + 1
