@@ -22,6 +22,28 @@ static void take_enhanced(struct gj_gain_frame *frame, const struct gj_enhancer 
     }
 }
 
+// `late` has gains of its own, and also mixes in two signals that hold little of the talker.
+static void take_late(struct gj_gain_frame *frame, const struct gj_enhancer *enhancer)
+{
+    const float *gains = enhancer->network.outputs + GJ_LATE_GAINS * GJ_ENHANCER_BINS;
+    const float floor = enhancer->floor;
+#pragma omp simd
+    for (int k = 0; k < GJ_METER_BINS; k++) {
+        frame->share[k] = (frame->share[k] + gains[k]) / 2;
+        frame->gain[k] = floor + (1 - floor) * gains[k];
+    }
+    const struct gj_spectrum *parts = enhancer->spectra[GJ_PATH_MAIN].parts;
+    for (int part = GJ_PART_REMOVED; part <= GJ_PART_DIFFERENCE; part++) {
+        const float *re = enhancer->network.outputs + (GJ_PART_WEIGHTS + 2 * part) * GJ_METER_BINS;
+        const float *im = re + GJ_METER_BINS;
+        const struct gj_spectrum z = parts[part];
+#pragma omp simd
+        for (int k = 0; k < GJ_METER_BINS; k++)
+            frame->added[k] +=
+                (re[k] * re[k] + im[k] * im[k]) * (z.re[k] * z.re[k] + z.im[k] * z.im[k]);
+    }
+}
+
 static void take_analysed(struct gj_gain_frame *frame, const struct gj_chain *chain)
 {
     const struct gj_analysis *analysis = &chain->analysis;
@@ -58,4 +80,6 @@ void gj_gain_frame_take(struct gj_gain_frame *frame, const struct gj_chain *chai
         take_enhanced(frame, &chain->postfilter.enhancer);
     else
         take_analysed(frame, chain);
+    if (gj_postfilter_is_late(&chain->postfilter))
+        take_late(frame, &chain->postfilter.enhancer);
 }

@@ -75,6 +75,11 @@ void gj_postfilter_settle(struct gj_postfilter *postfilter)
     gj_fir_settle(&postfilter->wait);
 }
 
+bool gj_postfilter_is_late(const struct gj_postfilter *postfilter)
+{
+    return is_at(&postfilter->late, 1);
+}
+
 bool gj_postfilter_listens(const struct gj_postfilter *postfilter)
 {
     return postfilter->enhancing || !is_at(&postfilter->late, 0);
@@ -136,7 +141,7 @@ void gj_postfilter_enhance(struct gj_postfilter *postfilter,
     struct gj_minimum_phase *design = &postfilter->by_bin;
     choose_output(postfilter);
     gj_enhancer_hear(enhancer, signals);
-    if (postfilter->enhancing && !is_at(&postfilter->late, 1))
+    if (postfilter->enhancing && !gj_postfilter_is_late(postfilter))
         gj_fir_set(&postfilter->fir, gj_minimum_phase_of_bins(design, gj_enhancer_now(enhancer)),
                    design->n_taps, 0);
     for (int path = 0; path < postfilter->n_paths && !is_at(&postfilter->late, 0); path++)

@@ -64,3 +64,6 @@ GJ_REALTIME size_t gj_postfilter_lag(const struct gj_postfilter *postfilter);
 // At the start and in the middle of each hop, with the last two hops of the signals.
 GJ_REALTIME void gj_postfilter_enhance(struct gj_postfilter *postfilter,
                                        const struct gj_enhancer_signals *signals);
+
+// Whether the enhancer's `late` output alone makes the sound.
+GJ_REALTIME bool gj_postfilter_is_late(const struct gj_postfilter *postfilter);

@@ -6,6 +6,8 @@
 
 #define KEEP 0.99F         // 1.6 s
 #define BAND_EDGE 1.122462 // a sixth of an octave
+#define MOST_DOUBT 0.99F   // of a pause in one bin, while the talker speaks in others
+#define PAUSE_NOISE 0.8F   // of what a pause holds; the rest is the talker's reverberation
 #define DISTORTION 2e-5F   // of the talker, by gains that move
 
 // Noise this far below the talker cannot be told from the talker's own reverberation.
@@ -16,17 +18,21 @@ void gj_gain_meter_listen(struct gj_gain_meter *meter, const struct gj_gain_fram
 #pragma omp simd
     for (int k = 0; k < GJ_METER_BINS; k++) {
         const float output = frame->output[k], gain = frame->gain[k] * frame->gain[k];
-        const float rest = gj_larger(0, 1 - frame->share[k]), pause = rest * rest * rest * rest;
+        const float rest = gj_larger(0, 1 - frame->share[k]), absent = rest * rest * rest * rest;
+        const float pause = absent * (1 - MOST_DOUBT * frame->talker);
         meter->pauses[k] = KEEP * meter->pauses[k] + pause;
         meter->pause_heard[k] = KEEP * meter->pause_heard[k] + pause * frame->heard[k];
         meter->pause_output[k] = KEEP * meter->pause_output[k] + pause * output;
-        // A share is never quite 1, so under a loud talker the noise is taken from the pauses.
-        const float usual = meter->pause_output[k] / (meter->pauses[k] + GJ_TINY_POWER);
-        const float noise = gj_smaller(rest * output, pause * output + usual);
+        meter->pause_root[k] = KEEP * meter->pause_root[k] + pause * sqrtf(sqrtf(output));
+        // Under the talker the noise is taken from the pauses, as a mean of fourth roots, which a
+        // rival's few loud syllables do not rule.
+        const float root = meter->pause_root[k] / (meter->pauses[k] + GJ_TINY_POWER);
+        const float usual = PAUSE_NOISE * root * root * root * root;
+        const float noise = gj_smaller(output, absent * output + (1 - rest) * usual);
         meter->talker_in[k] = KEEP * meter->talker_in[k] + (output - noise);
         meter->talker_out[k] = KEEP * meter->talker_out[k] + (output - noise) * gain;
         meter->noise_in[k] = KEEP * meter->noise_in[k] + noise;
-        meter->noise_out[k] = KEEP * meter->noise_out[k] + noise * gain;
+        meter->noise_out[k] = KEEP * meter->noise_out[k] + noise * gain + rest * frame->added[k];
     }
     meter->talking += (1 - KEEP) * (frame->talker - meter->talking);
 }

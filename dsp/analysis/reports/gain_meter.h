@@ -11,6 +11,7 @@ struct gj_gain_frame {
     float output[GJ_METER_BINS]; // and after
     float share[GJ_METER_BINS];  // the talker's in that, from 0 to 1
     float gain[GJ_METER_BINS];   // that the post-filter gave it
+    float added[GJ_METER_BINS];  // the power of other signals that it mixed in
     float talker;                // how surely they speak
 };
 
@@ -20,7 +21,8 @@ struct gj_gain_meter {
     float noise_in[GJ_METER_BINS], noise_out[GJ_METER_BINS];
     // Where the talker is absent: the weight of that, and the power before and after cancelling.
     float pauses[GJ_METER_BINS], pause_heard[GJ_METER_BINS], pause_output[GJ_METER_BINS];
-    float talking; // share of the time
+    float pause_root[GJ_METER_BINS]; // the fourth root of the latter
+    float talking;                   // share of the time
 };
 
 // Once a hop.
