@@ -60,7 +60,7 @@ GJ_REALTIME static void add_scaled(float *to, const float *from, float gain, siz
     for (; i + FLOAT_LANES <= count; i += FLOAT_LANES)
         store(to + i, load(to + i) + gain * load(from + i));
     for (; i < count; i++)
-        to[i] += gain * from[i];
+        to[i] = to[i] + gain * from[i]; // in the same order, so that it is fused alike
 }
 
 const struct gj_array_kernels GJ_FOR_ISA(gj_array_kernels) = {dot, peak, multiply, scale,

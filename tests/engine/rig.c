@@ -69,7 +69,8 @@ struct gj_scene rig_build(const struct gj_scene_setup *setup)
     struct gj_error error;
     if (!gj_scene_build(&scene, setup, &error))
         fail_msg("%s", error.text);
-    for (int mic = 0; mic < scene.n_microphones; mic++) {
+    // An odd number of microphones has a spare clip.
+    for (int mic = 0; mic < GJ_MOST_MICROPHONES && scene.talker[mic].samples; mic++) {
         gj_arena_adopt(&arena, scene.talker[mic].samples, free);
         gj_arena_adopt(&arena, scene.noise[mic].samples, free);
     }
