@@ -133,7 +133,7 @@ static void check_description(const struct gjbeam_parameter *parameter)
     assert_int_not_equal(gjbeam_set_number(beam, parameter->name, parameter->most + 1), 0);
     if (parameter->type == GJBEAM_CHOICE)
         assert_non_null(gjbeam_choice(parameter->name, (size_t)parameter->most));
-    assert_null(gjbeam_choice(parameter->name, (size_t)parameter->most + 1));
+    assert_null(gjbeam_choice(parameter->name, (size_t)fabs(parameter->most) + 1));
 }
 
 static void every_filter_describes_its_parameters(void **state)
