@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Prints the kurtosis ratio, a measure of musical noise, of a command that cleans recordings.
 
-At 1 the noise is only quieter; higher means more stray blips. See docs/rooms.md.
+At 1 the noise is only quieter; higher means more stray blips. See docs/measuring.md.
 """
 
 import argparse
